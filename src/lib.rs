@@ -6,22 +6,19 @@
 // The pure core: values in, values out.
 mod api;
 mod catalog;
-mod diagnostic;
-mod digest;
 mod endpoint;
+mod import;
 mod librechat;
 mod license;
+mod lint;
 mod policy;
 mod render;
 mod yaml;
 
 // The shells: gather facts, call the core, write the result.
 pub mod cli;
-mod listener;
-mod platform;
 pub mod reconciler;
-mod service;
-mod stored;
+mod runtime;
 pub mod webhook;
 #[cfg(feature = "websearch")]
 pub mod websearch;

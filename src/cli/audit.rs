@@ -25,10 +25,10 @@ use crate::{
     api::{
         ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, PLATFORM_CONFIG_NAME, PlatformConfig,
     },
-    diagnostic::Diagnostic,
     license::{Claims, Installed, License, SECRET_KEY, SECRET_NAME},
+    lint::Diagnostic,
     policy::Finding,
-    stored::{self, Stored},
+    runtime::stored::{self, Stored},
 };
 
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -4,7 +4,7 @@ use anyhow::Context;
 
 use super::{Outcome, print, table};
 use crate::{
-    diagnostic::{CHECKS, Check},
+    lint::{CHECKS, Check},
     policy::{Given, Kind, RULES, Rule, nearest, quoted},
     yaml,
 };

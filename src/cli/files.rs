@@ -15,9 +15,7 @@ use super::{
 };
 use crate::{
     api::{PlatformConfigSpec, Settings},
-    diagnostic::{
-        Diagnostic, OBJECT_REPEATED, Place, Resource, YAML_INVALID, check_settings, decode,
-    },
+    lint::{Diagnostic, OBJECT_REPEATED, Place, Resource, YAML_INVALID, check_settings, decode},
     policy::{Secrets, Severity},
     yaml::{self, Dialect, Document, Fault, Node},
 };

@@ -12,7 +12,8 @@ use super::{
     print,
 };
 use crate::{
-    librechat::{self, Environment, Level, Options},
+    import::{self, Level, Options},
+    librechat::Environment,
     policy::quoted,
     yaml::{self, Dialect, Document, Node, Span},
 };
@@ -64,7 +65,7 @@ impl Command {
             namespace: self.namespace.as_deref(),
             environment: &environment,
         };
-        let mut import = librechat::import(text, &config, &options).context(source.name.clone())?;
+        let mut import = import::import(text, &config, &options).context(source.name.clone())?;
 
         print(
             import

@@ -11,9 +11,9 @@ use super::{
 };
 use crate::{
     api::{BaseConfigRef, ChatUiSpec, McpServerSpec},
-    diagnostic::{BASE_CONFIG, Diagnostic, Place, Resource, SECRET_INVALID, YAML_INVALID},
     librechat,
     license::License,
+    lint::{BASE_CONFIG, Diagnostic, Place, Resource, SECRET_INVALID, YAML_INVALID},
     policy::{self, Credentials, Finding, Reason, Severity, quoted},
     render::{Base, BaseError},
     yaml::{self, Dialect},

@@ -121,6 +121,6 @@ fn table(header: &str, rows: impl Iterator<Item = String>) -> anyhow::Result<Str
 
 /// Parses an argument that names a namespace or the like.
 fn dns_label(text: &str) -> Result<String, &'static str> {
-    let is_valid = crate::diagnostic::is_dns_label(text);
+    let is_valid = crate::lint::is_dns_label(text);
     is_valid.then(|| text.to_owned()).ok_or("use up to 63 lower-case letters, digits and dashes")
 }

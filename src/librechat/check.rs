@@ -9,11 +9,11 @@ use super::{
     tool_suffix, variables,
 };
 use crate::{
-    diagnostic::{
+    endpoint::{Endpoint, UrlError},
+    lint::{
         Diagnostic, LIBRECHAT_BLOCKED, LIBRECHAT_COLLISION, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED,
         LIBRECHAT_TRANSPORT, LIBRECHAT_UNEXPANDED, Place, likely_meant,
     },
-    endpoint::{Endpoint, UrlError},
     policy::{nearest, placeholder, quoted},
     render::top_level_keys,
     yaml::{Entry, Kind, Node},
@@ -62,7 +62,7 @@ fn unknown_at_top(root: &Place, entry: &Entry) -> Diagnostic {
 }
 
 /// Terraform, Compose and Flux write `$${X}`, and a shell `\${X}`, to get `${X}` into their output.
-pub(super) fn template_escapes(node: &Node, at: &Place) -> Vec<Diagnostic> {
+pub fn template_escapes(node: &Node, at: &Place) -> Vec<Diagnostic> {
     let mut found = Vec::new();
     at.each_string(node, &mut |at, text| {
         if let Some(escape) = ["$${", "\\${"].into_iter().find(|escape| text.contains(escape)) {
@@ -235,7 +235,7 @@ fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Diagnostic>) {
 }
 
 /// The URLs of a remote server that the allowlist keeps LibreChat from.
-pub(super) fn blocked(server: &Node, at: &Place, allowlist: &Allowlist) -> Vec<Diagnostic> {
+pub fn blocked(server: &Node, at: &Place, allowlist: &Allowlist) -> Vec<Diagnostic> {
     let route = if server.get("proxy").is_some() { Route::Proxied } else { Route::Direct };
     let of_oauth = |key| server.get("oauth").and_then(|oauth| oauth.text(key));
     let urls = [

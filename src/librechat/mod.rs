@@ -2,20 +2,18 @@
 //!
 //! The verdicts here are about LibreChat, not about this operator's rules, so `${VAR}` is ordinary.
 
-mod allowlist;
-mod check;
-mod import;
-mod schema;
-mod variables;
+pub mod allowlist;
+pub mod check;
+pub mod schema;
+pub mod variables;
 
 pub use check::check;
-pub use import::{Level, Options, import};
 pub use variables::{Environment, holds_variable};
 
 use crate::yaml::Node;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Transport {
+pub enum Transport {
     Stdio,
     Websocket,
     Sse,
@@ -24,7 +22,7 @@ enum Transport {
 
 impl Transport {
     /// What `type` says, if it says anything that LibreChat knows.
-    fn declared(server: &Node) -> Option<Self> {
+    pub fn declared(server: &Node) -> Option<Self> {
         match server.text("type")? {
             "stdio" => Some(Self::Stdio),
             "websocket" => Some(Self::Websocket),
@@ -35,14 +33,14 @@ impl Transport {
     }
 
     /// What LibreChat makes of a URL that has no `type` beside it.
-    fn inferred_from(url: &str) -> Self {
+    pub fn inferred_from(url: &str) -> Self {
         let scheme = url.trim().split(':').next().unwrap_or_default().to_ascii_lowercase();
         if matches!(&*scheme, "ws" | "wss") { Self::Websocket } else { Self::Sse }
     }
 }
 
 /// The part of a tool's name that stands for the server with this key.
-fn tool_suffix(key: &str) -> String {
+pub fn tool_suffix(key: &str) -> String {
     let is_kept = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
     if !key.is_empty() && key.chars().all(is_kept) {
         return key.to_owned();

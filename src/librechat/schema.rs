@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Transport, allowlist, variables};
 use crate::{
-    diagnostic::{Diagnostic, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED, Place, likely_meant},
+    lint::{Diagnostic, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED, Place, likely_meant},
     yaml::{Entry, Kind, Node},
 };
 
@@ -158,7 +158,7 @@ static TITLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^[\p{L}\p{N}][\p{L}\p{N}\p{M}'’ -]*$").expect("a valid regex"));
 
 impl Transport {
-    pub(super) fn shape(self) -> Shape {
+    pub fn shape(self) -> Shape {
         match self {
             Self::Stdio => STDIO,
             Self::Websocket => WEBSOCKET,

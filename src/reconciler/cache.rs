@@ -21,7 +21,7 @@ use parking_lot::RwLock;
 use serde::de::DeserializeOwned;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use crate::stored::PAGE_SIZE;
+use crate::runtime::stored::PAGE_SIZE;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {

@@ -27,9 +27,10 @@ use super::{MANAGER, cluster, context::Context, standing::Standing};
 use crate::{
     api::{CatalogStatus, McpServer},
     catalog::{self, Entry, LABEL, NAMESPACE, Release},
-    digest::{hex_digest, random_hex},
     render::contains,
-    stored::{self, Stored},
+    render::digest::hex_digest,
+    runtime::random_hex,
+    runtime::stored::{self, Stored},
 };
 
 /// The digest of the manifest that was applied, which shows when a field has been dropped from it.

@@ -22,7 +22,7 @@ use crate::{
     api::{ChatUi, ChatUiSpec, ChatUiStatus, ServerWiring},
     policy::{self, Chat, Reason, Unwired, quoted},
     render::Wired,
-    stored::Stored,
+    runtime::stored::Stored,
 };
 
 /// Holds a ChatUI until its Deployment no longer mounts the ConfigMap that goes with it.

@@ -25,8 +25,8 @@ use crate::{
         PlatformConfig, PlatformConfigStatus, Settings,
     },
     catalog::{ENTRIES, NAMESPACE},
-    diagnostic::check_settings,
     license::{Installed, License},
+    lint::check_settings,
 };
 
 const STATE: &str = "mcp-gate-state";

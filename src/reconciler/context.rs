@@ -34,7 +34,7 @@ use crate::{
     api::{ChatUi, McpServer},
     policy::{self, Reason, Resolved, Secrets, Unwired},
     render::Wired,
-    stored::Stored,
+    runtime::stored::Stored,
 };
 
 pub struct Context {

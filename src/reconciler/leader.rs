@@ -6,7 +6,7 @@ use kube::{Client, Config};
 use kube_lease_manager::{LeaseManager, LeaseManagerBuilder, LeaseManagerError};
 use tokio::time::sleep;
 
-use crate::{api::OPERATOR_NAMESPACE, digest::random_hex};
+use crate::{api::OPERATOR_NAMESPACE, runtime::random_hex};
 
 const LEASE: &str = "mcp-reconciler";
 const RETRY: Duration = Duration::from_secs(1);

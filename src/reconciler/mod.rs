@@ -45,8 +45,8 @@ use self::{leader::Election, metrics::Metrics};
 use crate::{
     catalog::Sources,
     license::PublicKey,
-    platform::LicenseArgs,
-    service::{self, ServiceArgs, duration, shutdown_signal},
+    runtime::platform::LicenseArgs,
+    runtime::service::{self, ServiceArgs, duration, shutdown_signal},
 };
 
 /// Our field manager, Events' source, and value of the label `app.kubernetes.io/managed-by`.

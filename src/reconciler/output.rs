@@ -13,14 +13,15 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{MANAGED_BY, MANAGER, context::Pass, queue::LONGEST_RETRY, status::State};
 use crate::{
     api::{BaseConfigRef, CONFIG_KEY, ChatUi, ChatUiSpec},
-    digest::{hex_digest, random_hex},
     policy::{self, Chat, Finding, Unwired, quoted},
+    render::digest::hex_digest,
     render::{
         Base, Rendered, Wired,
         deployment::{Output, config_map_name, secret_name},
         render,
     },
-    stored::Stored,
+    runtime::random_hex,
+    runtime::stored::Stored,
 };
 
 /// On the Secret: the random salt of the Deployment's checksum.

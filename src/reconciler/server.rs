@@ -9,7 +9,7 @@ use super::{
 use crate::{
     api::{McpServer, McpServerStatus, Phase},
     policy::{self, Class, Finding, Reason},
-    stored::Stored,
+    runtime::stored::Stored,
 };
 
 const ACCEPTED: &str = "Accepted";

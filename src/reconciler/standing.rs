@@ -13,7 +13,7 @@ use crate::{
     api::{McpServer, Settings},
     license::{Claims, Installed, License},
     policy::{self, Facts, Verdict},
-    stored::Stored,
+    runtime::stored::Stored,
 };
 
 /// What must outlive a restart. It is stored, so later versions must go on reading it.

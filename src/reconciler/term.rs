@@ -38,9 +38,9 @@ use crate::{
     api::{ChatUi, McpServer},
     catalog::{LABEL, NAMESPACE},
     license::Installed,
-    platform,
     render::deployment::CONSENT,
-    stored::Stored,
+    runtime::platform,
+    runtime::stored::Stored,
 };
 
 const NAMESPACE_PATIENCE: Duration = Duration::from_secs(10);

@@ -4,6 +4,7 @@
 mod allowlist;
 mod base;
 pub mod deployment;
+pub mod digest;
 mod entry;
 mod subset;
 mod variables;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::{
-    digest::hex_digest,
     policy::{SecretText, VARIABLE_PREFIX},
+    render::digest::hex_digest,
 };
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -48,9 +48,9 @@ use self::{
     settings::Settings,
 };
 use crate::{
-    listener::Listener,
-    platform::LicenseArgs,
-    service::{self, ServiceArgs, duration, shutdown_signal},
+    runtime::listener::Listener,
+    runtime::platform::LicenseArgs,
+    runtime::service::{self, ServiceArgs, duration, shutdown_signal},
 };
 
 const MAX_CONNECTIONS: usize = 512;

@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use crate::{
     api,
     license::{Installed, PublicKey, Timeline},
-    platform,
+    runtime::platform,
 };
 
 pub struct Settings {

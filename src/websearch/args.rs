@@ -9,7 +9,7 @@ use jiff::SignedDuration;
 use phonenumber::country;
 use url::Url;
 
-use crate::service::ServiceArgs;
+use crate::runtime::service::ServiceArgs;
 
 /// An MCP server that searches the web through SearXNG and reads pages, without personal data
 #[derive(Debug, clap::Parser)]

@@ -32,7 +32,7 @@ use self::{
     web::{AddressGuard, Fetcher},
     workers::Workers,
 };
-use crate::{listener::Listener, service::shutdown_signal};
+use crate::runtime::{listener::Listener, service::shutdown_signal};
 
 const MAX_CONNECTIONS: usize = 512;
 

@@ -15,7 +15,7 @@ use super::{
     objects::Id,
     print,
 };
-use crate::diagnostic::Diagnostic;
+use crate::lint::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

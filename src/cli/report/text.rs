@@ -8,7 +8,7 @@ use regex::Regex;
 use super::Located;
 use crate::{
     cli::input::{Lines, Source},
-    diagnostic::{Diagnostic, YAML_INVALID, credentials},
+    lint::{Diagnostic, YAML_INVALID, credentials},
 };
 
 /// A longer line gets no excerpt: a whole JSON file may be one.

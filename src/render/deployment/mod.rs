@@ -20,8 +20,8 @@ use serde_json::{Value, json};
 use super::Rendered;
 use crate::{
     api::CONFIG_KEY,
-    digest::hex_digest,
     policy::{Auth, Chat, VARIABLE_PREFIX, quoted},
+    render::digest::hex_digest,
 };
 
 /// The owner's consent: this annotation, with the ChatUI's name.

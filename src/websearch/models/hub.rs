@@ -11,7 +11,7 @@ use aws_lc_rs::digest::{self, SHA256};
 use reqwest::Client;
 use tokio::{fs, io::AsyncWriteExt};
 
-use crate::digest::hex;
+use crate::render::digest::hex;
 
 pub const CONFIG: &str = "config.json";
 pub const VOCABULARY: &str = "vocab.txt";

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::{Level, Note};
 use crate::{
     api::{ApiKeySource, AuthorizationType, UserVar},
-    diagnostic::Place,
     librechat::{Transport, schema::Shape},
+    lint::Place,
     yaml::{Kind, Node},
 };
 

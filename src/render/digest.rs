@@ -1,4 +1,4 @@
-//! Digests and random values, as text for names and annotations.
+//! Digests, as text for names and annotations.
 
 use aws_lc_rs::digest::{Context, SHA256};
 
@@ -10,12 +10,6 @@ pub fn hex_digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
         context.update(part.as_bytes());
     }
     hex(context.finish().as_ref())
-}
-
-pub fn random_hex() -> anyhow::Result<String> {
-    let mut bytes = [0; 32];
-    aws_lc_rs::rand::fill(&mut bytes)?;
-    Ok(hex(&bytes))
 }
 
 pub fn hex(bytes: &[u8]) -> String {

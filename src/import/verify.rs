@@ -8,10 +8,10 @@ use serde_json::json;
 use super::{Level, Note, Options, draft::Draft, entry::Texts};
 use crate::{
     api::{McpServerSpec, Security, Settings},
-    diagnostic::{Resource, decode},
     endpoint::Endpoint,
     librechat::holds_variable,
     license::{Feature, License},
+    lint::{Resource, decode},
     policy::{self, Credentials, Facts, Finding, quoted},
     yaml::{self, Dialect},
 };

@@ -11,9 +11,9 @@ use super::{
 };
 use crate::{
     api::{McpServerSpec, Mode, SecretKeyRef, SecretRef, Stdio},
-    diagnostic::{Place, credentials},
     endpoint::after_origin,
     librechat::{Environment, Transport, check::template_escapes, tool_suffix, variables},
+    lint::{Place, credentials},
     policy::quoted,
     yaml::{Entry, Node},
 };

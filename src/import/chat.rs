@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use super::{Level, Note, Options, draft::Draft};
 use crate::{
     api::{BaseConfigRef, ChatUiSpec, Ingress, LibreChat, McpRef, OAuth, Sso},
-    diagnostic::{Place, credentials},
     endpoint::Endpoint,
     librechat::{
         allowlist::{self, Allowlist, Domain},
         check::blocked,
     },
+    lint::{Place, credentials},
     policy::quoted,
     yaml::Node,
 };

@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 
 use super::{Level, Note, draft::Draft};
 use crate::{
-    diagnostic::{Place, credentials},
     librechat::check::template_escapes,
+    lint::{Place, credentials},
     render::{self, Base},
     yaml::{self, Kind, Node},
 };

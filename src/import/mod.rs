@@ -14,10 +14,10 @@ mod verify;
 use kube::Resource as _;
 use serde_json::{Value, json};
 
-use super::Environment;
+use crate::librechat::Environment;
 use crate::{
     api::{CONFIG_KEY, McpServer},
-    diagnostic::{Place, Resource},
+    lint::{Place, Resource},
     policy::quoted,
     yaml::{self, Node},
 };

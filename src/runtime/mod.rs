@@ -1,0 +1,14 @@
+//! What the programs share when they run: the listener, health and metrics, shutdown, and reading
+//! from the API server.
+
+pub mod listener;
+pub mod platform;
+pub mod service;
+pub mod stored;
+
+/// 256 random bits, as text.
+pub fn random_hex() -> anyhow::Result<String> {
+    let mut bytes = [0; 32];
+    aws_lc_rs::rand::fill(&mut bytes)?;
+    Ok(crate::render::digest::hex(&bytes))
+}
