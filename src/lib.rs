@@ -13,6 +13,7 @@ mod license;
 mod lint;
 mod policy;
 mod render;
+mod text;
 mod yaml;
 
 // The shells: gather facts, call the core, write the result.

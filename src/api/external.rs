@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
-    SecretKeyRef, SecretRef,
     schema::{self, ENTRIES, LINE, NAME},
+    secret_ref::{SecretKeyRef, SecretRef},
 };
 
 #[skip_serializing_none]

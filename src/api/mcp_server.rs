@@ -10,8 +10,9 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use super::{
-    External,
+    external::External,
     schema::{self, ENTRIES, LINE, NAME, PROSE},
+    secret_ref::SecretRef,
 };
 
 /// Where the server runs and how LibreChat shows it.
@@ -131,23 +132,6 @@ pub struct Stdio {
     pub timeout_ms: Option<i64>,
     /// How long the start may take, in milliseconds.
     pub init_timeout_ms: Option<i64>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
-pub struct SecretRef {
-    /// A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
-    #[schemars(length(max = NAME))]
-    pub name: String,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
-pub struct SecretKeyRef {
-    /// A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
-    #[schemars(length(max = NAME))]
-    pub name: String,
-    /// The key that holds the value.
-    #[schemars(length(max = NAME))]
-    pub key: String,
 }
 
 /// What the operator made of the spec.

@@ -7,18 +7,20 @@
 #![allow(clippy::duplicated_attributes)]
 
 mod chat_ui;
+mod definitions;
 mod external;
 mod mcp_server;
+mod names;
 mod parse;
 mod platform_config;
 mod schema;
+mod secret_ref;
 
 pub use chat_ui::*;
+pub use definitions::definitions;
 pub use external::*;
 pub use mcp_server::*;
+pub use names::*;
 pub use parse::{Unreadable, parse};
 pub use platform_config::*;
-pub use schema::definitions;
-
-/// Where the operator runs and its license is kept.
-pub const OPERATOR_NAMESPACE: &str = "navique-system";
+pub use secret_ref::*;

@@ -1,10 +1,6 @@
-//! The CustomResourceDefinitions, and the pieces of schema that the resources share.
+//! The size limits and pieces of schema that the resources share.
 
-use kube::CustomResourceExt;
 use schemars::{Schema, SchemaGenerator, json_schema};
-use serde_json::{Value, json};
-
-use super::{ChatUi, McpServer, PlatformConfig};
 
 /// The longest name of a Kubernetes object, a Secret key or a host.
 pub const NAME: usize = 253;
@@ -16,34 +12,6 @@ pub const PROSE: usize = 262_144;
 pub const ENTRIES: usize = 256;
 /// The most entries of a list of servers, hosts or namespaces.
 pub const MANY: usize = 4096;
-
-/// The definitions of MCPServer, ChatUI and PlatformConfig, as manifests.
-pub fn definitions() -> [Value; 3] {
-    [McpServer::crd(), ChatUi::crd(), PlatformConfig::crd()].map(|crd| {
-        let mut crd = json!(crd);
-        tidy(&mut crd);
-        crd
-    })
-}
-
-/// Drops `nullable`, so that the API server prunes a null and a field is either set or absent.
-/// Joins the lines of descriptions, which `kubectl explain` wraps by itself.
-fn tidy(node: &mut Value) {
-    match node {
-        Value::Object(fields) => {
-            fields.shift_remove("nullable");
-            if let Some(Value::Array(variants)) = fields.get_mut("enum") {
-                variants.retain(|variant| !variant.is_null());
-            }
-            if let Some(Value::String(text)) = fields.get_mut("description") {
-                *text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-            }
-            fields.values_mut().for_each(tidy);
-        }
-        Value::Array(items) => items.iter_mut().for_each(tidy),
-        _ => {}
-    }
-}
 
 pub fn text_map(_: &mut SchemaGenerator) -> Schema {
     json_schema!({

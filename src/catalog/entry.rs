@@ -1,11 +1,8 @@
-//! The list of bundled servers.
+//! What the operator knows about one bundled server.
 
 use serde_json::Value;
 
-use super::{Release, websearch};
-
-/// Where every release lives.
-pub const NAMESPACE: &str = "navique-mcp-system";
+use super::release::Release;
 
 /// A server that the operator deploys, once for the whole cluster.
 #[derive(Debug)]
@@ -26,12 +23,6 @@ impl PartialEq for Entry {
 
 impl Eq for Entry {}
 
-pub static ENTRIES: &[Entry] = &[Entry {
-    key: "websearch",
-    url: "http://websearch.navique-mcp-system.svc:8080/mcp",
-    objects: websearch::objects,
-}];
-
-pub fn find(key: &str) -> Option<&'static Entry> {
-    ENTRIES.iter().find(|entry| entry.key == key)
+pub fn secret_name(entry: &Entry) -> String {
+    format!("{}-secret", entry.key)
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Entry, LABEL, NAMESPACE};
+use super::{entry::Entry, release::LABEL};
+use crate::api::CATALOG_NAMESPACE;
 
 /// The port of every component's container and Service.
 pub const PORT: u16 = 8080;
@@ -10,7 +11,7 @@ pub const PORT: u16 = 8080;
 pub fn metadata(entry: &Entry, name: &str) -> Value {
     json!({
         "name": name,
-        "namespace": NAMESPACE,
+        "namespace": CATALOG_NAMESPACE,
         "labels": {LABEL: entry.key, "app.kubernetes.io/managed-by": "mcp-gate"},
     })
 }
@@ -28,7 +29,7 @@ impl Component<'_> {
         json!({LABEL: self.entry.key, "app.kubernetes.io/name": self.name})
     }
 
-    /// Completes a pod template with its labels and the settings that confine it.
+    /// Completes a pod template with its labels and a restricted security context.
     pub fn deployment(&self, mut template: Value) -> Value {
         let confined = json!({
             "metadata": {"labels": self.pod_labels()},
@@ -59,7 +60,7 @@ impl Component<'_> {
         })
     }
 
-    /// Completes a container with its name, its probes and the settings that confine it.
+    /// Completes a container with its name, its probes and a restricted security context.
     pub fn container(&self, mut container: Value, probe_port: &str, ready_path: &str) -> Value {
         let alive = json!({"path": "/healthz", "port": probe_port});
         let ready = json!({"path": ready_path, "port": probe_port});
@@ -94,7 +95,7 @@ impl Component<'_> {
         })
     }
 
-    /// Admits the peer, or nobody.
+    /// Allows ingress from `peer` only. Without a peer, all ingress is denied.
     pub fn network_policy(&self, peer: Option<Value>) -> Value {
         let mut spec =
             json!({"podSelector": {"matchLabels": self.pod_labels()}, "policyTypes": ["Ingress"]});

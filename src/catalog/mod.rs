@@ -1,61 +1,32 @@
 //! The bundled servers, and the Kubernetes objects of their releases.
 //!
 //! A release is a list of complete manifests for server-side apply. Equal inputs give equal
-//! manifests, so a second pass writes nothing.
+//! manifests, so a second reconcile writes nothing.
 
 mod entry;
 mod manifest;
+mod release;
 mod websearch;
 
-use std::collections::BTreeSet;
-
 use base64::prelude::{BASE64_STANDARD, Engine};
-pub use entry::{ENTRIES, Entry, NAMESPACE, find};
+pub use entry::{Entry, secret_name};
+pub use release::{LABEL, Release, ReleaseOptions, SECRET_KEY};
 use serde_json::{Value, json};
 
-use crate::api::Footprint;
+pub use crate::api::CATALOG_NAMESPACE as NAMESPACE;
 
-/// Every object of a release carries this label, with the entry's key as its value.
-pub const LABEL: &str = "core.navique.com/catalog";
+/// Every bundled server.
+pub static ENTRIES: &[Entry] = &[Entry {
+    key: "websearch",
+    url: "http://websearch.navique-mcp-system.svc:8080/mcp",
+    objects: websearch::objects,
+}];
 
-/// Where the Secret named by [`secret_name`] holds the release's generated value.
-pub const SECRET_KEY: &str = "secret";
-
-/// What the reconciler's flags say about releases.
-///
-/// There is no setting for models. The websearch image carries them, so a cluster that can pull
-/// it can start either footprint, with or without internet.
-#[derive(Clone, Debug)]
-pub struct Sources {
-    /// `--websearch-image`: built from the Dockerfile's `websearch` target.
-    pub websearch_image: String,
-    /// `--searxng-image`: SearXNG's official image, or a mirror of it.
-    pub searxng_image: String,
-    /// `--websearch-args`: further flags for mcp-websearch, such as `--phone-regions=DE,CH`.
-    pub websearch_args: Vec<String>,
+pub fn find(key: &str) -> Option<&'static Entry> {
+    ENTRIES.iter().find(|entry| entry.key == key)
 }
 
-impl Sources {
-    pub const DEFAULT_WEBSEARCH_IMAGE: &str =
-        concat!("mcp-gate-websearch:", env!("CARGO_PKG_VERSION"));
-    pub const DEFAULT_SEARXNG_IMAGE: &str = "searxng/searxng:2026.8.22-9fea41204";
-}
-
-/// Everything that a release's objects depend on. Not `Debug`, since it holds a secret.
-pub struct Release {
-    pub footprint: Footprint,
-    pub sources: Sources,
-    /// The namespaces that refer to the entry. Only they may connect.
-    pub namespaces: BTreeSet<String>,
-    /// A random value, generated once and then read back from the release's Secret.
-    pub secret: String,
-}
-
-pub fn secret_name(entry: &Entry) -> String {
-    format!("{}-secret", entry.key)
-}
-
-/// The release's manifests, in an order that is safe to apply: fences and settings before pods.
+/// The release's manifests, in apply order: pods come after their NetworkPolicies and settings.
 pub fn objects(entry: &Entry, release: &Release) -> Vec<Value> {
     let mut objects = vec![json!({
         "apiVersion": "v1",

@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use k8s_openapi::api::{
     apps::v1::Deployment,
     core::v1::{ConfigMap, Secret, Service},
@@ -6,11 +8,12 @@ use k8s_openapi::api::{
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::*;
+use crate::api::Footprint;
 
 fn release(footprint: Footprint) -> Release {
     Release {
         footprint,
-        sources: Sources {
+        sources: ReleaseOptions {
             websearch_image: "mirror.example.com/mcp-websearch:1".into(),
             searxng_image: "mirror.example.com/searxng:1".into(),
             websearch_args: vec!["--phone-regions=DE,CH".into()],

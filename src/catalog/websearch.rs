@@ -5,11 +5,11 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
 use super::{
-    Entry, NAMESPACE, Release, SECRET_KEY,
+    entry::{Entry, secret_name},
     manifest::{Component, PORT, metadata},
-    secret_name,
+    release::{Release, SECRET_KEY},
 };
-use crate::api::Footprint;
+use crate::api::{CATALOG_NAMESPACE, Footprint};
 
 const SEARXNG_SETTINGS: &str = include_str!("searxng-settings.yml");
 
@@ -46,7 +46,7 @@ fn server_deployment(server: &Component, searxng: &Component, release: &Release)
     };
     let mut args = vec![
         format!("--footprint={footprint}"),
-        format!("--searxng-url=http://{}.{NAMESPACE}.svc:{PORT}", searxng.name),
+        format!("--searxng-url=http://{}.{CATALOG_NAMESPACE}.svc:{PORT}", searxng.name),
     ];
     args.extend_from_slice(&release.sources.websearch_args);
     let container = json!({

@@ -15,23 +15,21 @@ use kube::{
 use serde::de::DeserializeOwned;
 
 use super::{
-    Outcome,
-    objects::{Id, Judge, LicenseArgs},
-    print,
+    args::LicenseArgs,
+    objects::{Evaluator, Id},
+    output::{Outcome, print, table},
     report::{Format, Located, Report, counted},
-    table,
 };
 use crate::{
     api::{
         ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, PLATFORM_CONFIG_NAME, PlatformConfig,
     },
     license::{Claims, Installed, License, SECRET_KEY, SECRET_NAME},
-    lint::Diagnostic,
     policy::Finding,
     runtime::stored::{self, Stored},
 };
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Check what a cluster has stored against today's rules
 ///
@@ -44,7 +42,7 @@ const PATIENCE: Duration = Duration::from_secs(30);
   kubectl mcp audit -A --license-features ''")]
 pub struct Command {
     /// The namespace to check, instead of the context's
-    #[arg(short, long, value_parser = super::dns_label)]
+    #[arg(short, long, value_parser = super::args::dns_label)]
     namespace: Option<String>,
     /// Check every namespace
     #[arg(short = 'A', long)]
@@ -93,22 +91,27 @@ impl Command {
             None => license(&client, status.and_then(|status| status.license)).await?,
         };
 
-        let mut judge = Judge::new(&settings, &license);
+        let mut evaluator = Evaluator::new(&settings, &license);
         let (mut audited, mut users) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for (id, spec) in servers {
-            let mut findings = judge.server(&id, spec.as_ref().ok());
+            let mut findings = evaluator.server(&id, spec.as_ref().ok());
             findings.extend(spec.err());
-            audited.push(Audited { is_wirable: Some(judge.accepted(&id).is_some()), id, findings });
+            audited.push(Audited {
+                is_wirable: Some(evaluator.accepted(&id).is_some()),
+                id,
+                findings,
+            });
         }
         for (id, spec) in chat_uis {
             let listed = spec
                 .iter()
                 .flat_map(|spec| &spec.mcp_refs)
-                .map(|server| id.neighbour("MCPServer", &server.name));
+                .map(|server| id.sibling("MCPServer", &server.name));
             listed
                 .chain([id.clone()])
                 .for_each(|used| users.entry(used).or_default().push(id.name.clone()));
-            let findings = spec.map_or_else(|fault| vec![fault], |spec| judge.chat_ui(&id, &spec));
+            let findings =
+                spec.map_or_else(|fault| vec![fault], |spec| evaluator.chat_ui(&id, &spec));
             audited.push(Audited { id, findings, is_wirable: None });
         }
         audited.sort_by(|a, b| a.id.cmp(&b.id));
@@ -124,7 +127,7 @@ impl Command {
             (None, Some(_)) => Config::from_kubeconfig(&options).await?,
             (None, None) => Config::infer().await?,
         };
-        config.read_timeout = Some(PATIENCE);
+        config.read_timeout = Some(READ_TIMEOUT);
         Ok(Client::try_from(config)?)
     }
 
@@ -137,8 +140,8 @@ impl Command {
         let mut report = Report::default();
         for Audited { id, findings, .. } in audited {
             for finding in findings {
-                let diagnostic = Diagnostic::of(finding, finding.rule.severity(), None);
-                report.push(Located { file: None, object: Some(id.clone()), diagnostic });
+                let finding = finding.clone();
+                report.push(Located { file: None, object: Some(id.clone()), finding });
             }
         }
         if self.output != Format::Text {

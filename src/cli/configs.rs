@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::input::{Lines, Origin};
 use crate::{
-    render,
+    librechat::config::top_level_keys,
     yaml::{Entry, Node, Span},
 };
 
@@ -21,12 +21,12 @@ pub struct Embedded {
 pub fn is_config(document: &Node, file_name: &str, origin: Origin) -> bool {
     let has = |key| document.get(key).is_some();
     let has_servers = has("mcpServers") || has("mcpSettings");
-    let has_section = || render::top_level_keys().any(|key| key != "version" && has(key));
-    if is_named_so(file_name) {
+    let has_section = || top_level_keys().any(|key| key != "version" && has(key));
+    if is_config_name(file_name) {
         return has_servers || has("version") || has_section();
     }
     let is_own = |entry: &Entry| {
-        render::top_level_keys().chain(["mcpServers", "mcpSettings"]).any(|key| key == &*entry.key)
+        top_level_keys().chain(["mcpServers", "mcpSettings"]).any(|key| key == &*entry.key)
     };
     // Other clients' JSON files and other charts' values also have mcpServers.
     let is_foreign = origin == Origin::InFolder
@@ -35,7 +35,7 @@ pub fn is_config(document: &Node, file_name: &str, origin: Origin) -> bool {
     !is_foreign && (has_servers || (has("version") && has_section()))
 }
 
-fn is_named_so(name: &str) -> bool {
+fn is_config_name(name: &str) -> bool {
     let name = name.rsplit(['/', '\\']).next().unwrap_or(name).to_lowercase();
     name.contains("librechat") && (name.ends_with(".yaml") || name.ends_with(".yml"))
 }
@@ -47,7 +47,7 @@ pub fn embedded(document: &Node) -> Vec<Embedded> {
     }
     let has_key = |text: &str, key| text.lines().any(|line| line.starts_with(key));
     let is_config = |config: &Embedded| {
-        is_named_so(&config.key)
+        is_config_name(&config.key)
             || (has_key(&config.text, "mcpServers:") && has_key(&config.text, "version:"))
     };
     let entries = document.get("data").map_or(&[][..], Node::entries);
@@ -72,8 +72,8 @@ impl Embedded {
         self.key_span.clone()
     }
 
-    /// Maps a span of the config to the same in the file. Only a `|` block keeps its lines, so in
-    /// any other string the key stands for all.
+    /// Maps a span in the config to its span in the file. That works only for a `|` block, which
+    /// keeps its lines; for any other string it gives the span of the key.
     pub fn locator<'a>(&'a self, file: &'a Lines) -> impl Fn(&Span) -> Span + 'a {
         let own = Lines::new(&self.text);
         let first = file.number(self.key_span.start) + 1;

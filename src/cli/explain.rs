@@ -2,10 +2,11 @@
 
 use anyhow::Context;
 
-use super::{Outcome, print, table};
+use super::output::{Outcome, print, table};
 use crate::{
-    lint::{CHECKS, Check},
-    policy::{Given, Kind, RULES, Rule, nearest, quoted},
+    lint::all_rules,
+    policy::{ExampleKind, Given, Rule},
+    text::{nearest, quoted},
     yaml,
 };
 
@@ -19,80 +20,52 @@ pub struct Command {
     rule: Option<String>,
 }
 
-/// A rule of the engine, or a check that only `lint` makes.
-pub struct Topic {
-    pub id: &'static str,
-    pub class: &'static str,
-    pub summary: &'static str,
-    pub reason: &'static str,
-    source: Source,
+/// How the examples' cluster differs from a licensed one with no PlatformConfig.
+pub fn premise(rule: &Rule) -> Option<String> {
+    Some(match rule.example.given {
+        Given::Nothing => return None,
+        Given::Settings(settings) => {
+            format!("The PlatformConfig's `spec.mcp` is `{settings}`.")
+        }
+        Given::NoLicense => "No license is installed.".into(),
+        Given::LicenseInGrace => "The license expired less than 14 days ago.".into(),
+        Given::OnlySecret(name) => format!("The requester may get only the Secret `{name}`."),
+        Given::OnlyServer(name) => format!("The only MCPServer is `{name}`."),
+    })
 }
 
-enum Source {
-    Rule(&'static Rule),
-    Check(&'static Check),
-}
-
-pub fn topics() -> impl Iterator<Item = Topic> {
-    let rules = RULES.iter().map(|rule| {
-        let Rule { id, summary, reason, .. } = rule;
-        Topic { id, class: rule.class.as_str(), summary, reason, source: Source::Rule(rule) }
-    });
-    rules.chain(CHECKS.iter().map(|check| {
-        let Check { id, summary, reason, .. } = check;
-        Topic { id, class: "lint", summary, reason, source: Source::Check(check) }
-    }))
-}
-
-impl Topic {
-    /// How the examples' cluster differs from a licensed one with no PlatformConfig.
-    pub fn premise(&self) -> Option<String> {
-        let Source::Rule(rule) = self.source else { return None };
-        Some(match rule.example.given {
-            Given::Nothing => return None,
-            Given::Settings(settings) => {
-                format!("The PlatformConfig's `spec.mcp` is `{settings}`.")
-            }
-            Given::NoLicense => "No license is installed.".into(),
-            Given::LicenseInGrace => "The license expired less than 14 days ago.".into(),
-            Given::OnlySecret(name) => format!("The requester may get only the Secret `{name}`."),
-            Given::OnlyServer(name) => format!("The only MCPServer is `{name}`."),
-        })
-    }
-
-    /// The failing and the passing example, in YAML.
-    pub fn examples(&self) -> anyhow::Result<[String; 2]> {
-        let example = match self.source {
-            Source::Check(check) => return Ok([check.failing.into(), check.passing.into()]),
-            Source::Rule(rule) => &rule.example,
-        };
-        let kind = if example.kind == Kind::ChatUi { "ChatUI" } else { "MCPServer" };
-        let manifest = |spec| {
-            anyhow::Ok(yaml::write(
-                &serde_json::json!({"kind": kind, "spec": yaml::read_librechat(spec)?}),
-            ))
-        };
-        Ok([manifest(example.failing)?, manifest(example.passing)?])
-    }
+/// The failing and the passing example, in YAML.
+pub fn examples(Rule { example, .. }: &Rule) -> anyhow::Result<[String; 2]> {
+    let kind = match example.kind {
+        ExampleKind::File => return Ok([example.failing.into(), example.passing.into()]),
+        ExampleKind::McpServer => "MCPServer",
+        ExampleKind::ChatUi => "ChatUI",
+    };
+    let manifest = |spec| {
+        anyhow::Ok(yaml::write(
+            &serde_json::json!({"kind": kind, "spec": yaml::read_librechat(spec)?}),
+        ))
+    };
+    Ok([manifest(example.failing)?, manifest(example.passing)?])
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let Some(id) = self.rule else {
-            let rows =
-                topics().map(|topic| format!("{}\t{}\t{}", topic.id, topic.class, topic.summary));
+            let rows = all_rules()
+                .map(|rule| format!("{}\t{}\t{}", rule.id, rule.class.as_str(), rule.summary));
             return print(table("RULE\tCLASS\tPASSES WHEN", rows)?).map(|()| Outcome::Clean);
         };
         let id = id.trim_matches(['[', ']']);
-        let topic = topics().find(|topic| topic.id == id).with_context(|| {
-            let nearest = nearest(id, topics().map(|topic| topic.id)).unwrap_or_default();
+        let rule = all_rules().find(|rule| rule.id == id).with_context(|| {
+            let nearest = nearest(id, all_rules().map(|rule| rule.id)).unwrap_or_default();
             format!("there is no rule {}; the nearest is `{nearest}`, and `kubectl mcp explain` lists all", quoted(id))
         })?;
-        let Topic { id, class, summary, reason, .. } = topic;
-        let premise = topic.premise().map(|text| format!("Given: {text}\n\n")).unwrap_or_default();
+        let (Rule { id, summary, reason, .. }, class) = (rule, rule.class.as_str());
+        let premise = premise(rule).map(|text| format!("Given: {text}\n\n")).unwrap_or_default();
         let indented =
             |text: String| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
-        let [failing, passing] = topic.examples()?.map(indented);
+        let [failing, passing] = examples(rule)?.map(indented);
         print(format_args!(
             "{id} ({class}): {summary}\n\n{reason}\n\n{premise}Fails:\n{failing}\nPasses:\n{passing}"
         ))?;

@@ -1,4 +1,4 @@
-//! Sorts the documents of many files into the objects that matter here. The rest is passed over.
+//! Sorts the documents of many files into the objects that matter here. The rest is ignored.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -9,15 +9,15 @@ use k8s_openapi::api::core::v1::Secret;
 
 use super::{
     configs::{self, Embedded},
-    input::{self, Source},
+    input::{self, InputFile},
     objects::Id,
     report::{Located, Report},
 };
 use crate::{
     api::{PlatformConfigSpec, Settings},
-    lint::{Diagnostic, OBJECT_REPEATED, Place, Resource, YAML_INVALID, check_settings, decode},
-    policy::{Secrets, Severity},
-    yaml::{self, Dialect, Document, Fault, Node},
+    lint::{OBJECT_REPEATED, Place, Resource, YAML_INVALID, decode},
+    policy::{Finding, Secrets, Severity, check_settings},
+    yaml::{self, Cause, Dialect, Document, Node},
 };
 
 #[derive(Debug, clap::Args)]
@@ -26,7 +26,7 @@ pub struct PathArgs {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// The namespace of the manifests that name none
-    #[arg(short, long, default_value = "default", value_parser = super::dns_label)]
+    #[arg(short, long, default_value = "default", value_parser = super::args::dns_label)]
     namespace: String,
 }
 
@@ -35,7 +35,7 @@ pub struct Manifest {
     pub file: usize,
     pub node: Node,
     /// Whether its YAML has a fault, which is reported.
-    pub is_spoilt: bool,
+    pub has_yaml_error: bool,
 }
 
 /// A librechat.yaml: the whole file, or a string in it.
@@ -47,7 +47,7 @@ pub struct Config {
 
 #[derive(Default)]
 pub struct Files {
-    pub sources: Vec<Source>,
+    pub sources: Vec<InputFile>,
     pub servers: Vec<Manifest>,
     pub chat_uis: Vec<Manifest>,
     pub configs: Vec<Config>,
@@ -79,19 +79,19 @@ impl Files {
     }
 
     /// A fault in YAML that is not ours, such as a chart's template, is only a warning.
-    fn add_file(&mut self, source: &Source, origin: input::Origin, report: &mut Report) {
+    fn add_file(&mut self, source: &InputFile, origin: input::Origin, report: &mut Report) {
         let (file, is_named) = (self.sources.len(), origin == input::Origin::Named);
         let severity = |is_ours| if is_ours { Severity::Error } else { Severity::Warning };
-        let located = |object, diagnostic| Located { file: Some(file), object, diagnostic };
+        let located = |object, finding| Located { file: Some(file), object, finding };
         for document in yaml::documents(&source.text, Dialect::Kubectl) {
-            let Document { root, fault, .. } = match document {
+            let Document { root, cause: fault, .. } = match document {
                 Ok(document) => document,
                 Err(error) => {
                     let is_ours = is_named
                         || ["navique", "mcpServers"].iter().any(|word| source.text.contains(word));
                     return report.push(located(
                         None,
-                        yaml_fault(error.offset, &error.fault, severity(is_ours)),
+                        yaml_fault(error.offset, &error.cause, severity(is_ours)),
                     ));
                 }
             };
@@ -116,16 +116,21 @@ impl Files {
         }
     }
 
-    /// Gives the id of the resource of ours that the document is, or last lists.
-    fn add_document(&mut self, node: &Node, is_spoilt: bool, report: &mut Report) -> Option<Id> {
+    /// Returns the id if the document is one of our resources. For a list, that of the last such item.
+    fn add_document(
+        &mut self,
+        node: &Node,
+        has_yaml_error: bool,
+        report: &mut Report,
+    ) -> Option<Id> {
         let (file, kind) = (self.sources.len(), node.text("kind").unwrap_or_default());
         let items = node.get("items").filter(|_| kind.ends_with("List")).unwrap_or(node).items();
         if !items.is_empty() {
             return items
                 .iter()
-                .fold(None, |last, item| self.add_document(item, is_spoilt, report).or(last));
+                .fold(None, |last, item| self.add_document(item, has_yaml_error, report).or(last));
         }
-        let manifest = |id| Manifest { id, file, node: node.clone(), is_spoilt };
+        let manifest = |id| Manifest { id, file, node: node.clone(), has_yaml_error };
         let Some(resource) = Resource::of(node) else {
             let holder = (kind == "ConfigMap").then(|| self.id_of("ConfigMap", node));
             let embedded = configs::embedded(node).into_iter();
@@ -146,8 +151,8 @@ impl Files {
         if let Some(earlier) = self.seen.insert(id.clone(), file).filter(|_| !is_generated) {
             let other = self.sources.get(earlier).map_or("this file", |source| &source.name);
             let at = Place::root(node).below(node, "metadata.name");
-            report.add(
-                &manifest,
+            manifest.report(
+                report,
                 OBJECT_REPEATED.warning(&at, format!("it is also declared in {other}"), "keep one"),
             );
         }
@@ -157,9 +162,8 @@ impl Files {
             Resource::PlatformConfig => {
                 let spec: Option<PlatformConfigSpec> = manifest.spec(resource, report);
                 self.settings = spec.unwrap_or_default().mcp;
-                for mut found in check_settings(&self.settings) {
-                    found.place.span = manifest.place(&found.place.field).span;
-                    report.add(&manifest, found);
+                for found in check_settings(&self.settings) {
+                    manifest.report(report, manifest.locate(found));
                 }
             }
         }
@@ -197,13 +201,23 @@ impl Manifest {
         resource: Resource,
         report: &mut Report,
     ) -> Option<Spec> {
-        if self.is_spoilt {
+        if self.has_yaml_error {
             return None;
         }
         let mut found = Vec::new();
         let spec = decode(resource, &self.node, &mut found);
-        found.into_iter().for_each(|diagnostic| report.add(self, diagnostic));
+        found.into_iter().for_each(|finding| self.report(report, finding));
         spec
+    }
+
+    pub fn report(&self, report: &mut Report, finding: Finding) {
+        report.push(Located { file: Some(self.file), object: Some(self.id.clone()), finding });
+    }
+
+    /// Gives a finding the span of its field in this manifest.
+    pub fn locate(&self, mut finding: Finding) -> Finding {
+        finding.span = self.place(&finding.field).span;
+        finding
     }
 
     pub fn place(&self, field: &str) -> Place {
@@ -211,6 +225,7 @@ impl Manifest {
     }
 }
 
-pub fn yaml_fault(offset: usize, fault: &Fault, severity: Severity) -> Diagnostic {
-    YAML_INVALID.found(severity, &Place { field: String::new(), span: offset..offset }, fault)
+pub fn yaml_fault(offset: usize, fault: &Cause, severity: Severity) -> Finding {
+    let at = Place { field: String::new(), span: offset..offset };
+    YAML_INVALID.error(&at, fault, fault.remedy()).with_severity(severity)
 }

@@ -6,15 +6,14 @@ use anstream::eprintln;
 use anyhow::{Context, anyhow, bail, ensure};
 
 use super::{
-    Outcome,
     configs::{self, Embedded},
-    input::{self, Lines, Source},
-    print,
+    input::{self, InputFile, Lines},
+    output::{Outcome, print},
 };
 use crate::{
     import::{self, Level, Options},
     librechat::Environment,
-    policy::quoted,
+    text::quoted,
     yaml::{self, Dialect, Document, Node, Span},
 };
 
@@ -30,10 +29,10 @@ pub struct Command {
     /// A librechat.yaml, or a ConfigMap or Helm values that hold one; - is standard input
     file: PathBuf,
     /// The namespace to write into the manifests
-    #[arg(short, long, value_parser = super::dns_label)]
+    #[arg(short, long, value_parser = super::args::dns_label)]
     namespace: Option<String>,
     /// The ChatUI's name
-    #[arg(long, default_value = "librechat", value_parser = super::dns_label)]
+    #[arg(long, default_value = "librechat", value_parser = super::args::dns_label)]
     name: String,
     /// LibreChat's .env, to fill ${VAR} in Secrets and at the start of a URL
     #[arg(long, value_name = "FILE")]
@@ -54,10 +53,11 @@ impl Command {
 
         let config = yaml::librechat_document(text).map_err(|error| {
             anyhow!(
-                "{}: line {}: {}",
+                "{}: line {}: {}; {}",
                 source.name,
                 line_of(&(error.offset..error.offset)),
-                error.fault
+                error.cause,
+                error.cause.remedy()
             )
         })?;
         let options = Options {
@@ -109,10 +109,10 @@ impl Command {
 }
 
 /// None if the file is not known to hold a config, and so is taken for one.
-fn embedded_config(source: &Source) -> anyhow::Result<Option<Embedded>> {
+fn embedded_config(source: &InputFile) -> anyhow::Result<Option<Embedded>> {
     let mut found = Vec::new();
     for document in yaml::documents(&source.text, Dialect::Kubectl) {
-        let Document { root, fault, .. } = document.context(source.name.clone())?;
+        let Document { root, cause: fault, .. } = document.context(source.name.clone())?;
         let items = root.get("items").map_or(std::slice::from_ref(&root), Node::items);
         found.extend(items.iter().flat_map(configs::embedded));
         if let Some((offset, fault)) = fault.filter(|_| !found.is_empty()) {

@@ -14,9 +14,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
-use crate::yaml::{Fault, MAX_BYTES, Span};
+use crate::yaml::{Cause, MAX_BYTES, Span};
 
-pub struct Source {
+pub struct InputFile {
     /// The path as it was given, for messages.
     pub name: String,
     pub text: String,
@@ -59,7 +59,7 @@ pub fn expand(paths: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, Origin)>> {
 }
 
 /// The text of a file, or of standard input for `-`.
-pub fn read(path: &Path) -> anyhow::Result<Source> {
+pub fn read(path: &Path) -> anyhow::Result<InputFile> {
     let (name, reader): (_, io::Result<Box<dyn Read>>) = match path.to_str() {
         Some("-") => ("<stdin>".to_owned(), Ok(Box::new(io::stdin()))),
         _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
@@ -68,14 +68,14 @@ pub fn read(path: &Path) -> anyhow::Result<Source> {
     reader
         .and_then(|reader| reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() <= MAX_BYTES, "{name}: {}", Fault::TooLarge);
+    ensure!(bytes.len() <= MAX_BYTES, "{name}: {}; {}", Cause::TooLarge, Cause::TooLarge.remedy());
     // Like kubectl, this follows a byte order mark.
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
         let line = text.split('\n').take_while(|line| !line.contains('\u{fffd}')).count() + 1;
         bail!("{name}: line {line}: this is not UTF-8; save the file as UTF-8");
     }
-    Ok(Source { text: text.into_owned(), name })
+    Ok(InputFile { text: text.into_owned(), name })
 }
 
 /// A Secret's values as the API server would store them: `stringData` over `data`.

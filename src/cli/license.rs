@@ -12,7 +12,10 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::{Outcome, input, print};
+use super::{
+    input,
+    output::{Outcome, print},
+};
 use crate::{
     api::{LicenseState, OPERATOR_NAMESPACE},
     license::{self, Claims, Feature, KeyPair, PublicKey, SECRET_KEY, SECRET_NAME},

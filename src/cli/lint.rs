@@ -3,10 +3,10 @@
 use anstream::eprintln;
 
 use super::{
-    Outcome,
+    args::LicenseArgs,
     files::{Files, PathArgs},
     linter::Linter,
-    objects::LicenseArgs,
+    output::Outcome,
     report::{Format, Report, counted},
 };
 use crate::license::License;

@@ -6,41 +6,42 @@ use super::{
     configs::Embedded,
     files::{Config, Files, Manifest, yaml_fault},
     input::Lines,
-    objects::{Id, Judge},
+    objects::{Evaluator, Id},
     report::{Located, Report},
 };
 use crate::{
     api::{BaseConfigRef, ChatUiSpec, McpServerSpec},
     librechat,
     license::License,
-    lint::{BASE_CONFIG, Diagnostic, Place, Resource, SECRET_INVALID, YAML_INVALID},
-    policy::{self, Credentials, Finding, Reason, Severity, quoted},
+    lint::{BASE_CONFIG, Place, Resource, YAML_INVALID, librechat::check_config},
+    policy::{self, Credentials, Finding, SECRET_INVALID, Severity},
     render::{Base, BaseError},
+    text::quoted,
     yaml::{self, Dialect},
 };
 
 pub struct Linter<'a> {
     files: &'a Files,
     lines: Vec<Lines<'a>>,
-    pub judge: Judge<'a>,
+    pub evaluator: Evaluator<'a>,
     pub report: Report,
     /// The ConfigMaps and keys that a ChatUI names as its base, which have checks of their own.
     bases: BTreeSet<(Id, String)>,
-    /// How many findings audit mode has kept quiet about.
+    /// How many findings audit mode hides.
     pub muted: usize,
 }
 
 impl<'a> Linter<'a> {
     pub fn new(files: &'a Files, license: &'a License, report: Report) -> Self {
-        let judge = Judge::new(&files.settings, license);
+        let evaluator = Evaluator::new(&files.settings, license);
         let lines = files.sources.iter().map(|source| Lines::new(&source.text)).collect();
-        Self { files, lines, judge, report, bases: BTreeSet::new(), muted: 0 }
+        Self { files, lines, evaluator, report, bases: BTreeSet::new(), muted: 0 }
     }
 
     pub fn check_servers(&mut self) {
         for manifest in &self.files.servers {
             let spec = manifest.spec(Resource::McpServer, &mut self.report);
-            let findings = self.judge.server(&manifest.id, spec.as_ref());
+            let findings = self.evaluator.server(&manifest.id, spec.as_ref());
             self.admit(manifest, &findings);
             if let Some(spec) = &spec {
                 self.check_secrets(manifest, spec);
@@ -50,7 +51,7 @@ impl<'a> Linter<'a> {
 
     pub fn check_chat_ui(&mut self, manifest: &Manifest) -> Option<ChatUiSpec> {
         let spec: ChatUiSpec = manifest.spec(Resource::ChatUi, &mut self.report)?;
-        self.admit(manifest, &self.judge.chat_ui(&manifest.id, &spec));
+        self.admit(manifest, &self.evaluator.chat_ui(&manifest.id, &spec));
         if let Some(reference) = spec.base_config_ref() {
             self.check_base(manifest, reference);
         }
@@ -66,17 +67,19 @@ impl<'a> Linter<'a> {
             [(decision.denials, Severity::Error), (decision.warnings, Severity::Warning)]
         {
             for finding in findings {
-                self.report.add(manifest, Diagnostic::of(finding, severity, Some(&manifest.node)));
+                manifest.report(
+                    &mut self.report,
+                    manifest.locate(finding.clone().with_severity(severity)),
+                );
             }
         }
     }
 
     /// A Secret that is not among the files is no finding: most are kept elsewhere.
     fn check_secrets(&mut self, manifest: &Manifest, spec: &McpServerSpec) {
-        let Some(server) = self.judge.accepted(&manifest.id) else { return };
+        let Some(server) = self.evaluator.accepted(&manifest.id) else { return };
         let secrets = self.files.secrets_in(&manifest.id.namespace);
-        let refusal = Credentials::read(server, secrets, self.judge.facts(&manifest.id)).err();
-        let mut refusal = refusal.filter(|refusal| refusal.reason == Reason::InvalidSecret);
+        let mut invalid = Credentials::check(server, secrets, self.evaluator.facts(&manifest.id));
         for used in policy::secret_uses(spec) {
             let name = quoted(used.name);
             let values = secrets
@@ -88,38 +91,39 @@ impl<'a> Linter<'a> {
             let unfilled = values
                 .find(|(_, value)| str::from_utf8(&value.0).is_ok_and(librechat::holds_variable));
             let refusal =
-                refusal.take_if(|refusal| refusal.message.contains(&format!("Secret {name}")));
+                invalid.extract_if(.., |found| found.secret.as_deref() == Some(used.name)).next();
             let at = || manifest.place(used.field);
-            let diagnostic = if let Some((key, _)) = unfilled {
+            let finding = if let Some((key, _)) = unfilled {
                 let problem = format!(
                     "key {} of Secret {name} holds a `${{VAR}}`, which nothing expands",
                     quoted(key)
                 );
                 SECRET_INVALID.warning(&at(), problem, "fill the value in")
             } else if let Some(refusal) = refusal {
-                SECRET_INVALID.found(Severity::Error, &at(), refusal.message)
+                SECRET_INVALID.error(&at(), refusal.problem, refusal.remedy)
             } else if self
                 .files
                 .unreadable_secrets
-                .contains(&manifest.id.neighbour("Secret", used.name))
+                .contains(&manifest.id.sibling("Secret", used.name))
             {
                 let remedy = "write base64 under data and strings under stringData";
                 SECRET_INVALID.warning(&at(), format!("Secret {name} cannot be read"), remedy)
             } else {
                 continue;
             };
-            self.report.add(manifest, diagnostic);
+            manifest.report(&mut self.report, finding);
         }
     }
 
     fn check_base(&mut self, chat_ui: &Manifest, reference: &BaseConfigRef) {
-        let id = chat_ui.id.neighbour("ConfigMap", &reference.name);
+        let id = chat_ui.id.sibling("ConfigMap", &reference.name);
         let Some(holder) = self.files.config_maps.get(&id) else { return };
         let Some(base) = base_in(holder, reference) else {
             let problem =
                 format!("ConfigMap {} has no key {}", quoted(&id.name), quoted(reference.key()));
             let at = chat_ui.place("spec.librechat.baseConfigRef");
-            return self.report.add(chat_ui, BASE_CONFIG.error(&at, problem, "add it, or set key"));
+            return chat_ui
+                .report(&mut self.report, BASE_CONFIG.error(&at, problem, "add it, or set key"));
         };
         if !self.bases.insert((id.clone(), reference.key().to_owned())) {
             return;
@@ -141,23 +145,11 @@ impl<'a> Linter<'a> {
                 base.unknown_keys().map(unknown).collect()
             }
             Err(BaseError::Yaml(error)) => {
-                vec![yaml_fault(error.offset, &error.fault, Severity::Error)]
+                vec![yaml_fault(error.offset, &error.cause, Severity::Error)]
             }
             Err(fault) => {
-                let field = match fault {
-                    BaseError::OwnServers(field) | BaseError::Shape { path: field, .. }
-                        if field != "the file" =>
-                    {
-                        field
-                    }
-                    BaseError::Version => "version",
-                    _ => "",
-                };
-                vec![BASE_CONFIG.found(
-                    Severity::Error,
-                    &at(field),
-                    format!("this is no usable base config: {fault}"),
-                )]
+                let problem = format!("this is no usable base config: {}", fault.problem());
+                vec![BASE_CONFIG.error(&at(fault.field()), problem, fault.remedy())]
             }
         };
         self.add_in(&Config { file: holder.file, holder: Some(id), embedded: Some(base) }, found);
@@ -173,25 +165,23 @@ impl<'a> Linter<'a> {
             let file = &self.files.sources[config.file].text;
             let text = config.embedded.as_ref().map_or(&**file, |embedded| &embedded.text);
             let found = match yaml::librechat_document(text) {
-                Ok(root) => {
-                    librechat::check(&root).into_iter().chain(empty_document(text)).collect()
-                }
-                Err(error) => vec![yaml_fault(error.offset, &error.fault, Severity::Error)],
+                Ok(root) => check_config(&root).into_iter().chain(empty_document(text)).collect(),
+                Err(error) => vec![yaml_fault(error.offset, &error.cause, Severity::Error)],
             };
             self.add_in(config, found);
         }
     }
 
-    fn add_in(&mut self, config: &Config, mut found: Vec<Diagnostic>) {
+    fn add_in(&mut self, config: &Config, mut found: Vec<Finding>) {
         if let Some(embedded) = config.embedded.as_ref().filter(|_| !found.is_empty()) {
             let locate = embedded.locator(&self.lines[config.file]);
-            found.iter_mut().for_each(|found| found.place.span = locate(&found.place.span));
+            found.iter_mut().for_each(|found| found.span = locate(&found.span));
         }
-        for diagnostic in found {
+        for finding in found {
             self.report.push(Located {
                 file: Some(config.file),
                 object: config.holder.clone(),
-                diagnostic,
+                finding,
             });
         }
     }
@@ -201,8 +191,8 @@ pub fn base_in(config_map: &Manifest, reference: &BaseConfigRef) -> Option<Embed
     Embedded::of(config_map.node.get("data")?.entry(reference.key())?)
 }
 
-/// We pass over an empty document, but js-yaml counts it.
-fn empty_document(text: &str) -> Option<Diagnostic> {
+/// We skip an empty document, but js-yaml counts it.
+fn empty_document(text: &str) -> Option<Finding> {
     let second = yaml::documents(text, Dialect::LibreChat).nth(1)?.ok()?;
     let at = Place { field: String::new(), span: second.start..second.start };
     let problem = "LibreChat reads no config from a file with a second document, even an empty one";

@@ -1,5 +1,6 @@
 //! `kubectl mcp`: the rule engine and the renderer, on files and on what a cluster has stored.
 
+mod args;
 mod audit;
 mod configs;
 mod explain;
@@ -10,19 +11,16 @@ mod license;
 mod lint;
 mod linter;
 mod objects;
+mod output;
 mod reference;
 mod render;
 mod report;
 
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::process::ExitCode;
 
 use anstream::eprintln;
-use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
+use output::{Outcome, print};
 
 /// Check, import and render MCPServer resources
 #[derive(Debug, Parser)]
@@ -64,13 +62,6 @@ enum Command {
     Reference(reference::Command),
 }
 
-/// How a command that could run has ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Outcome {
-    Clean,
-    Errors,
-}
-
 pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Lint(command) => command.run(),
@@ -80,7 +71,7 @@ pub fn main() -> ExitCode {
         Command::Explain(command) => command.run(),
         Command::License(command) => command.run(),
         Command::Completion { shell } => complete(shell),
-        Command::Reference(command) => command.run().map(|()| Outcome::Clean),
+        Command::Reference(command) => command.run(Cli::command()).map(|()| Outcome::Clean),
     };
     match result {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
@@ -99,28 +90,4 @@ fn complete(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
     // places only, and then completes no flag.
     let script = String::from_utf8(script)?.replace("kubectl__subcmd__mcp", "kubectl__mcp");
     print(script).map(|()| Outcome::Clean)
-}
-
-/// Writes to standard output. A reader that has seen enough, such as `head`, is no failure.
-fn print(text: impl Display) -> anyhow::Result<()> {
-    let mut output = io::BufWriter::new(io::stdout().lock());
-    match write!(output, "{text}").and_then(|()| output.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write to standard output"),
-    }
-}
-
-/// Aligns lines whose cells are parted by tabs.
-fn table(header: &str, rows: impl Iterator<Item = String>) -> anyhow::Result<String> {
-    let mut table = tabwriter::TabWriter::new(Vec::new()).padding(3);
-    for line in [header.to_owned()].into_iter().chain(rows) {
-        writeln!(table, "{line}")?;
-    }
-    Ok(String::from_utf8(table.into_inner()?)?)
-}
-
-/// Parses an argument that names a namespace or the like.
-fn dns_label(text: &str) -> Result<String, &'static str> {
-    let is_valid = crate::lint::is_dns_label(text);
-    is_valid.then(|| text.to_owned()).ok_or("use up to 63 lower-case letters, digits and dashes")
 }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use clap::builder::PossibleValuesParser;
-
 use crate::{
     api::{ChatUiSpec, McpServerSpec, Settings},
-    license::{Feature, License},
-    policy::{self, Chat, Facts, Finding, Reason, Resolved, Unwired, Verdict, printable},
+    license::License,
+    policy::{self, Chat, Facts, Finding, Reason, Resolved, Unwired, Verdict},
+    text::printable,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +19,7 @@ pub struct Id {
 
 impl Id {
     /// The object of that kind and name in the same namespace.
-    pub fn neighbour(&self, kind: &'static str, name: &str) -> Self {
+    pub fn sibling(&self, kind: &'static str, name: &str) -> Self {
         Self { namespace: self.namespace.clone(), kind, name: name.to_owned() }
     }
 }
@@ -32,33 +31,14 @@ impl std::fmt::Display for Id {
     }
 }
 
-#[derive(Debug, clap::Args)]
-pub struct LicenseArgs {
-    /// Judge as if exactly these were licensed; '' is Community
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = features_or_none())]
-    license_features: Option<Vec<String>>,
-}
-
-fn features_or_none() -> PossibleValuesParser {
-    let none = clap::builder::PossibleValue::new("").hide(true);
-    Feature::ALL.map(|feature| feature.as_str().into()).into_iter().chain([none]).into()
-}
-
-impl LicenseArgs {
-    pub fn assumed(&self) -> Option<License> {
-        let features = self.license_features.as_ref()?;
-        Some(License::assuming(features.iter().filter(|feature| !feature.is_empty())))
-    }
-}
-
-/// Remembers the servers that it has judged, so give it those before the ChatUIs.
-pub struct Judge<'a> {
+/// Keeps its verdict on each server, so give it the servers before the ChatUIs that list them.
+pub struct Evaluator<'a> {
     settings: &'a Settings,
     license: &'a License,
     servers: BTreeMap<Id, Result<Resolved, Unwired>>,
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(settings: &'a Settings, license: &'a License) -> Self {
         Self { settings, license, servers: BTreeMap::new() }
     }
@@ -95,7 +75,7 @@ impl<'a> Judge<'a> {
 
     pub fn wire(&self, id: &Id, spec: &ChatUiSpec) -> (Chat, Vec<Result<Resolved, Unwired>>) {
         let chat = Chat::new(spec, self.facts(id));
-        let find = |name: &str| self.servers.get(&id.neighbour("MCPServer", name)).cloned();
+        let find = |name: &str| self.servers.get(&id.sibling("MCPServer", name)).cloned();
         let wiring = policy::wire(spec, &chat, find);
         (chat, wiring)
     }

@@ -4,18 +4,17 @@ use anstream::eprintln;
 use anyhow::{Context, bail};
 
 use super::{
-    Outcome,
     files::{Files, Manifest, PathArgs},
     linter::{Linter, base_in},
     objects::Id,
-    print,
+    output::{Outcome, print},
     report::Report,
 };
 use crate::{
     api::ChatUiSpec,
     license::License,
-    policy::quoted,
     render::{self, Base, Wired},
+    text::quoted,
 };
 
 /// Print the librechat.yaml of a ChatUI in manifests, offline and as if licensed
@@ -42,7 +41,7 @@ impl Command {
         let manifest = match choose(&files.chat_uis, self.chat_ui.as_deref()) {
             // The ChatUI may be in the part of a file that could not be read.
             Err(_) if files.chat_uis.is_empty() && report.outcome() == Outcome::Errors => {
-                report.print_aside(&files.sources);
+                report.print_to_stderr(&files.sources);
                 return Ok(Outcome::Errors);
             }
             chosen => chosen?,
@@ -51,20 +50,20 @@ impl Command {
         let mut linter = Linter::new(&files, &license, report);
         linter.check_servers();
         let spec = linter.check_chat_ui(manifest);
-        let Linter { judge, mut report, .. } = linter;
+        let Linter { evaluator, mut report, .. } = linter;
         report.retain(|found| {
-            let is_shown = found.diagnostic.is_error()
-                || matches!(found.diagnostic.rule, "secret-invalid" | "base-config");
+            let is_shown = found.finding.is_error()
+                || matches!(found.finding.rule.id, "secret-invalid" | "base-config");
             is_shown
                 && found.object.as_ref().is_none_or(|object| matters(object, id, spec.as_ref()))
         });
-        report.print_aside(&files.sources);
+        report.print_to_stderr(&files.sources);
         let Some(spec) = spec else { return Ok(Outcome::Errors) };
         let Some(base) = base(&files, id, &spec)? else { return Ok(Outcome::Errors) };
 
-        let (chat, wiring) = judge.wire(id, &spec);
+        let (chat, wiring) = evaluator.wire(id, &spec);
         let complete =
-            |server| Wired::new(server, files.secrets_in(&id.namespace), judge.facts(id));
+            |server| Wired::new(server, files.secrets_in(&id.namespace), evaluator.facts(id));
         let rendered = render::render(
             &chat,
             &base,
@@ -111,7 +110,7 @@ fn matters(object: &Id, chat_ui: &Id, spec: Option<&ChatUiSpec>) -> bool {
 /// None if the base config has a fault, which is then among the findings.
 fn base(files: &Files, chat_ui: &Id, spec: &ChatUiSpec) -> anyhow::Result<Option<Base>> {
     let Some(reference) = spec.base_config_ref() else { return Ok(Some(Base::default())) };
-    let id = chat_ui.neighbour("ConfigMap", &reference.name);
+    let id = chat_ui.sibling("ConfigMap", &reference.name);
     let holder = files.config_maps.get(&id);
     let holder = holder.with_context(|| {
         format!("found no {id}, the base config; add the file that declares it")

@@ -5,7 +5,7 @@ use std::{
     net::{IpAddr, Ipv4Addr, Ipv6Addr},
 };
 
-use crate::catalog;
+use crate::api::CATALOG_NAMESPACE;
 
 const METADATA_NAMES: &[&str] = &[
     "instance-data",
@@ -79,7 +79,7 @@ impl Host {
         }
     }
 
-    /// Where packets end up: an IPv4 address that is wrapped in an IPv6 one counts as itself.
+    /// The IP address, if this is one. An IPv4 address embedded in an IPv6 one is unwrapped.
     fn ip(&self) -> Option<IpAddr> {
         match self.0 {
             url::Host::Domain(_) => None,
@@ -183,7 +183,7 @@ fn forbidden_name(name: &str) -> Option<Forbidden> {
         _ if METADATA_NAMES.contains(&name) => Some(Forbidden::Metadata),
         _ if name == "kubernetes" => Some(Forbidden::KubernetesApi),
         [.., b"kubernetes", b"default"] => Some(Forbidden::KubernetesApi),
-        [.., _, namespace] if *namespace == catalog::NAMESPACE.as_bytes() => {
+        [.., _, namespace] if *namespace == CATALOG_NAMESPACE.as_bytes() => {
             Some(Forbidden::Catalog)
         }
         _ => None,

@@ -49,7 +49,7 @@ impl From<url::ParseError> for UrlError {
 
 impl Endpoint {
     pub fn parse(text: &str) -> Result<Self, UrlError> {
-        let written = Written::split(text);
+        let written = RawUrl::split(text);
         let origin_holds =
             |part| written.scheme.unwrap_or("").contains(part) || written.address.contains(part);
         // Most URLs need none of the slower searches.
@@ -61,7 +61,7 @@ impl Endpoint {
             if origin_holds("{{") {
                 return Err(UrlError::PlaceholderInOrigin);
             }
-            // URL parsers mend these three silently, and not all in the same way.
+            // URL parsers repair these silently, and disagree about the result.
             if text.contains(|c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}') {
                 return Err(UrlError::WhiteSpace);
             }
@@ -132,18 +132,18 @@ impl Endpoint {
 
 /// The path, query and fragment of a URL as written, whether or not it parses.
 pub fn after_origin(text: &str) -> &str {
-    Written::split(text).rest
+    RawUrl::split(text).rest
 }
 
-/// Where the parts of a URL stand, found before parsing because a template may not parse.
-struct Written<'a> {
+/// The parts of a URL as written. They are split off before parsing, since a template may not parse.
+struct RawUrl<'a> {
     scheme: Option<&'a str>,
     has_user_info: bool,
     address: &'a str,
     rest: &'a str,
 }
 
-impl<'a> Written<'a> {
+impl<'a> RawUrl<'a> {
     fn split(text: &'a str) -> Self {
         let up_to_path = |text: &'a str| {
             let end = text.bytes().position(|b| matches!(b, b'/' | b'?' | b'#'));

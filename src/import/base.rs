@@ -5,11 +5,15 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use regex::Regex;
 use serde_json::{Map, Value};
 
-use super::{Level, Note, draft::Draft};
+use super::{
+    draft::Draft,
+    note::{Level, Note},
+};
 use crate::{
-    librechat::check::template_escapes,
-    lint::{Place, credentials},
-    render::{self, Base},
+    librechat::config::top_level_keys,
+    lint::{Place, librechat::template_escapes},
+    policy::detector,
+    render::Base,
     yaml::{self, Kind, Node},
 };
 
@@ -30,7 +34,7 @@ pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note
                 value = text.get(entry.value.span.clone()).unwrap_or_default().into();
                 notes.push(Note::new(Level::Note, &at, "quoted, since LibreChat needs a string"));
             }
-            key if render::top_level_keys().any(|known| known == key) => {}
+            key if top_level_keys().any(|known| known == key) => {}
             _ if holds_anchors() => {
                 notes.push(Note::dropped(
                     &at,
@@ -45,7 +49,7 @@ pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note
             )),
         }
         let escapes = template_escapes(&entry.value, &at).into_iter();
-        notes.extend(escapes.map(|escape| Note::new(Level::Warning, &escape.place, escape.text)));
+        notes.extend(escapes.map(|escape| Note::of(Level::Warning, &escape)));
         at.each_string(&entry.value, &mut |at, value| {
             if is_credential(&at.field, value) {
                 let text = "this seems to be a credential, and goes into a ConfigMap; write ${VAR} instead";
@@ -80,8 +84,8 @@ fn is_credential(field: &str, value: &str) -> bool {
         || value.contains("${")
         || value.contains("{{"));
     // A prompt may well speak of a token.
-    let holds_one = || !value.contains('\n') && !credentials::marked(value).is_empty();
-    (is_literal && credentials::is_their_name(key)) || holds_one()
+    let holds_one = || !value.contains('\n') && !detector::marked(value).is_empty();
+    (is_literal && detector::is_credential_name(key)) || holds_one()
 }
 
 /// A model spec names servers by their keys.

@@ -2,16 +2,21 @@
 
 use std::collections::BTreeSet;
 
-use super::{Level, Note, Options, draft::Draft};
+use super::{
+    draft::Draft,
+    note::{Level, Note},
+    options::Options,
+};
 use crate::{
     api::{BaseConfigRef, ChatUiSpec, Ingress, LibreChat, McpRef, OAuth, Sso},
     endpoint::Endpoint,
     librechat::{
         allowlist::{self, Allowlist, Domain},
-        check::blocked,
+        callback_url,
     },
-    lint::{Place, credentials},
-    policy::quoted,
+    lint::{Place, librechat::blocked},
+    policy::detector,
+    text::quoted,
     yaml::Node,
 };
 
@@ -77,7 +82,7 @@ fn ingress(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option
     for draft in drafts {
         let Some(written) = &draft.redirect_uri else { continue };
         let (server, host) = (&draft.names.server, host.as_deref().unwrap_or("<ingress.host>"));
-        let callback = format!("https://{host}/api/mcp/{server}/oauth/callback");
+        let callback = callback_url(&format!("https://{host}"), server);
         if *written != callback {
             let text = format!("becomes {callback}; register that with the provider");
             notes.push(Note::new(Level::Warning, &draft.place("oauth.redirect_uri"), text));
@@ -94,7 +99,7 @@ fn sso(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option<Sso
     let servers =
         keys_of(drafts, |draft| oauth(draft).is_some_and(|oauth| oauth.on_behalf_of.is_some()))?;
     let issuer =
-        options.environment.get("OPENID_ISSUER").filter(|url| credentials::marked(url).is_empty());
+        options.environment.get("OPENID_ISSUER").filter(|url| detector::marked(url).is_empty());
     notes.push(match issuer {
         Some(_) => Note::general(Level::Note, "the ChatUI's spec.sso.issuer is set from OPENID_ISSUER"),
         None => Note::general(Level::Warning, format!("still to be supplied: the ChatUI's spec.sso.issuer; until then these stay unwired: {servers}")),
@@ -119,7 +124,7 @@ fn carry_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>) -
             for fault in blocked(&draft.entry.value, &draft.at, &allowlist) {
                 notes.push(Note::new(
                     Level::Note,
-                    &fault.place,
+                    &Place::of(&fault),
                     "mcpSettings did not list this, and the operator will",
                 ));
             }
@@ -169,7 +174,7 @@ fn report_unused(
         let items = allowlist::entries(config, &entry.key).iter().filter_map(Node::as_str);
         let unused: Vec<_> = items
             .filter(|text| !is_used(text))
-            .map(|text| quoted(&credentials::masked(text)))
+            .map(|text| quoted(&detector::masked(text)))
             .collect();
         if !unused.is_empty() {
             let why = format!(

@@ -5,16 +5,17 @@ use std::{collections::BTreeMap, sync::LazyLock};
 use regex::Regex;
 
 use super::{
-    Level, Note,
     entry::{Reader, Server, Texts},
     names::Names,
+    note::{Level, Note},
 };
 use crate::{
     api::{McpServerSpec, Mode, SecretKeyRef, SecretRef, Stdio},
     endpoint::after_origin,
-    librechat::{Environment, Transport, check::template_escapes, tool_suffix, variables},
-    lint::{Place, credentials},
-    policy::quoted,
+    librechat::{Environment, Transport, tool_suffix, variables},
+    lint::{Place, librechat::template_escapes},
+    policy::detector,
+    text::quoted,
     yaml::{Entry, Node},
 };
 
@@ -51,7 +52,7 @@ impl<'a> Draft<'a> {
     ) -> Result<Self, Note> {
         let node = &entry.value;
         if let Some(escape) = template_escapes(node, &at).into_iter().next() {
-            return Err(Note::new(Level::Error, &escape.place, escape.text));
+            return Err(Note::of(Level::Error, &escape));
         }
         let transport = transport_in_effect(node, environment);
         let mut notes = Vec::new();
@@ -154,7 +155,7 @@ impl<'a> Draft<'a> {
         Note::new(Level::Warning, &self.place(field), text)
     }
 
-    /// Fails if a text that has to stand in the spec may be, or may come to hold, a secret.
+    /// Fails if a text that must be written into the spec has a credential or a `${VAR}` in it.
     fn keep_in_spec(&mut self, field: &str, text: &str, remedy: &str) -> Result<(), Note> {
         if let Some(name) = variables::names(text).next() {
             return Err(self.cannot_keep(
@@ -163,10 +164,10 @@ impl<'a> Draft<'a> {
                 remedy,
             ));
         }
-        if !credentials::marked(text).is_empty() {
+        if !detector::marked(text).is_empty() {
             return Err(self.cannot_keep(field, "this seems to hold a credential", remedy));
         }
-        if credentials::random(text).next().is_some() {
+        if detector::random(text).next().is_some() {
             let text = "if part of this is a token, whoever may read the MCPServer can use it";
             self.note(Level::Warning, field, text);
         }
@@ -188,7 +189,7 @@ impl<'a> Draft<'a> {
         }
         let filled = self.environment.fill(start);
         let is_suspect = |name: &&str| {
-            credentials::is_their_name(name) || !PLAIN_PATH.is_match(after_origin(&filled))
+            detector::is_credential_name(name) || !PLAIN_PATH.is_match(after_origin(&filled))
         };
         if let Some(name) = variables::names(start).find(is_suspect) {
             let what = format!("the value of {} may hold a secret", reference(name));
@@ -206,7 +207,7 @@ impl<'a> Draft<'a> {
         Ok(url)
     }
 
-    /// Parts headers or variables into those for the spec and a Secret with the others.
+    /// Splits headers or variables into those that stay in the spec and those that go into a Secret.
     pub(super) fn split(
         &mut self,
         field: &str,
@@ -219,7 +220,7 @@ impl<'a> Draft<'a> {
             if value.contains("{{") {
                 const REMEDY: &str = "send it apart from the placeholder";
                 self.keep_in_spec(&field, &value, REMEDY)?;
-                if credentials::is_their_name(&name) && has_own_token(&value) {
+                if detector::is_credential_name(&name) && has_own_token(&value) {
                     return Err(self.cannot_keep(
                         &field,
                         "this seems to hold a credential",
@@ -274,13 +275,13 @@ fn transport_in_effect(server: &Node, environment: &Environment) -> Transport {
     }
 }
 
-/// Errs towards yes: the server gets the same value from a Secret as from the spec.
+/// A false positive does no harm: the server gets the same value from a Secret as from the spec.
 fn may_be_credential(name: &str, value: &str) -> bool {
     !value.trim().is_empty()
-        && (name.split(['-', '_']).any(credentials::is_their_name)
+        && (name.split(['-', '_']).any(detector::is_credential_name)
             || name.to_ascii_lowercase().ends_with("key")
-            || !credentials::marked(value).is_empty()
-            || credentials::random(value).next().is_some())
+            || !detector::marked(value).is_empty()
+            || detector::random(value).next().is_some())
 }
 
 /// Whether more stands beside the placeholders than words such as `Bearer` or `session=`.

@@ -1,11 +1,11 @@
-//! An entry of `mcpServers` as typed values. What has one evident meaning is mended, with a note.
+//! An entry of `mcpServers` as typed values. A mistake with one obvious fix is fixed, with a note.
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Level, Note};
+use super::note::{Level, Note};
 use crate::{
     api::{ApiKeySource, AuthorizationType, UserVar},
     librechat::{Transport, schema::Shape},
@@ -101,16 +101,16 @@ pub struct Reader<'a> {
 
 impl Reader<'_> {
     pub fn read(&mut self, server: &Node, at: &Place) -> Result<Server, Note> {
-        let value = self.mend(self.transport.shape(), server, at)?;
+        let value = self.normalize(self.transport.shape(), server, at)?;
         serde_path_to_error::deserialize(value).map_err(|error| {
             let at = at.below(server, &error.path().to_string());
             Note::new(Level::Error, &at, "this is out of range; write a smaller number")
         })
     }
 
-    fn mend(&mut self, shape: Shape, node: &Node, at: &Place) -> Result<Value, Note> {
+    fn normalize(&mut self, shape: Shape, node: &Node, at: &Place) -> Result<Value, Note> {
         match (shape, &node.kind) {
-            // The rule engine judges these, and the renderer mends a title.
+            // The rule engine judges these, and the renderer fixes a title.
             (Shape::Title | Shape::Url(_), Kind::String(_)) => Ok(node.to_value()),
             (Shape::Text | Shape::Title, Kind::Bool(_) | Kind::Number(_) | Kind::Date(_)) => {
                 self.notes.push(Note::new(
@@ -122,10 +122,12 @@ impl Reader<'_> {
             }
             (Shape::List(item), Kind::List(items)) => {
                 let items = items.iter().enumerate();
-                items.map(|(index, node)| self.mend(*item, node, &at.item(index, node))).collect()
+                items
+                    .map(|(index, node)| self.normalize(*item, node, &at.item(index, node)))
+                    .collect()
             }
             (Shape::Map(_) | Shape::Object { .. }, Kind::Map(_)) => {
-                self.mend_entries(shape, node, at)
+                self.normalize_entries(shape, node, at)
             }
             _ => match shape.fault(node) {
                 None => Ok(node.to_value()),
@@ -136,7 +138,7 @@ impl Reader<'_> {
         }
     }
 
-    fn mend_entries(&mut self, shape: Shape, node: &Node, at: &Place) -> Result<Value, Note> {
+    fn normalize_entries(&mut self, shape: Shape, node: &Node, at: &Place) -> Result<Value, Note> {
         let mut kept = serde_json::Map::new();
         for entry in node.entries() {
             let key = &*entry.key;
@@ -151,7 +153,7 @@ impl Reader<'_> {
                     "LibreChat ignores this key with a command".into()
                 }
                 (Shape::Map(&shape), _) | (_, Some(shape)) => {
-                    kept.insert(key.into(), self.mend(shape, &entry.value, &at.value(entry))?);
+                    kept.insert(key.into(), self.normalize(shape, &entry.value, &at.value(entry))?);
                     continue;
                 }
                 (_, None) => {

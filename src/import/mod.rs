@@ -8,64 +8,28 @@ mod chat;
 mod draft;
 mod entry;
 mod names;
+mod note;
+mod options;
 mod remote;
 mod verify;
 
-use kube::Resource as _;
+pub use note::{Level, Note};
+pub use options::Options;
 use serde_json::{Value, json};
 
-use crate::librechat::Environment;
 use crate::{
-    api::{CONFIG_KEY, McpServer},
+    api::CONFIG_KEY,
     lint::{Place, Resource},
-    policy::quoted,
+    text::quoted,
     yaml::{self, Node},
 };
 use draft::Draft;
-use verify::Needs;
-
-pub struct Options<'a> {
-    /// The ChatUI's name.
-    pub name: &'a str,
-    pub namespace: Option<&'a str>,
-    pub environment: &'a Environment,
-}
+use verify::Requirements;
 
 pub struct Import {
     /// In an order in which each comes after what it names.
     pub manifests: Vec<Value>,
     pub notes: Vec<Note>,
-}
-
-#[derive(Debug)]
-pub struct Note {
-    pub level: Level,
-    /// None for a note on the result as a whole.
-    pub place: Option<Place>,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    Note,
-    /// Something is lost, or is left for the user to do.
-    Warning,
-    /// The file itself is at fault.
-    Error,
-}
-
-impl Note {
-    fn new(level: Level, at: &Place, text: impl Into<String>) -> Self {
-        Self { level, place: Some(at.clone()), text: text.into() }
-    }
-
-    fn general(level: Level, text: impl Into<String>) -> Self {
-        Self { level, place: None, text: text.into() }
-    }
-
-    fn dropped(at: &Place, why: impl std::fmt::Display) -> Self {
-        Self::new(Level::Warning, at, format!("dropped: {why}"))
-    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -83,7 +47,7 @@ pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, No
         return Err(NoServers);
     }
     let parent = Place::root(config).missing("mcpServers");
-    let (mut drafts, mut notes, mut needs) = (Vec::new(), Vec::new(), Needs::default());
+    let (mut drafts, mut notes, mut needs) = (Vec::new(), Vec::new(), Requirements::default());
     let mut left_out = Vec::new();
     for (entry, names) in servers.iter().zip(names::assign(servers)) {
         let draft = Draft::new(text, entry, parent.key(entry), names, options.environment);
@@ -128,22 +92,4 @@ pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, No
     manifests.push(options.manifest("v1", "ConfigMap", &options.base_name(), "data", base));
     manifests.push(options.resource(Resource::ChatUi, options.name, json!(chat_ui)));
     Ok(Import { manifests, notes })
-}
-
-impl Options<'_> {
-    fn base_name(&self) -> String {
-        format!("{}-base", self.name)
-    }
-
-    fn resource(&self, resource: Resource, name: &str, spec: Value) -> Value {
-        self.manifest(&McpServer::api_version(&()), resource.kind(), name, "spec", spec)
-    }
-
-    fn manifest(&self, version: &str, kind: &str, name: &str, field: &str, body: Value) -> Value {
-        let mut metadata = json!({"name": name});
-        if let Some(namespace) = self.namespace {
-            metadata["namespace"] = json!(namespace);
-        }
-        json!({"apiVersion": version, "kind": kind, "metadata": metadata, field: body})
-    }
 }

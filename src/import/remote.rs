@@ -3,17 +3,16 @@
 use std::mem;
 
 use super::{
-    Level, Note,
     draft::Draft,
     entry::{self, Server, Texts},
+    note::{Level, Note},
 };
 use crate::{
     api::{
         self, ApiKey, ApiKeySource, AuthorizationType, External, Interactive, OAuth, OnBehalfOf,
         SecretRef, TokenExchangeMethod,
     },
-    librechat::Transport,
-    policy::placeholder::USER_API_KEY,
+    librechat::{Transport, placeholder::USER_API_KEY},
 };
 
 const AUTHORIZATION: &str = "Authorization";
@@ -29,7 +28,7 @@ impl Draft<'_> {
         self.merge_request_headers(&mut server);
         let oauth = self.oauth(&mut server)?;
         if oauth.is_some() {
-            self.give_way(&mut server.headers, AUTHORIZATION, "the OAuth token replaces it");
+            self.drop_header(&mut server.headers, AUTHORIZATION, "the OAuth token replaces it");
         }
         let api_key = match server.api_key.take() {
             Some(_) if transport == api::Transport::Websocket => {
@@ -78,13 +77,13 @@ impl Draft<'_> {
             self.note(Level::Warning, "requestHeaders", text);
         }
         for (name, value) in mem::take(&mut server.request_headers) {
-            self.give_way(&mut server.headers, &name, "requestHeaders sets it too");
+            self.drop_header(&mut server.headers, &name, "requestHeaders sets it too");
             server.headers.insert(name, value);
         }
     }
 
     /// Drops a header that something else sets.
-    fn give_way(&mut self, headers: &mut Texts, name: &str, why: &str) {
+    fn drop_header(&mut self, headers: &mut Texts, name: &str, why: &str) {
         for (written, _) in headers.extract_if(.., |written, _| written.eq_ignore_ascii_case(name))
         {
             self.drop(&format!("headers.{written}"), why);
@@ -115,7 +114,7 @@ impl Draft<'_> {
                 Err("LibreChat sent the header that is written out")
             }
             (ApiKeySource::Admin, Some(value)) => {
-                self.give_way(headers, header, "apiKey replaces it");
+                self.drop_header(headers, header, "apiKey replaces it");
                 Ok(Some(self.store("apiKey.key", "api-key", "key", &value)))
             }
             (ApiKeySource::User, value) => {

@@ -5,20 +5,26 @@ use std::collections::BTreeSet;
 use k8s_openapi::{ByteString, api::core::v1::Secret};
 use serde_json::json;
 
-use super::{Level, Note, Options, draft::Draft, entry::Texts};
+use super::{
+    draft::Draft,
+    entry::Texts,
+    note::{Level, Note},
+    options::Options,
+};
 use crate::{
-    api::{McpServerSpec, Security, Settings},
+    api::{McpServerSpec, Security, Settings, is_secret_key},
     endpoint::Endpoint,
     librechat::holds_variable,
     license::{Feature, License},
     lint::{Resource, decode},
-    policy::{self, Credentials, Facts, Finding, quoted},
+    policy::{self, Credentials, Facts, Finding},
+    text::quoted,
     yaml::{self, Dialect},
 };
 
 /// What the imported servers need of the cluster.
 #[derive(Default)]
-pub struct Needs {
+pub struct Requirements {
     stdio: bool,
     loopback: bool,
     token_hosts: BTreeSet<String>,
@@ -28,7 +34,7 @@ pub struct Needs {
 }
 
 /// Fails with the reason to leave the server out.
-pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Needs) -> Result<(), Note> {
+pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) -> Result<(), Note> {
     let refusal = |level, text: String| Note::new(level, &draft.at, text);
     if let Some(fault) = schema_fault(draft, options) {
         return Err(refusal(Level::Error, fault));
@@ -43,7 +49,7 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Needs) -> Result
     let facts = Facts { namespace: "", settings: &lenient, license: &License::unrestricted() };
     let verdict = policy::resolve(&draft.names.object, &draft.spec, facts);
     let server = verdict.accepted.map_err(|refused| {
-        // These two are faults in a spec, and were none in the file.
+        // LibreChat accepts these two. Only our rules refuse them, so the file is not at fault.
         let is_ours =
             |finding: &Finding| matches!(finding.rule.id, "env-reference" | "url-credentials");
         let only_ours = verdict.findings.iter().filter(|finding| finding.is_error()).all(is_ours);
@@ -103,9 +109,9 @@ fn schema_fault(draft: &Draft, options: &Options) -> Option<String> {
         Ok(manifest) => {
             _ = decode::<McpServerSpec>(Resource::McpServer, &manifest.root, &mut faults)
         }
-        Err(error) => return Some(error.fault.to_string()),
+        Err(error) => return Some(format!("{}; {}", error.cause, error.cause.remedy())),
     }
-    faults.first().map(|fault| format!("{}: {}", fault.place.field, fault.text))
+    faults.first().map(|fault| format!("{}: {}", fault.field, fault.text()))
 }
 
 /// The hosts that see a request: the server's and the proxy's.
@@ -115,20 +121,12 @@ fn receivers(spec: &McpServerSpec) -> Vec<String> {
     urls.filter_map(|url| Some(Endpoint::parse(url?).ok()?.host().to_string())).collect()
 }
 
-fn is_secret_key(key: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
-    (1..=253).contains(&key.len())
-        && key.chars().all(is_allowed)
-        && key != "."
-        && !key.starts_with("..")
-}
-
 fn stored(values: Texts) -> Secret {
     let data = values.into_iter().map(|(key, value)| (key, ByteString(value.into_bytes())));
     Secret { data: Some(data.collect()), ..Secret::default() }
 }
 
-impl Needs {
+impl Requirements {
     pub fn notes(mut self, options: &Options) -> Vec<Note> {
         let setting = |field: &str, value: &str, why: &str| {
             format!("the PlatformConfig needs `spec.mcp.security.{field}: {value}`, {why}")

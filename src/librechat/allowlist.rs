@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A problem and its remedy.
-type Fault = (&'static str, &'static str);
+type InvalidEntry = (&'static str, &'static str);
 
 #[derive(Default)]
 pub struct Allowlist {
@@ -92,7 +92,7 @@ pub struct Domain {
 
 impl Domain {
     /// Fails for an entry that matches nothing, or not what its author meant.
-    pub fn parse(entry: &str) -> Result<Self, Fault> {
+    pub fn parse(entry: &str) -> Result<Self, InvalidEntry> {
         let entry = entry.trim().to_lowercase();
         let (scheme, rest) = entry.split_once("://").map_or((None, &*entry), |(s, r)| (Some(s), r));
         let (address, path) = rest.split_once('/').unwrap_or((rest, ""));
@@ -143,7 +143,7 @@ fn without_www(host: &str) -> &str {
 }
 
 /// The host and port of an entry of `allowedAddresses`. LibreChat exits on one that fails.
-pub fn parse_address(entry: &str) -> Result<(String, u16), Fault> {
+pub fn parse_address(entry: &str) -> Result<(String, u16), InvalidEntry> {
     let no_pair = ("is no host:port pair", "write one such as docs:8080 or [fd00::1]:8080");
     let entry = entry.to_lowercase();
     let (written, port) = entry.rsplit_once(':').ok_or(no_pair)?;

@@ -5,10 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 use url::Url;
 
-use super::{Transport, allowlist, variables};
+use super::{allowlist, transport::Transport, variables};
 use crate::{
-    lint::{Diagnostic, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED, Place, likely_meant},
-    yaml::{Entry, Kind, Node},
+    text::likely_meant,
+    yaml::{Kind, Node},
 };
 
 #[derive(Clone, Copy)]
@@ -168,38 +168,6 @@ impl Transport {
 }
 
 impl Shape {
-    /// Adds what LibreChat refuses in `node`, and the keys that it passes over.
-    pub fn check(self, node: &Node, at: &Place, found: &mut Vec<Diagnostic>) {
-        if let Some((problem, remedy)) = self.fault(node) {
-            return found.push(LIBRECHAT_REFUSED.error(at, problem, remedy));
-        }
-        let mut check_items = |shape: Shape| {
-            for (index, item) in node.items().iter().enumerate() {
-                shape.check(item, &at.item(index, item), found);
-            }
-        };
-        match self {
-            List(item) => check_items(*item),
-            Delays(min, max) => check_items(Integer(min, max)),
-            Map(value) => {
-                node.entries().iter().for_each(|e| value.check(&e.value, &at.value(e), found));
-            }
-            Object { required, .. } => {
-                for (key, _) in required.iter().filter(|(key, _)| node.get(key).is_none()) {
-                    let remedy = if *key == "args" { "add `args: []`" } else { "add it" };
-                    found.push(LIBRECHAT_REFUSED.error(&at.missing(key), "is missing", remedy));
-                }
-                for entry in node.entries() {
-                    match self.field(&entry.key) {
-                        Some(shape) => shape.check(&entry.value, &at.value(entry), found),
-                        None => found.push(self.ignored(entry, at)),
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
     fn fields(self) -> impl Iterator<Item = &'static (&'static str, Shape)> {
         let (required, optional): (Fields, &[Fields]) = match self {
             Object { required, optional } => (required, optional),
@@ -222,18 +190,9 @@ impl Shape {
             _ if is_server && key == "transport" => "did you mean `type`?".into(),
             _ if is_server && OAUTH.field(key).is_some() => "move it under `oauth`".into(),
             Some(name) => format!("did you mean `{name}`?"),
-            None => "remove it, or mend its indentation".into(),
+            None => "remove it, or fix its indentation".into(),
         };
         ("LibreChat does not know this key and ignores it", remedy)
-    }
-
-    fn ignored(self, entry: &Entry, at: &Place) -> Diagnostic {
-        if &*entry.key == "obo" && self.field("type").is_some() {
-            let remedy = "remove it, or use type sse or streamable-http";
-            return LIBRECHAT_REFUSED.error(&at.key(entry), "does not fit this transport", remedy);
-        }
-        let (problem, remedy) = self.why_ignored(&entry.key);
-        LIBRECHAT_IGNORED.warning(&at.key(entry), problem, remedy)
     }
 
     /// What is wrong with the value itself, and the remedy.
@@ -317,3 +276,7 @@ impl Schemes {
         }
     }
 }
+
+/// The keys of a server's entry in which LibreChat expands `${VAR}` and `{{placeholders}}`.
+pub const EXPANDED: [&str; 8] =
+    ["url", "headers", "requestHeaders", "oauth", "oauth_headers", "apiKey", "args", "env"];

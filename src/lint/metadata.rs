@@ -1,9 +1,13 @@
 //! What the API server says about an object's name, labels and annotations. No schema holds this.
 
-use super::{Diagnostic, FIELD_INVALID, Place, Resource};
-use crate::{api::PLATFORM_CONFIG_NAME, yaml::Node};
+use super::{checks::FIELD_INVALID, place::Place, resource::Resource};
+use crate::{
+    api::{PLATFORM_CONFIG_NAME, is_dns_label, is_dns_name},
+    policy::Finding,
+    yaml::Node,
+};
 
-pub fn check_names(resource: Resource, manifest: &Node, found: &mut Vec<Diagnostic>) {
+pub fn check_names(resource: Resource, manifest: &Node, found: &mut Vec<Finding>) {
     let Some(metadata) = manifest.get("metadata").filter(|node| node.is_map()) else { return };
     let mut refuse = |field, problem, remedy| {
         let at = Place::root(manifest).below(manifest, field);
@@ -30,7 +34,7 @@ pub fn check_names(resource: Resource, manifest: &Node, found: &mut Vec<Diagnost
 }
 
 /// Also the keys of annotations, whose prefix may be in any case.
-pub fn check_labels(manifest: &Node, found: &mut Vec<Diagnostic>) {
+pub fn check_labels(manifest: &Node, found: &mut Vec<Finding>) {
     const WORD: &str =
         "up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
     for (field, is_label) in [("labels", true), ("annotations", false)] {
@@ -60,17 +64,4 @@ fn is_label_word(word: &str) -> bool {
         && word.starts_with(is_plain)
         && word.ends_with(is_plain)
         && word.chars().all(|c| is_plain(c) || "-_.".contains(c))
-}
-
-fn is_dns_name(name: &str) -> bool {
-    name.len() <= 253 && name.split('.').all(is_dns_word)
-}
-
-pub fn is_dns_label(name: &str) -> bool {
-    name.len() <= 63 && is_dns_word(name)
-}
-
-fn is_dns_word(word: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    !word.is_empty() && word.chars().all(is_allowed) && word.trim_matches('-') == word
 }

@@ -1,7 +1,10 @@
 //! A field's path, together with where it stands in the text.
 
+use std::fmt::Display;
+
 use crate::{
-    policy::printable,
+    policy::{Fault, Finding, Rule, Severity},
+    text::printable,
     yaml::{Entry, Kind, Node, Span},
 };
 
@@ -12,7 +15,33 @@ pub struct Place {
     pub span: Span,
 }
 
+impl Rule {
+    pub fn error(
+        &'static self,
+        at: &Place,
+        problem: impl Display,
+        remedy: impl Display,
+    ) -> Finding {
+        let mut finding = Finding::new(self, &at.field, Fault::new(problem, remedy));
+        finding.span = at.span.clone();
+        finding.with_severity(Severity::Error)
+    }
+
+    pub fn warning(
+        &'static self,
+        at: &Place,
+        problem: impl Display,
+        remedy: impl Display,
+    ) -> Finding {
+        self.error(at, problem, remedy).with_severity(Severity::Warning)
+    }
+}
+
 impl Place {
+    pub fn of(finding: &Finding) -> Self {
+        Self { field: finding.field.clone(), span: finding.span.clone() }
+    }
+
     pub fn root(document: &Node) -> Self {
         let first_key = document.entries().first().map(|entry| &entry.key_span);
         Self { field: String::new(), span: first_key.unwrap_or(&document.span).clone() }
@@ -28,7 +57,7 @@ impl Place {
         Self { span: entry.key_span.clone(), ..self.missing(&entry.key) }
     }
 
-    /// An entry's value if that stands beside its key, else the key.
+    /// An entry's value if that is on the key's line, else the key.
     pub fn value(&self, entry: &Entry) -> Self {
         let Node { span, kind } = &entry.value;
         // An alias has its anchor's span, which comes earlier.
@@ -43,7 +72,7 @@ impl Place {
         Self { field: format!("{}[{index}]", self.field), span: Self::root(item).span }
     }
 
-    /// The field at `path` in `node`, which stands here. If it is not written, its parent is shown.
+    /// The field at `path` below `node`, whose place is `self`. An absent field gets its parent's span.
     pub fn below(&self, node: &Node, path: &str) -> Self {
         let (mut place, mut node, mut rest) = (self.clone(), node, path);
         while let Some(step) = place.step(node, rest) {
@@ -52,7 +81,7 @@ impl Place {
         Self { span: place.span, ..self.missing(path) }
     }
 
-    /// Visits every string in `node`, which stands here.
+    /// Visits every string below `node`, whose place is `self`.
     pub fn each_string(&self, node: &Node, visit: &mut impl FnMut(&Self, &str)) {
         if let Some(text) = node.as_str() {
             visit(self, text);
@@ -73,7 +102,7 @@ impl Place {
             let index = index.parse().ok()?;
             return items.get(index).map(|item| (self.item(index, item), item, rest));
         }
-        // A key may hold dots, so the longest that fits is the one.
+        // A key may hold dots, so take the longest key that matches.
         let fitting = node.entries().iter().filter_map(|entry| {
             let rest = path.strip_prefix(&*entry.key)?.strip_prefix(close)?;
             (rest.is_empty() || rest.starts_with(['.', '['])).then_some((entry, rest))

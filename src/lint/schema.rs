@@ -9,22 +9,17 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::{
-    Diagnostic, FIELD_INVALID, FIELD_UNKNOWN, Place, likely_meant,
+    checks::{FIELD_INVALID, FIELD_UNKNOWN},
     metadata::{check_labels, check_names},
+    place::Place,
+    resource::Resource,
 };
 use crate::{
     api::{self, McpServer},
-    policy::{nearest, quoted},
+    policy::Finding,
+    text::{likely_meant, nearest, quoted},
     yaml::{Entry, Kind, Node},
 };
-
-/// In the order of [`api::definitions`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resource {
-    McpServer,
-    ChatUi,
-    PlatformConfig,
-}
 
 static SCHEMAS: LazyLock<[Value; 3]> = LazyLock::new(|| {
     let settings = SchemaSettings::openapi3().with(|settings| settings.inline_subschemas = true);
@@ -46,50 +41,17 @@ static SCHEMAS: LazyLock<[Value; 3]> = LazyLock::new(|| {
     })
 });
 
-impl Resource {
-    /// Which resource a manifest is meant as. Other projects also have a kind MCPServer.
-    pub fn of(manifest: &Node) -> Option<Self> {
-        const ALL: [Resource; 3] =
-            [Resource::McpServer, Resource::ChatUi, Resource::PlatformConfig];
-        let group = manifest.text("apiVersion").map(|text| text.split('/').next().unwrap_or(text));
-        if group.is_some_and(|group| !group.contains("navique") && group != "v1alpha1") {
-            return None;
-        }
-        let is_meant = |resource: &Self, kind: &str| {
-            kind.len() < 20
-                && strsim::damerau_levenshtein(
-                    &kind.to_lowercase(),
-                    &resource.kind().to_lowercase(),
-                ) < 2
-        };
-        let Some(kind) = manifest.text("kind") else {
-            // Any of the three will do to report that the kind is missing.
-            return group.map(|_| Self::ChatUi);
-        };
-        let exact = ALL.into_iter().find(|resource| resource.kind() == kind);
-        exact.or_else(|| ALL.into_iter().find(|resource| is_meant(resource, kind)))
-    }
-
-    pub fn kind(self) -> &'static str {
-        match self {
-            Self::McpServer => "MCPServer",
-            Self::ChatUi => "ChatUI",
-            Self::PlatformConfig => "PlatformConfig",
-        }
-    }
-}
-
 /// The spec as the webhook would get it, unless the schema refuses the manifest.
 pub fn decode<Spec: DeserializeOwned>(
     resource: Resource,
     manifest: &Node,
-    found: &mut Vec<Diagnostic>,
+    found: &mut Vec<Finding>,
 ) -> Option<Spec> {
     let (root, before) = (Place::root(manifest), found.len());
     let mut pruned = check(&SCHEMAS[resource as usize], manifest, &root, found);
     check_names(resource, manifest, found);
     check_labels(manifest, found);
-    if found[before..].iter().any(|diagnostic| diagnostic.rule == FIELD_INVALID.id) {
+    if found[before..].iter().any(|finding| *finding.rule == FIELD_INVALID) {
         return None;
     }
     let unreadable = |error: serde_path_to_error::Error<_>| {
@@ -100,7 +62,7 @@ pub fn decode<Spec: DeserializeOwned>(
 }
 
 /// Gives the value less its nulls and unknown fields, which the API server prunes.
-fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Diagnostic>) -> Value {
+fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> Value {
     if let Some((problem, remedy)) = type_fault(schema, node).or_else(|| value_fault(schema, node))
     {
         found.push(FIELD_INVALID.error(at, problem, remedy));
@@ -126,7 +88,7 @@ fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Diagnostic>) -
     }
 }
 
-fn check_object(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Diagnostic>) -> Value {
+fn check_object(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> Value {
     for key in words(&schema["required"]).filter(|key| node.get(key).is_none_or(Node::is_null)) {
         found.push(FIELD_INVALID.error(&at.missing(key), "is required", "set it"));
     }
@@ -157,7 +119,7 @@ fn keeps_unknown_fields(schema: &Value) -> bool {
     schema["x-kubernetes-preserve-unknown-fields"] == true || schema.get("properties").is_none()
 }
 
-fn misspelled(schema: &Value, parent: &Node, entry: &Entry, at: &Place) -> Option<Diagnostic> {
+fn misspelled(schema: &Value, parent: &Node, entry: &Entry, at: &Place) -> Option<Finding> {
     let meant =
         likely_meant(&entry.key, field_names(schema)).filter(|name| parent.get(name).is_none())?;
     let remedy = format!("did you mean `{meant}`?");

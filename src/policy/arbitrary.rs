@@ -57,6 +57,21 @@ pub fn braces() -> impl Strategy<Value = String> {
     joined(one_of(pieces), 8)
 }
 
+/// A user field that is empty for most users.
+pub const EMPTY_PLACEHOLDER: &str = "{{LIBRECHAT_USER_GOOGLEID}}";
+
+/// A token placeholder that empty placeholders cut into pieces, or a variable, between other braces.
+pub fn split_reference() -> impl Strategy<Value = String> {
+    const TOKEN: &str = "{{LIBRECHAT_OPENID_TOKEN}}";
+    let token = vec(prop::bool::weighted(0.1), TOKEN.len()).prop_map(|cuts| {
+        let piece = |(c, is_cut)| format!("{c}{}", if is_cut { EMPTY_PLACEHOLDER } else { "" });
+        TOKEN.chars().zip(cuts).map(piece).collect::<String>()
+    });
+    let reference = prop_oneof![4 => token, 1 => Just("${HOME}".to_owned())];
+    let beside = || prop_oneof![Just(String::new()), braces()];
+    (beside(), reference, beside()).prop_map(|(before, text, after)| before + &text + &after)
+}
+
 fn url(schemes: &'static str) -> impl Strategy<Value = String> {
     let hosts = "docs|docs.team-a.svc|a.example.com|A.Example.COM.|fd-tools.example.com|x.internal|\
         bücher.example.com|under_score|localhost|10.0.0.7|0xa000007|203.0.113.9|224.0.0.1|\

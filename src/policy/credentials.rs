@@ -1,4 +1,4 @@
-//! The Secrets that a server names, and the checks on what they hold.
+//! Reads a server's Secrets and checks their values.
 //!
 //! Messages name the Secret and the key, and never the value.
 
@@ -10,52 +10,43 @@ use std::{
 use k8s_openapi::api::core::v1::Secret;
 
 use super::{
-    Auth, Connection, Facts, Process, Proxy, Reason, Remote, Resolved, SignIn, Unwired, quoted,
+    engine::check_url,
+    facts::Facts,
+    fault::Fault,
+    finding::Finding,
+    resolved::{Auth, Connection, Process, Proxy, Remote, Resolved, SignIn},
+    rule::Rule,
     rules::{URL_CREDENTIALS, is_env_name, is_header_name},
     subject::{PROXY, Role, UrlField},
+    unwired::{Reason, Unwired},
 };
-use crate::api::{McpServerSpec, SecretKeyRef, SecretRef};
+use crate::text::quoted;
 
-/// How the variables start that carry Secrets' values to LibreChat.
+/// The prefix of the environment variables that carry Secrets' values to LibreChat.
 pub const VARIABLE_PREFIX: &str = "NAVIQUE_MCP_";
 
-/// Linux starts no process with a variable over 128 KiB, and that process would be LibreChat.
+/// LibreChat could not start with a longer one: Linux limits a variable to 128 KiB.
 const LONGEST_VALUE: usize = 64 * 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SecretUse<'a> {
-    /// The path of the reference, such as `spec.external.headersSecretRef`.
-    pub field: &'static str,
-    pub name: &'a str,
-    pub key: Option<&'a str>,
+macro_rules! with_secret {
+    ($data:literal) => {
+        concat!(
+            "apiVersion: core.navique.com/v1alpha1\nkind: MCPServer\nmetadata: {name: docs}\nspec: \n",
+            "  mode: external\n  external: {url: 'http://docs/mcp', headersSecretRef: {name: auth}}\n",
+            "---\napiVersion: v1\nkind: Secret\nmetadata: {name: auth}\nstringData: ",
+            $data,
+            "\n"
+        )
+    };
 }
 
-/// Every reference to a Secret, also in a block that the mode does not use.
-pub fn secret_uses(spec: &McpServerSpec) -> Vec<SecretUse<'_>> {
-    fn whole<'a>(field: &'static str, secret: &'a Option<SecretRef>) -> Option<SecretUse<'a>> {
-        secret.as_ref().map(|secret| SecretUse { field, name: &secret.name, key: None })
-    }
-    fn keyed<'a>(field: &'static str, secret: &'a Option<SecretKeyRef>) -> Option<SecretUse<'a>> {
-        secret.as_ref().map(|s| SecretUse { field, name: &s.name, key: Some(&s.key) })
-    }
-    let mut uses = Vec::new();
-    if let Some(external) = &spec.external {
-        uses.extend(whole("spec.external.headersSecretRef", &external.headers_secret_ref));
-        uses.extend(keyed("spec.external.proxySecretRef", &external.proxy_secret_ref));
-        if let Some(key) = &external.api_key {
-            uses.extend(keyed("spec.external.apiKey.secretRef", &key.secret_ref));
-        }
-        if let Some(flow) = external.oauth.as_ref().and_then(|oauth| oauth.interactive.as_ref()) {
-            let (client, headers) = (&flow.client_secret_ref, &flow.headers_secret_ref);
-            uses.extend(whole("spec.external.oauth.interactive.clientSecretRef", client));
-            uses.extend(whole("spec.external.oauth.interactive.headersSecretRef", headers));
-        }
-    }
-    if let Some(stdio) = &spec.stdio {
-        uses.extend(whole("spec.stdio.envSecretRef", &stdio.env_secret_ref));
-    }
-    uses
-}
+pub const SECRET_INVALID: Rule = Rule::lint(
+    "secret-invalid",
+    "A Secret among the files holds what its server needs",
+    "The webhook reads no Secret, so the server is admitted and then refused as \
+             InvalidSecret. A `${VAR}` in a Secret is a warning: it would be sent as it stands.",
+    [with_secret!("{Authorization: ''}"), with_secret!("{Authorization: Bearer abc123}")],
+);
 
 /// A checked, trimmed value of a Secret. It cannot be printed or serialized by accident.
 #[derive(Clone, PartialEq, Eq)]
@@ -93,107 +84,129 @@ pub struct Credentials {
 pub type Secrets = BTreeMap<String, Secret>;
 
 impl Credentials {
+    /// Fails with the first Secret that is missing or invalid.
     pub fn read(server: &Resolved, secrets: &Secrets, facts: Facts) -> Result<Self, Unwired> {
-        let mut credentials = Self::default();
-        match &server.connection {
-            Connection::Remote(remote) => credentials.read_remote(remote, secrets, facts)?,
-            Connection::Process(process) => credentials.read_process(process, secrets)?,
-        }
-        Ok(credentials)
+        let mut reader = SecretReader { secrets, facts, refusal: None, findings: Vec::new() };
+        let credentials = reader.read(server);
+        reader.refusal.map_or(Ok(credentials), Err)
     }
 
-    fn read_remote(
-        &mut self,
-        remote: &Remote,
-        secrets: &Secrets,
-        facts: Facts,
-    ) -> Result<(), Unwired> {
+    /// The findings on every Secret that exists. They name the Secret, and have no field.
+    pub fn check(server: &Resolved, secrets: &Secrets, facts: Facts) -> Vec<Finding> {
+        let mut reader = SecretReader { secrets, facts, refusal: None, findings: Vec::new() };
+        reader.read(server);
+        reader.findings
+    }
+}
+
+struct SecretReader<'a> {
+    secrets: &'a Secrets,
+    facts: Facts<'a>,
+    refusal: Option<Unwired>,
+    findings: Vec<Finding>,
+}
+
+impl SecretReader<'_> {
+    fn read(&mut self, server: &Resolved) -> Credentials {
+        match &server.connection {
+            Connection::Remote(remote) => self.read_remote(remote),
+            Connection::Process(process) => self.read_process(process),
+        }
+    }
+
+    fn read_remote(&mut self, remote: &Remote) -> Credentials {
+        let (mut credentials, facts) = (Credentials::default(), self.facts);
         if let Some(secret) = &remote.headers_secret {
             let written = remote.headers.keys().map(String::as_str);
             let key_header = remote.key.as_ref().map(|key| key.header.as_str());
             let token_header = (remote.auth != Auth::None).then_some("Authorization");
             let taken = written.chain(key_header).chain(token_header);
-            self.headers = Source::find(&secret.name, secrets)?.headers(taken)?;
+            credentials.headers = self.with(&secret.name, |data| data.headers(taken));
         }
         if let Some(secret) = remote.key.as_ref().and_then(|key| key.secret.as_ref()) {
-            self.api_key = Some(Source::find(&secret.name, secrets)?.required(&secret.key)?);
+            credentials.api_key =
+                self.with(&secret.name, |data| data.required(&secret.key).map(Some));
         }
         if let Some(Proxy::Secret(secret)) = &remote.proxy {
-            self.proxy = Some(Source::find(&secret.name, secrets)?.proxy(&secret.key, facts)?);
+            credentials.proxy =
+                self.with(&secret.name, |data| data.proxy(&secret.key, facts).map(Some));
         }
-        match &remote.auth {
-            Auth::Interactive(sign_in) => self.read_sign_in(sign_in, secrets),
-            Auth::None | Auth::OnBehalfOf { .. } => Ok(()),
-        }
-    }
-
-    fn read_sign_in(&mut self, sign_in: &SignIn, secrets: &Secrets) -> Result<(), Unwired> {
-        if let Some(secret) = &sign_in.options.client_secret_ref {
-            let source = Source::find(&secret.name, secrets)?;
-            self.client_id = Some(source.required("client-id")?);
-            self.client_secret = source.optional("client-secret")?;
-            if self.client_secret.is_some() && sign_in.endpoints.is_none() {
-                return Err(source.invalid(
-                    "client-secret",
-                    "makes LibreChat exit unless both OAuth endpoints are given; set \
-                     authorizationURL and tokenURL, or remove the key",
-                ));
+        if let Auth::Interactive(sign_in) = &remote.auth {
+            if let Some(secret) = &sign_in.options.client_secret_ref {
+                (credentials.client_id, credentials.client_secret) =
+                    self.with(&secret.name, |data| data.oauth_client(sign_in));
+            }
+            if let Some(secret) = &sign_in.options.headers_secret_ref {
+                credentials.oauth_headers = self.with(&secret.name, |data| data.headers([]));
             }
         }
-        if let Some(secret) = &sign_in.options.headers_secret_ref {
-            self.oauth_headers = Source::find(&secret.name, secrets)?.headers([])?;
-        }
-        Ok(())
+        credentials
     }
 
-    fn read_process(&mut self, process: &Process, secrets: &Secrets) -> Result<(), Unwired> {
-        let Some(secret) = &process.env_secret else { return Ok(()) };
-        self.env = Source::find(&secret.name, secrets)?.all(|key| match key {
-            _ if !is_env_name(key) => Some("is no variable name; rename it"),
-            _ if process.env.contains_key(key) => Some("is also in spec.stdio.env; keep one"),
+    fn read_process(&mut self, process: &Process) -> Credentials {
+        let Some(secret) = &process.env_secret else { return Credentials::default() };
+        let key_fault = |key: &str| match key {
+            _ if !is_env_name(key) => Some(("is no variable name", "rename it")),
+            _ if process.env.contains_key(key) => Some(("is also in spec.stdio.env", "keep one")),
             _ => None,
-        })?;
-        Ok(())
+        };
+        let env = self.with(&secret.name, |data| data.all(key_fault));
+        Credentials { env, ..Credentials::default() }
+    }
+
+    /// Reads from one Secret. A failure is recorded, so that the other Secrets are still checked.
+    fn with<T: Default>(
+        &mut self,
+        name: &str,
+        read: impl FnOnce(SecretData) -> Result<T, Fault>,
+    ) -> T {
+        let refusal = match self.secrets.get(name).map(|secret| read(SecretData { name, secret })) {
+            Some(Ok(value)) => return value,
+            Some(Err(fault)) => {
+                let finding = Finding::new(&SECRET_INVALID, "", fault).with_secret(name);
+                let refusal = Unwired::new(Reason::InvalidSecret, finding.text());
+                self.findings.push(finding);
+                refusal
+            }
+            None => Unwired::new(
+                Reason::SecretNotFound,
+                format!("there is no Secret {}; create it in this namespace", quoted(name)),
+            ),
+        };
+        self.refusal.get_or_insert(refusal);
+        T::default()
     }
 }
 
-struct Source<'a> {
+/// One Secret that exists.
+struct SecretData<'a> {
     name: &'a str,
     secret: &'a Secret,
 }
 
-impl<'a> Source<'a> {
-    fn find(name: &'a str, secrets: &'a Secrets) -> Result<Self, Unwired> {
-        secrets.get(name).map(|secret| Self { name, secret }).ok_or_else(|| {
-            let message =
-                format!("there is no Secret {}; create it in this namespace", quoted(name));
-            Unwired::new(Reason::SecretNotFound, message)
-        })
+impl<'a> SecretData<'a> {
+    fn invalid(&self, key: &str, (problem, remedy): (&str, &str)) -> Fault {
+        Fault::new(format!("key {} of Secret {} {problem}", quoted(key), quoted(self.name)), remedy)
     }
 
-    fn invalid(&self, key: &str, fault: &str) -> Unwired {
-        let message = format!("key {} of Secret {} {fault}", quoted(key), quoted(self.name));
-        Unwired::new(Reason::InvalidSecret, message)
-    }
-
-    fn optional(&self, key: &str) -> Result<Option<SecretText>, Unwired> {
+    fn optional(&self, key: &str) -> Result<Option<SecretText>, Fault> {
         let Some(bytes) = self.secret.data.as_ref().and_then(|data| data.get(key)) else {
             return Ok(None);
         };
         let trimmed = |text: &'a str| text.trim_start_matches('\u{feff}').trim();
         let fault = match str::from_utf8(&bytes.0).map(trimmed) {
-            // Reading our own output would make it grow with every pass.
+            // If a server could read the Secret that we write, that would grow with every reconcile.
             _ if key.starts_with(VARIABLE_PREFIX) => {
-                "is the operator's own; use the original Secret"
+                ("is the operator's own", "use the original Secret")
             }
-            Err(_) => "is not UTF-8 text; store it as text",
-            Ok("") => "is empty; fill it in or remove it",
-            Ok(text) if text.len() > LONGEST_VALUE => "is over 64 KiB; shorten it",
+            Err(_) => ("is not UTF-8 text", "store it as text"),
+            Ok("") => ("is empty", "fill it in or remove it"),
+            Ok(text) if text.len() > LONGEST_VALUE => ("is over 64 KiB", "shorten it"),
             Ok(text) if text.contains(char::is_control) => {
-                "holds a control character; put the value on one line"
+                ("holds a control character", "put the value on one line")
             }
             // LibreChat would expand it, and could send out the user's token.
-            Ok(text) if text.contains("{{") => "holds `{{`; write placeholders in the spec",
+            Ok(text) if text.contains("{{") => ("holds `{{`", "write placeholders in the spec"),
             Ok(text) => {
                 let (secret, key, value) = (self.name.into(), key.into(), text.into());
                 return Ok(Some(SecretText { secret, key, value }));
@@ -202,14 +215,14 @@ impl<'a> Source<'a> {
         Err(self.invalid(key, fault))
     }
 
-    fn required(&self, key: &str) -> Result<SecretText, Unwired> {
-        self.optional(key)?.ok_or_else(|| self.invalid(key, "is missing; add it"))
+    fn required(&self, key: &str) -> Result<SecretText, Fault> {
+        self.optional(key)?.ok_or_else(|| self.invalid(key, ("is missing", "add it")))
     }
 
     fn all(
         &self,
-        mut key_fault: impl FnMut(&str) -> Option<&'static str>,
-    ) -> Result<BTreeMap<String, SecretText>, Unwired> {
+        mut key_fault: impl FnMut(&str) -> Option<(&'static str, &'static str)>,
+    ) -> Result<BTreeMap<String, SecretText>, Fault> {
         let keys = self.secret.data.iter().flat_map(BTreeMap::keys);
         let entries = keys.map(|key| match key_fault(key) {
             Some(fault) => Err(self.invalid(key, fault)),
@@ -217,37 +230,53 @@ impl<'a> Source<'a> {
         });
         let entries: BTreeMap<_, _> = entries.collect::<Result<_, _>>()?;
         if entries.is_empty() {
-            let message = format!("Secret {} has no keys; fill it in", quoted(self.name));
-            return Err(Unwired::new(Reason::InvalidSecret, message));
+            return Err(Fault::new(
+                format!("Secret {} has no keys", quoted(self.name)),
+                "fill it in",
+            ));
         }
         Ok(entries)
     }
 
+    /// Every key as a header. `taken` has the headers that the spec already sets.
     fn headers<'h>(
         &self,
         taken: impl IntoIterator<Item = &'h str>,
-    ) -> Result<BTreeMap<String, SecretText>, Unwired> {
+    ) -> Result<BTreeMap<String, SecretText>, Fault> {
         let mut taken: BTreeSet<_> = taken.into_iter().map(str::to_ascii_lowercase).collect();
         self.all(|key| {
             if !is_header_name(key) {
-                return Some("is no header name; rename it");
+                return Some(("is no header name", "rename it"));
             }
             let is_first = taken.insert(key.to_ascii_lowercase());
-            (!is_first).then_some("is a header that the spec or another key also sets; keep one")
+            (!is_first)
+                .then_some(("is a header that the spec or another key also sets", "keep one"))
         })
     }
 
-    fn proxy(&self, key: &str, facts: Facts) -> Result<SecretText, Unwired> {
+    /// The client's id and its secret.
+    fn oauth_client(
+        &self,
+        sign_in: &SignIn,
+    ) -> Result<(Option<SecretText>, Option<SecretText>), Fault> {
+        let (id, secret) = (self.required("client-id")?, self.optional("client-secret")?);
+        if secret.is_some() && sign_in.endpoints.is_none() {
+            let problem = "makes LibreChat exit unless both OAuth endpoints are given";
+            let remedy = "set authorizationURL and tokenURL, or remove the key";
+            return Err(self.invalid("client-secret", (problem, remedy)));
+        }
+        Ok((Some(id), secret))
+    }
+
+    fn proxy(&self, key: &str, facts: Facts) -> Result<SecretText, Fault> {
         let value = self.required(key)?;
-        let findings = UrlField::new(PROXY, Role::Proxy, value.expose()).findings(facts);
+        let findings = check_url(&UrlField::new(PROXY, Role::Proxy, value.expose()), facts);
         // Only the rule is named, since a finding's text may hold the host.
         match findings.iter().find(|found| found.is_error() && *found.rule != URL_CREDENTIALS) {
             None => Ok(value),
             Some(finding) => {
-                let id = finding.rule.id;
-                let fault =
-                    format!("is no usable proxy URL; see `kubectl mcp explain {id}` [{id}]");
-                Err(self.invalid(key, &fault))
+                let remedy = format!("see `kubectl mcp explain {0}` [{0}]", finding.rule.id);
+                Err(self.invalid(key, ("is no usable proxy URL", &remedy)))
             }
         }
     }

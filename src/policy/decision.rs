@@ -1,15 +1,15 @@
 //! Turns findings and the admission mode into a decision. No rule ever sees the mode.
 
-use super::{Class, Finding, rules::SECRET_ACCESS};
+use super::{finding::Finding, rule::Class, rules::SECRET_ACCESS};
 use crate::api::AdmissionMode;
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Decision<'a> {
-    /// What `enforce` denies for, whichever mode is in force.
+    /// The findings that `enforce` would deny the request for, whatever the actual mode.
     pub violations: Vec<&'a Finding>,
     /// Why the request is denied. It is admitted if this is empty.
     pub denials: Vec<&'a Finding>,
-    /// What the user is told besides.
+    /// The findings that are returned as warnings.
     pub warnings: Vec<&'a Finding>,
 }
 
@@ -28,9 +28,9 @@ pub fn decide<'a>(
         if is_violation {
             decision.violations.push(finding);
         }
-        // Once the object is stored, nothing knows who wrote it.
-        let cannot_wait = *finding.rule == SECRET_ACCESS;
-        if is_violation && (mode == AdmissionMode::Enforce || cannot_wait) {
+        // Secret access is enforced in every mode, because only admission knows the requester.
+        let is_always_enforced = *finding.rule == SECRET_ACCESS;
+        if is_violation && (mode == AdmissionMode::Enforce || is_always_enforced) {
             decision.denials.push(finding);
         } else if mode != AdmissionMode::Audit {
             decision.warnings.push(finding);

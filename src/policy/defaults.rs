@@ -1,5 +1,5 @@
 //! Defaults. Only constants inside a block that the user wrote are stored: a derived value would
-//! go stale, and a block of our making would outlive a change of mode.
+//! go stale, and a block that we added would stay behind when the mode changes.
 
 use std::borrow::Cow;
 

@@ -1,34 +1,60 @@
-//! Findings and their wording: field, fault, remedy, rule id, always on one line.
+//! The one type for everything that admission, the reconciler and `lint` report.
 //!
 //! A finding never quotes a URL or a header's value, since either may hold a credential.
 
 use std::fmt;
 
-use super::{Rule, Severity};
+use super::{
+    fault::Fault,
+    rule::{Rule, Severity},
+};
+use crate::yaml::Span;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     pub rule: &'static Rule,
+    pub severity: Severity,
     /// Such as `spec.external.headers[X-Team]` or `spec.stdio.args[0]`.
     pub field: String,
-    text: String,
-    /// The value at fault, by which an update's finding is told from the stored object's.
+    /// Where the field is in its file. Empty if the object was not read from a file.
+    pub span: Span,
+    pub problem: String,
+    /// Empty if the problem already says what to do.
+    pub remedy: String,
+    /// The name of the Secret that the finding is about.
+    pub secret: Option<String>,
+    /// The offending value, which tells a new violation from one that the stored object has too.
     offender: String,
 }
 
 impl Finding {
-    pub fn is_error(&self) -> bool {
-        self.rule.severity() == Severity::Error
+    pub fn new(rule: &'static Rule, field: impl Into<String>, fault: Fault) -> Self {
+        let Fault { problem, remedy, offender } = fault;
+        let (severity, field) = (rule.severity(), field.into());
+        Self { rule, severity, field, span: 0..0, problem, remedy, secret: None, offender }
     }
 
-    /// What is wrong and how to mend it.
-    pub fn text(&self) -> &str {
-        &self.text
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn with_secret(self, name: &str) -> Self {
+        Self { secret: Some(name.to_owned()), ..self }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
+    /// The problem and its remedy, on one line.
+    pub fn text(&self) -> String {
+        let separator = if self.remedy.is_empty() { "" } else { "; " };
+        format!("{}{separator}{}", self.problem, self.remedy)
     }
 
     /// The finding without its field, ending in `[rule-id]`.
     pub fn message(&self) -> String {
-        format!("{} [{}]", self.text, self.rule.id)
+        format!("{} [{}]", self.text(), self.rule.id)
     }
 
     /// The first few findings as one text, short enough for a condition or an Event.
@@ -50,80 +76,4 @@ impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.field, self.message())
     }
-}
-
-/// What a check reports. The engine adds the rule.
-#[derive(Debug)]
-pub(super) struct Fault {
-    text: String,
-    offender: String,
-}
-
-impl Fault {
-    pub fn new(problem: impl fmt::Display, remedy: impl fmt::Display) -> Self {
-        Self { text: format!("{problem}; {remedy}"), offender: String::new() }
-    }
-
-    pub fn offender(self, value: impl ToString) -> Self {
-        Self { offender: value.to_string(), ..self }
-    }
-
-    pub fn found(self, rule: &'static Rule, field: impl Into<String>) -> Finding {
-        Finding { rule, field: field.into(), text: self.text, offender: self.offender }
-    }
-}
-
-/// Collects the faults of one rule.
-pub(super) struct Faults<'a> {
-    pub rule: &'static Rule,
-    pub findings: &'a mut Vec<Finding>,
-}
-
-impl Faults<'_> {
-    pub fn add(&mut self, field: impl Into<String>, fault: Fault) {
-        self.findings.push(fault.found(self.rule, field));
-    }
-
-    pub fn at(
-        &mut self,
-        field: impl Into<String>,
-        problem: impl fmt::Display,
-        remedy: impl fmt::Display,
-    ) {
-        self.add(field, Fault::new(problem, remedy));
-    }
-}
-
-const LONGEST_QUOTE: usize = 80;
-
-/// The API server drops a warning that holds a control character, so those are escaped.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::new();
-    for (count, c) in text.chars().enumerate() {
-        if count == LONGEST_QUOTE {
-            return shown + "...";
-        }
-        if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
-    }
-    shown
-}
-
-/// A user's word for use in a message: short, and on one line.
-pub fn quoted(text: &str) -> String {
-    format!("`{}`", printable(text))
-}
-
-/// The path of a map's entry.
-pub fn entry(map: &str, key: &str) -> String {
-    format!("{map}[{}]", printable(key))
-}
-
-/// The candidate most like `word`, case aside.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Cut, since comparing costs the product of the lengths.
-    let comparable = |text: &str| printable(text).to_lowercase().replace(['.', '-', ' '], "_");
-    let word = comparable(word);
-    let likeness = |candidate| strsim::sorensen_dice(&word, &comparable(candidate));
-    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, best)| best)
 }

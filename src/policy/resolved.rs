@@ -7,7 +7,6 @@ use serde_json::Value;
 use super::{
     defaults,
     subject::{AUTHORIZATION_URL, PROXY, REVOCATION_URL, Server, TOKEN_URL, URL},
-    title::title,
 };
 use crate::{
     api::{
@@ -16,6 +15,7 @@ use crate::{
     },
     catalog::{self, Entry},
     endpoint::Endpoint,
+    librechat::title,
 };
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,8 +1,8 @@
 //! What a rule is. The rules themselves are in `rules/`.
 
 use super::{
-    Facts,
-    finding::{Fault, Faults},
+    facts::Facts,
+    fault::{Fault, Faults},
     subject::{Server, Template, UrlField},
 };
 use crate::api::ChatUiSpec;
@@ -17,11 +17,22 @@ pub struct Rule {
     /// What would go wrong without the rule.
     pub reason: &'static str,
     pub example: Example,
-    /// Empty for a rule whose facts only a shell can look up. Such a rule has a function of its own.
+    /// Empty for a rule that needs other objects or a file. Its caller builds the finding instead.
     pub(super) checks: &'static [Check],
 }
 
 impl Rule {
+    /// A check that admission does not make. `failing` and `passing` are whole files.
+    pub const fn lint(
+        id: &'static str,
+        summary: &'static str,
+        reason: &'static str,
+        [failing, passing]: [&'static str; 2],
+    ) -> Self {
+        let example = Example { kind: ExampleKind::File, given: Given::Nothing, failing, passing };
+        Self { id, class: Class::Lint, summary, reason, example, checks: &[] }
+    }
+
     pub fn severity(&self) -> Severity {
         if self.class == Class::Advice { Severity::Warning } else { Severity::Error }
     }
@@ -44,6 +55,8 @@ pub enum Class {
     Policy,
     /// Probably a mistake, and never a denial.
     Advice,
+    /// About files, or about objects that the webhook never sees. Each finding has its own severity.
+    Lint,
 }
 
 impl Class {
@@ -54,6 +67,7 @@ impl Class {
             Self::License => "license",
             Self::Policy => "policy",
             Self::Advice => "advice",
+            Self::Lint => "lint",
         }
     }
 }
@@ -86,16 +100,18 @@ pub(super) enum Check {
 /// Two specs in YAML, for an object `docs` in the namespace `team-a`. The tests run every one.
 #[derive(Debug)]
 pub struct Example {
-    pub kind: Kind,
+    pub kind: ExampleKind,
     pub given: Given,
     pub failing: &'static str,
     pub passing: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ExampleKind {
     McpServer,
     ChatUi,
+    /// A whole file, and not only a spec.
+    File,
 }
 
 /// How an example's cluster differs from one with a full license and no PlatformConfig.
@@ -114,11 +130,11 @@ pub enum Given {
 
 impl Example {
     pub(super) const fn server(failing: &'static str, passing: &'static str) -> Self {
-        Self { kind: Kind::McpServer, given: Given::Nothing, failing, passing }
+        Self { kind: ExampleKind::McpServer, given: Given::Nothing, failing, passing }
     }
 
     pub(super) const fn chat_ui(failing: &'static str, passing: &'static str) -> Self {
-        Self { kind: Kind::ChatUi, given: Given::Nothing, failing, passing }
+        Self { kind: ExampleKind::ChatUi, given: Given::Nothing, failing, passing }
     }
 
     pub(super) const fn given(self, given: Given) -> Self {

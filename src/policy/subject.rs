@@ -1,20 +1,19 @@
-//! A spec as the rules see it, with each URL parsed and each template scanned once, and the loop
-//! that runs the rules over it.
+//! A spec as the rules see it, with each URL parsed and each template scanned once.
+//!
+//! The blocks are destructured without `..`, so a new field does not compile until it is either
+//! scanned here or named as one that LibreChat never expands.
 
 use std::borrow::Cow;
 
-use super::{
-    Facts, Finding, RULES, defaults,
-    finding::{Faults, entry},
-    placeholder::{self, Scan},
-    rule::Check,
-};
+use super::{defaults, facts::Facts};
 use crate::{
     api::{
         ApiKeySource, ChatUiSpec, External, Interactive, McpServerSpec, Mode, OnBehalfOf, Stdio,
         Transport,
     },
     endpoint::{self, Endpoint, UrlError},
+    librechat::placeholder::{self, Scan},
+    text::entry,
 };
 
 pub const URL: &str = "spec.external.url";
@@ -48,10 +47,6 @@ impl<'a> UrlField<'a> {
     pub fn endpoint(&self) -> Option<&Endpoint> {
         self.parsed.as_ref().ok()
     }
-
-    pub fn findings(&self, facts: Facts) -> Vec<Finding> {
-        run_rules(|check, faults| check_urls(check, std::slice::from_ref(self), facts, faults))
-    }
 }
 
 /// Where a template's text goes once LibreChat has expanded it.
@@ -62,7 +57,7 @@ pub enum Destination {
     Process,
 }
 
-/// A text that LibreChat expands. One without a brace has nothing to expand, and is left out.
+/// A text that LibreChat expands. Texts without a brace are not collected.
 pub struct Template<'a> {
     pub path: String,
     pub destination: Destination,
@@ -71,7 +66,7 @@ pub struct Template<'a> {
     pub scan: Scan<'a>,
 }
 
-/// An MCPServer. Only its mode's own block is looked into: any other is one fault, and no more.
+/// An MCPServer. Only the block of its mode is checked; `mode-fields` reports any other block.
 pub struct Server<'a> {
     pub facts: Facts<'a>,
     pub spec: &'a McpServerSpec,
@@ -100,41 +95,84 @@ impl<'a> Server<'a> {
             server.read_interactive(interactive);
         }
         if let Some(stdio) = server.stdio {
-            for (index, arg) in stdio.args.iter().enumerate() {
-                server.add_text(Destination::Process, arg, || format!("spec.stdio.args[{index}]"));
-            }
-            for (name, value) in &stdio.env {
-                server.add_text(Destination::Process, value, || entry("spec.stdio.env", name));
-            }
+            server.read_stdio(stdio);
         }
         server
     }
 
+    fn read_stdio(&mut self, stdio: &'a Stdio) {
+        let Stdio {
+            args,
+            env,
+            command: _,
+            env_secret_ref: _,
+            stderr: _,
+            timeout_ms: _,
+            init_timeout_ms: _,
+        } = stdio;
+        for (index, arg) in args.iter().enumerate() {
+            self.add_text(Destination::Process, arg, || format!("spec.stdio.args[{index}]"));
+        }
+        for (name, value) in env {
+            self.add_text(Destination::Process, value, || entry("spec.stdio.env", name));
+        }
+    }
+
     fn read_external(&mut self, external: &'a External) {
-        self.add_url(URL, Role::Server(defaults::transport(external)), &external.url);
-        if let Some(proxy) = &external.proxy {
+        let External {
+            url,
+            proxy,
+            headers,
+            oauth: _,
+            api_key: _,
+            transport: _,
+            in_cluster: _,
+            timeout_ms: _,
+            init_timeout_ms: _,
+            sse_read_timeout_ms: _,
+            headers_secret_ref: _,
+            proxy_secret_ref: _,
+        } = external;
+        self.add_url(URL, Role::Server(defaults::transport(external)), url);
+        if let Some(proxy) = proxy {
             self.add_url(PROXY, Role::Proxy, proxy);
         }
-        for (name, value) in &external.headers {
+        for (name, value) in headers {
             self.add_text(Destination::Server, value, || entry(HEADERS, name));
         }
     }
 
     fn read_interactive(&mut self, interactive: &'a Interactive) {
+        let Interactive {
+            authorization_url,
+            token_url,
+            revocation_url,
+            scopes,
+            audience,
+            client_secret_ref: _,
+            headers_secret_ref: _,
+            token_exchange_method: _,
+            skip_code_challenge_check: _,
+            send_resource_parameter: _,
+            grant_types: _,
+            response_types: _,
+            code_challenge_methods: _,
+            token_endpoint_auth_methods: _,
+        } = interactive;
         for (path, url) in [
-            (AUTHORIZATION_URL, &interactive.authorization_url),
-            (TOKEN_URL, &interactive.token_url),
-            (REVOCATION_URL, &interactive.revocation_url),
+            (AUTHORIZATION_URL, authorization_url),
+            (TOKEN_URL, token_url),
+            (REVOCATION_URL, revocation_url),
         ] {
             if let Some(url) = url {
                 self.add_url(path, Role::OAuth, url);
             }
         }
-        for (index, scope) in interactive.scopes.iter().enumerate() {
+        for (index, scope) in scopes.iter().enumerate() {
             let path = || format!("{OAUTH}.interactive.scopes[{index}]");
             self.add_text(Destination::OAuthProvider, scope, path);
         }
-        if let Some(audience) = &interactive.audience {
+        if let Some(audience) = audience {
             let path = || format!("{OAUTH}.interactive.audience");
             self.add_text(Destination::OAuthProvider, audience, path);
         }
@@ -222,44 +260,4 @@ pub fn extra_origins(spec: &ChatUiSpec) -> Vec<UrlField<'_>> {
     let path = |index| format!("spec.librechat.extraAllowedOrigins[{index}]");
     let origins = spec.extra_allowed_origins().iter().enumerate();
     origins.map(|(index, text)| UrlField::new(path(index), Role::ExtraOrigin, text)).collect()
-}
-
-pub fn check_server(server: &Server) -> Vec<Finding> {
-    run_rules(|check, faults| match check {
-        Check::Server(check) => check(server, faults),
-        Check::Template(check) => {
-            for template in &server.templates {
-                if let Some(fault) = check(template, server) {
-                    faults.add(&template.path, fault);
-                }
-            }
-        }
-        _ => check_urls(check, &server.urls, server.facts, faults),
-    })
-}
-
-pub fn check_chat_ui(spec: &ChatUiSpec, facts: Facts) -> Vec<Finding> {
-    let origins = extra_origins(spec);
-    run_rules(|check, faults| match check {
-        Check::ChatUi(check) => check(spec, faults),
-        _ => check_urls(check, &origins, facts, faults),
-    })
-}
-
-fn check_urls(check: Check, urls: &[UrlField], facts: Facts, faults: &mut Faults) {
-    let Check::Url(check) = check else { return };
-    for url in urls {
-        if let Some(fault) = check(url, facts) {
-            faults.add(&*url.path, fault);
-        }
-    }
-}
-
-fn run_rules(run: impl Fn(Check, &mut Faults)) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for rule in RULES {
-        let mut faults = Faults { rule, findings: &mut findings };
-        rule.checks.iter().for_each(|check| run(*check, &mut faults));
-    }
-    findings
 }

@@ -8,8 +8,9 @@ use serde_json::json;
 
 use super::{arbitrary::seeded, *};
 use crate::{
-    api::AdmissionMode,
-    license::{Claims, Feature},
+    api::{AdmissionMode, McpServerSpec, Settings},
+    librechat::title,
+    license::{Claims, Feature, License},
 };
 
 fn read<T: DeserializeOwned>(yaml: &str) -> T {
@@ -60,13 +61,59 @@ fn places<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Vec<(&'a str, 
     findings.into_iter().map(|finding| (finding.rule.id, finding.field.as_str())).collect()
 }
 
+/// The field at which each rule's failing example is reported.
+const EXAMPLE_FIELDS: &str = "
+    mode-fields spec.external
+    catalog-unknown spec.catalog
+    url-invalid spec.external.url
+    url-scheme spec.external.url
+    transport-field spec.external.headers
+    oauth-one-of spec.external.oauth
+    oauth-endpoints spec.external.oauth.interactive.authorizationURL
+    oauth-scopes spec.external.oauth.onBehalfOf.scopes
+    api-key spec.external.apiKey.secretRef
+    header-invalid spec.external.headers[X Team]
+    auth-conflict spec.external.apiKey
+    placeholder-unknown spec.external.headers[X-User]
+    server-name spec.serverName
+    ingress-host spec.ingress.host
+    value-invalid spec.external.timeoutMs
+    env-reference spec.external.url
+    placeholder-in-host spec.external.url
+    url-credentials spec.external.url
+    host-forbidden spec.external.url
+    token-forwarding spec.external.headers[Authorization]
+    stdio-disabled spec.mode
+    secret-access spec.external.headersSecretRef
+    license-oauth spec.external.oauth
+    license-catalog spec.catalog
+    host-not-allowed spec.external.url
+    tls-required spec.external.url
+    timeout-limit spec.external.timeoutMs
+    timeout-short spec.external.timeoutMs
+    transport-mismatch spec.external.url
+    plaintext-credentials spec.external.url
+    inline-credential spec.external.headers[Authorization]
+    header-unsendable spec.external.headers[X-Team]
+    oauth-endpoints-unused spec.external.oauth.interactive.authorizationURL
+    instructions-unused spec.serverInstructions
+    display-name spec.displayName
+    server-name-long spec.serverName
+    in-cluster-mismatch spec.external.inCluster
+    license-expiring spec.external.oauth
+    ref-unwired spec.mcpRefs[0]
+";
+
 #[test]
 fn each_failing_example_breaks_its_rule_alone_and_each_passing_one_none() {
     for Rule { id, example, .. } in RULES {
-        let judge = if example.kind == Kind::ChatUi { chat_ui_findings } else { server_findings };
+        let judge =
+            if example.kind == ExampleKind::ChatUi { chat_ui_findings } else { server_findings };
         let findings = judge(example.given, example.failing);
         assert_eq!(findings.iter().map(|found| found.rule.id).collect::<Vec<_>>(), [*id]);
-        assert!(findings[0].field.starts_with("spec."), "{}", findings[0]);
+        let field =
+            EXAMPLE_FIELDS.lines().find_map(|line| line.trim().strip_prefix(id)?.strip_prefix(' '));
+        assert_eq!(Some(&*findings[0].field), field, "{id}");
         assert_eq!(places(&judge(example.given, example.passing)), [], "{id}");
     }
 }
@@ -203,7 +250,7 @@ fn titles_keep_words_of_letters_and_digits() {
         ("हिन्दी Łódź", Some("हिन्दी Łódź")),
         ("(!)", None),
     ] {
-        assert_eq!(title::title(written).as_deref(), shown);
+        assert_eq!(title(written).as_deref(), shown);
     }
 }
 
@@ -293,13 +340,12 @@ proptest! {
 
     /// LibreChat expands user fields before tokens, and a field may be empty.
     #[test]
-    fn an_admitted_template_cannot_expand_to_a_token_or_a_variable(text in arbitrary::braces()) {
-        let expanded = text.replace("{{LIBRECHAT_USER_GOOGLEID}}", "");
-        if expanded.contains("{{LIBRECHAT_OPENID_TOKEN}}") || text.contains("${") {
-            for spec in [templated(&text, "http://a/"), templated("", &format!("http://a/{text}"))] {
-                let verdict = with_facts(Given::Nothing, |facts| resolve("docs", &spec, facts));
-                prop_assert!(verdict.accepted.is_err());
-            }
+    fn an_admitted_template_cannot_expand_to_a_token_or_a_variable(text in arbitrary::split_reference()) {
+        let expanded = text.replace(arbitrary::EMPTY_PLACEHOLDER, "");
+        prop_assert!(expanded.contains("{{LIBRECHAT_OPENID_TOKEN}}") || text.contains("${"), "{text}");
+        for spec in [templated(&text, "http://a/"), templated("", &format!("http://a/{text}"))] {
+            let verdict = with_facts(Given::Nothing, |facts| resolve("docs", &spec, facts));
+            prop_assert!(verdict.accepted.is_err());
         }
     }
 }

@@ -3,85 +3,17 @@
 use std::collections::{BTreeMap, btree_map::Entry};
 
 use super::{
-    Auth, Class, Facts, Finding, Resolved, quoted,
-    rules::{LICENSE_CATALOG, is_ingress_host},
+    engine::check_url,
+    facts::Facts,
+    finding::Finding,
+    resolved::{Auth, Resolved},
+    rules::is_ingress_host,
     subject,
+    unwired::{Reason, Unwired},
 };
-use crate::{api::ChatUiSpec, endpoint::Endpoint};
+use crate::{api::ChatUiSpec, endpoint::Endpoint, librechat, text::quoted};
 
-/// The reasons in the status of an MCPServer and a ChatUI. Their names are public.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    InvalidSpec,
-    InvalidSecret,
-    OAuthUnlicensed,
-    CatalogUnlicensed,
-    SecretNotFound,
-    CatalogDeploying,
-    ServerNotFound,
-    IngressRequired,
-    SsoRequired,
-    DuplicateServerName,
-    ConfigTooLarge,
-}
-
-impl Reason {
-    /// Whether somebody must mend the server. For the other reasons it waits, or is sound.
-    pub fn is_refusal(self) -> bool {
-        use Reason::{CatalogUnlicensed, InvalidSecret, InvalidSpec, OAuthUnlicensed};
-        matches!(self, InvalidSpec | InvalidSecret | OAuthUnlicensed | CatalogUnlicensed)
-    }
-
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::InvalidSpec => "InvalidSpec",
-            Self::InvalidSecret => "InvalidSecret",
-            Self::OAuthUnlicensed => "MCPOAuthUnlicensed",
-            Self::CatalogUnlicensed => "MCPCatalogUnlicensed",
-            Self::SecretNotFound => "SecretNotFound",
-            Self::CatalogDeploying => "CatalogDeploying",
-            Self::ServerNotFound => "ServerNotFound",
-            Self::IngressRequired => "IngressRequired",
-            Self::SsoRequired => "SSORequired",
-            Self::DuplicateServerName => "DuplicateServerName",
-            Self::ConfigTooLarge => "ConfigTooLarge",
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Unwired {
-    pub reason: Reason,
-    /// Says what to do next.
-    pub message: String,
-    /// The name that a refused server goes on holding.
-    server_name: Option<String>,
-}
-
-impl Unwired {
-    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), server_name: None }
-    }
-
-    /// The refusal that these findings call for. Policy errors call for none.
-    pub(super) fn for_findings(findings: &[Finding], server_name: &str) -> Option<Self> {
-        let refuses = |class| matches!(class, Class::Spec | Class::Security | Class::License);
-        let refusing: Vec<_> = findings.iter().filter(|found| refuses(found.rule.class)).collect();
-        // License rules come last, so a spec that a license would not mend is called invalid.
-        let reason = match refusing.first()?.rule {
-            rule if rule.class != Class::License => Reason::InvalidSpec,
-            rule if *rule == LICENSE_CATALOG => Reason::CatalogUnlicensed,
-            _ => Reason::OAuthUnlicensed,
-        };
-        Some(Self {
-            reason,
-            message: Finding::summarize(&refusing),
-            server_name: Some(server_name.into()),
-        })
-    }
-}
-
-/// What is sound in a ChatUI's spec. Audit mode lets faulty values in, and they count as unset.
+/// The valid parts of a ChatUI's spec. Audit mode admits invalid values, and they count as unset.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chat {
     ingress_host: Option<String>,
@@ -92,7 +24,7 @@ pub struct Chat {
 impl Chat {
     pub fn new(spec: &ChatUiSpec, facts: Facts) -> Self {
         let origins = subject::extra_origins(spec).into_iter();
-        let sound = origins.filter(|url| !url.findings(facts).iter().any(Finding::is_error));
+        let sound = origins.filter(|url| !check_url(url, facts).iter().any(Finding::is_error));
         Self {
             ingress_host: spec.ingress_host().filter(|h| is_ingress_host(h)).map(str::to_owned),
             has_sso: spec.has_sso(),
@@ -108,7 +40,7 @@ impl Chat {
     /// Where the OAuth provider sends a user back to, for an interactive server.
     pub fn callback_url(&self, server: &Resolved) -> Option<String> {
         let Auth::Interactive(_) = server.auth() else { return None };
-        Some(format!("{}/api/mcp/{}/oauth/callback", self.public_url()?, server.server_name))
+        Some(librechat::callback_url(&self.public_url()?, &server.server_name))
     }
 
     fn meets_needs_of(&self, server: &Resolved) -> Result<(), Unwired> {

@@ -20,9 +20,10 @@ use super::{
 };
 use crate::{
     api::{ChatUi, ChatUiSpec, ChatUiStatus, ServerWiring},
-    policy::{self, Chat, Reason, Unwired, quoted},
+    policy::{self, Chat, Reason, Unwired},
     render::Wired,
     runtime::stored::Stored,
+    text::quoted,
 };
 
 /// Holds a ChatUI until its Deployment no longer mounts the ConfigMap that goes with it.

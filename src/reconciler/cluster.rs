@@ -26,7 +26,7 @@ use crate::{
     },
     catalog::{ENTRIES, NAMESPACE},
     license::{Installed, License},
-    lint::check_settings,
+    policy::check_settings,
 };
 
 const STATE: &str = "mcp-gate-state";
@@ -201,7 +201,7 @@ fn ready(settings: &Settings, license: &License, catalog: &[CatalogStatus]) -> S
     let missing = catalog.iter().find(|release| release.references > 0 && !release.ready);
     let unusable = check_settings(settings);
     if !unusable.is_empty() {
-        let faults = unusable.iter().map(|found| format!("{}: {}", found.place.field, found.text));
+        let faults = unusable.iter().map(|found| format!("{}: {}", found.field, found.text()));
         State::fails("SettingsUnusable", Vec::from_iter(faults).join(". "))
     } else if license.state == LicenseState::Invalid {
         State::fails("LicenseInvalid", "see the condition Licensed").without_event()

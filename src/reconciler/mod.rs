@@ -43,7 +43,7 @@ use prometheus_client::registry::Registry;
 
 use self::{leader::Election, metrics::Metrics};
 use crate::{
-    catalog::Sources,
+    catalog::ReleaseOptions,
     license::PublicKey,
     runtime::platform::LicenseArgs,
     runtime::service::{self, ServiceArgs, duration, shutdown_signal},
@@ -74,11 +74,11 @@ struct Args {
     lease_duration: Duration,
 
     /// The image of mcp-websearch
-    #[arg(long, env = "MCP_GATE_WEBSEARCH_IMAGE", default_value = Sources::DEFAULT_WEBSEARCH_IMAGE)]
+    #[arg(long, env = "MCP_GATE_WEBSEARCH_IMAGE", default_value = ReleaseOptions::DEFAULT_WEBSEARCH_IMAGE)]
     websearch_image: String,
 
     /// The image of SearXNG
-    #[arg(long, env = "MCP_GATE_SEARXNG_IMAGE", default_value = Sources::DEFAULT_SEARXNG_IMAGE)]
+    #[arg(long, env = "MCP_GATE_SEARXNG_IMAGE", default_value = ReleaseOptions::DEFAULT_SEARXNG_IMAGE)]
     searxng_image: String,
 
     /// More flags for mcp-websearch, apart by spaces
@@ -105,7 +105,7 @@ struct Options {
     public_key: Option<PublicKey>,
     revocation_delay: Duration,
     catalog_linger: Duration,
-    sources: Sources,
+    sources: ReleaseOptions,
 }
 
 impl Options {
@@ -120,7 +120,7 @@ impl Options {
             public_key: args.license.public_key()?,
             revocation_delay: args.revocation_delay,
             catalog_linger: args.catalog_linger,
-            sources: Sources {
+            sources: ReleaseOptions {
                 websearch_image: args.websearch_image.clone(),
                 searxng_image: args.searxng_image.clone(),
                 websearch_args: words.map(str::to_owned).collect(),

@@ -13,7 +13,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{MANAGED_BY, MANAGER, context::Pass, queue::LONGEST_RETRY, status::State};
 use crate::{
     api::{BaseConfigRef, CONFIG_KEY, ChatUi, ChatUiSpec},
-    policy::{self, Chat, Finding, Unwired, quoted},
+    policy::{self, Chat, Finding, Unwired},
     render::digest::hex_digest,
     render::{
         Base, Rendered, Wired,
@@ -22,6 +22,7 @@ use crate::{
     },
     runtime::random_hex,
     runtime::stored::Stored,
+    text::quoted,
 };
 
 /// On the Secret: the random salt of the Deployment's checksum.

@@ -16,8 +16,8 @@ use tokio::time::Instant;
 use super::{cache::Key, context::Pass, queue::LONGEST_RETRY, status::State};
 use crate::{
     api::DeploymentRef,
-    policy::quoted,
-    render::deployment::{self, Output, Plan, Refusal, Source, Sources, Target},
+    render::deployment::{self, EnvSource, EnvSources, Output, Plan, Refusal, Target},
+    text::quoted,
 };
 
 const QUIET: Duration = Duration::from_secs(2);
@@ -119,11 +119,11 @@ async fn plan(
         Ok(target) => target,
         Err(refusal) => return Ok(Err(refusal)),
     };
-    let mut sources = Sources::default();
+    let mut sources = EnvSources::default();
     for source in target.sources() {
         let data = match &source {
-            Source::ConfigMap(name) => pass.config_map(name).await?.and_then(|found| found.data),
-            Source::Secret(name) => pass.secret(name).await?.and_then(|found| {
+            EnvSource::ConfigMap(name) => pass.config_map(name).await?.and_then(|found| found.data),
+            EnvSource::Secret(name) => pass.secret(name).await?.and_then(|found| {
                 let entries = found.data?.into_iter();
                 Some(entries.map(|(k, v)| (k, String::from_utf8_lossy(&v.0).into())).collect())
             }),
@@ -159,7 +159,7 @@ async fn release(pass: &Pass<'_>, held: &ObjectMeta) -> anyhow::Result<()> {
         held.name.as_ref().filter(|_| deployment::is_held_by(held, &pass.key().name))
     {
         hand_over(pass, name, held).await?;
-        let released = apply(pass, name, &deployment::release(held)).await;
+        let released = apply(pass, name, &deployment::empty_manifest(held)).await;
         released.with_context(|| format!("cannot release Deployment {name}"))?;
         tracing::info!(chat_ui = %pass.key(), deployment = name, "released a Deployment");
     }

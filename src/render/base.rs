@@ -2,40 +2,69 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::{policy::VARIABLE_PREFIX, yaml};
+use crate::{
+    librechat::config::{CONFIG_VERSION, SERVERS, SETTINGS, top_level_keys},
+    policy::VARIABLE_PREFIX,
+    yaml,
+};
 
-pub(super) const SERVERS: &str = "mcpServers";
-pub(super) const SETTINGS: &str = "mcpSettings";
-
-/// The newest config version that we know, for a base that names none.
-const VERSION: &str = "1.3.17";
-
-/// Leaves room for servers.
+/// A ConfigMap holds 1 MiB, and the servers need some of that.
 const LARGEST_BYTES: usize = 900_000;
 
-const KNOWN_KEYS: &str = "actions balance cache cloudfront endpoints fileConfig fileStrategies \
-    fileStrategy filteredTools filters imageOutputType includedTools interface langfuse memory \
-    messageFilter modelSpecs ocr openapi permissions rateLimits registration secureImageLinks \
-    skillSync speech summarization transactions turnstile version webSearch";
-
-/// A list replaces LibreChat's default one, so taking two away means writing out the rest.
+/// LibreChat's default capabilities without Web Search and Code Interpreter. A list in the config
+/// replaces the default list, so the others must be written out.
 const DEFAULT_CAPABILITIES: &str = "deferred_tools file_search artifacts subagents actions context \
     skills memory ask_user_question tools chain ocr";
 
 #[derive(Debug, thiserror::Error)]
+#[error("{}; {}", self.problem(), self.remedy())]
 pub enum BaseError {
-    #[error("{0}")]
     Yaml(#[from] yaml::Error),
-    #[error("{path} is not a {expected}; make it one")]
-    Shape { path: &'static str, expected: &'static str },
-    #[error("it has {0} of its own; remove that, and let `kubectl mcp import` convert the servers")]
+    /// An empty path stands for the whole file.
+    Shape {
+        path: &'static str,
+        expected: &'static str,
+    },
     OwnServers(&'static str),
-    #[error("version is no string; put it in quotes")]
     Version,
-    #[error("it mentions {VARIABLE_PREFIX}, which names the servers' credentials; remove that")]
     Variables,
-    #[error("it is over 900 KB with its anchors written out; shorten it")]
     TooLarge,
+}
+
+impl BaseError {
+    /// The path of the offending value, or an empty one.
+    pub fn field(&self) -> &'static str {
+        match self {
+            Self::OwnServers(path) | Self::Shape { path, .. } => path,
+            Self::Version => "version",
+            Self::Yaml(_) | Self::Variables | Self::TooLarge => "",
+        }
+    }
+
+    pub fn problem(&self) -> String {
+        match self {
+            Self::Yaml(error) => format!("line {}: {}", error.line, error.cause),
+            Self::Shape { path: "", expected } => format!("the file is not a {expected}"),
+            Self::Shape { path, expected } => format!("{path} is not a {expected}"),
+            Self::OwnServers(key) => format!("it has {key} of its own"),
+            Self::Version => "version is no string".into(),
+            Self::Variables => {
+                format!("it mentions {VARIABLE_PREFIX}, which names the servers' credentials")
+            }
+            Self::TooLarge => "it is over 900 KB with its anchors written out".into(),
+        }
+    }
+
+    pub fn remedy(&self) -> &'static str {
+        match self {
+            Self::Yaml(error) => error.cause.remedy(),
+            Self::Shape { .. } => "make it one",
+            Self::OwnServers(_) => "remove that, and let `kubectl mcp import` convert the servers",
+            Self::Version => "put it in quotes",
+            Self::Variables => "remove that",
+            Self::TooLarge => "shorten it",
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -46,7 +75,7 @@ impl Base {
         Self::check(read(text)?)
     }
 
-    /// The base under a config that we rendered, with our switches in it.
+    /// Extracts the base from a config that we rendered earlier. It includes the switches that we set.
     pub fn recover(rendered: &str) -> Option<Self> {
         let mut config = read(rendered).ok()?;
         config.retain(|key, _| key != SERVERS && key != SETTINGS);
@@ -86,7 +115,7 @@ impl Base {
         }
     }
 
-    /// They are kept, since LibreChat may be newer than we are. If it is not, it exits on them.
+    /// Top-level keys that we do not know. They are kept, because LibreChat may be newer than we are.
     pub fn unknown_keys(&self) -> impl Iterator<Item = &str> {
         let keys = self.0.keys().map(String::as_str);
         keys.filter(|key| !top_level_keys().any(|known| known == *key))
@@ -94,7 +123,7 @@ impl Base {
 
     pub(super) fn with_switches(&self, has_references: bool) -> Map<String, Value> {
         let mut config = self.0.clone();
-        config.entry("version").or_insert(json!(VERSION));
+        config.entry("version").or_insert(json!(CONFIG_VERSION));
 
         let interface = section(&mut config, "interface");
         interface.insert("webSearch".into(), json!(false));
@@ -121,20 +150,15 @@ impl Base {
     }
 }
 
-/// LibreChat's top-level keys, less the two that we write.
-pub fn top_level_keys<'a>() -> impl Iterator<Item = &'a str> {
-    KNOWN_KEYS.split(' ')
-}
-
 fn read(text: &str) -> Result<Map<String, Value>, BaseError> {
     match yaml::read_librechat(text)? {
         Value::Null => Ok(Map::new()),
         Value::Object(config) => Ok(config),
-        _ => Err(BaseError::Shape { path: "the file", expected: "mapping" }),
+        _ => Err(BaseError::Shape { path: "", expected: "mapping" }),
     }
 }
 
-/// The mapping under a key. It takes the place of a null, or of a switch that was a boolean.
+/// The mapping under `key`. Any other value there, such as `true`, is replaced by an empty mapping.
 fn section<'a>(parent: &'a mut Map<String, Value>, key: &str) -> &'a mut Map<String, Value> {
     let value = parent.entry(key).or_insert(Value::Null);
     if !value.is_object() {

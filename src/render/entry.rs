@@ -4,14 +4,12 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::{Variables, Wired};
+use super::{variables::Variables, wired::Wired};
 use crate::{
     api::{AuthorizationType, TokenExchangeMethod, UserVar},
     endpoint::Endpoint,
-    policy::{
-        Auth, Chat, Connection, Key, Process, Proxy, Remote, SecretText, SignIn,
-        placeholder::USER_API_KEY,
-    },
+    librechat::placeholder::USER_API_KEY,
+    policy::{Auth, Chat, Connection, Key, Process, Proxy, Remote, SecretText, SignIn},
 };
 
 /// The entry, and the variables that it refers to.
@@ -19,12 +17,12 @@ pub fn entry(wired: &Wired, chat: &Chat) -> (Value, Variables) {
     let server = &wired.server;
     let mut writer = Writer { wired, chat, variables: Variables::default() };
     // Without `type`, LibreChat takes a URL for sse.
-    let mut entry = present(json!({"type": server.transport()}));
+    let mut entry = without_nulls(json!({"type": server.transport()}));
     entry.extend(match &server.connection {
         Connection::Remote(remote) => writer.remote(remote),
         Connection::Process(process) => writer.process(process),
     });
-    entry.extend(present(json!({
+    entry.extend(without_nulls(json!({
         "title": server.title,
         "description": server.description,
         "iconPath": server.icon_path,
@@ -32,7 +30,7 @@ pub fn entry(wired: &Wired, chat: &Chat) -> (Value, Variables) {
         "initTimeout": server.init_timeout_ms,
         "startup": server.startup,
         "chatMenu": server.chat_menu,
-        "customUserVars": filled(writer.user_variables()),
+        "customUserVars": unless_empty(writer.user_variables()),
         "serverInstructions": server.instructions,
     })));
     (entry.into(), writer.variables)
@@ -58,7 +56,7 @@ impl Writer<'_> {
             headers.insert(key.header.clone(), json!(format!("{prefix}{{{{{USER_API_KEY}}}}}")));
         }
         let api_key = remote.key.as_ref().zip(credentials.api_key.as_ref()).map(|(key, value)| {
-            present(json!({
+            without_nulls(json!({
                 "source": "admin",
                 "authorization_type": key.kind,
                 "custom_header": (key.kind == AuthorizationType::Custom).then_some(&key.header),
@@ -74,15 +72,15 @@ impl Writer<'_> {
             Auth::Interactive(sign_in) => (Some(self.oauth(sign_in)), None),
             Auth::OnBehalfOf { scopes } => (None, Some(json!({"scopes": scopes.join(" ")}))),
         };
-        present(json!({
+        without_nulls(json!({
             "url": remote.endpoint.as_str(),
             "proxy": proxy,
-            "headers": filled(headers),
+            "headers": unless_empty(headers),
             "apiKey": api_key,
-            // Left out, it is guessed from a probe that sends no headers.
+            // Without this key, LibreChat guesses it from a request that has no headers.
             "requiresOAuth": oauth.is_some(),
             "oauth": oauth,
-            "oauth_headers": filled(self.with_secrets(&BTreeMap::new(), &credentials.oauth_headers)),
+            "oauth_headers": unless_empty(self.with_secrets(&BTreeMap::new(), &credentials.oauth_headers)),
             "obo": obo,
             "sseReadTimeout": remote.sse_read_timeout_ms,
         }))
@@ -91,7 +89,7 @@ impl Writer<'_> {
     fn oauth(&mut self, sign_in: &SignIn) -> Map<String, Value> {
         let (credentials, options) = (&self.wired.credentials, &sign_in.options);
         let list = |items: &[String]| (!items.is_empty()).then(|| json!(items));
-        present(json!({
+        without_nulls(json!({
             "authorization_url": sign_in.endpoints.as_ref().map(|(url, _)| url.as_str()),
             "token_url": sign_in.endpoints.as_ref().map(|(_, url)| url.as_str()),
             "revocation_endpoint": sign_in.revocation.as_ref().map(Endpoint::as_str),
@@ -114,10 +112,10 @@ impl Writer<'_> {
     }
 
     fn process(&mut self, process: &Process) -> Map<String, Value> {
-        present(json!({
+        without_nulls(json!({
             "command": process.command,
             "args": process.args,
-            "env": filled(self.with_secrets(&process.env, &self.wired.credentials.env)),
+            "env": unless_empty(self.with_secrets(&process.env, &self.wired.credentials.env)),
             "stderr": process.stderr,
         }))
     }
@@ -132,7 +130,7 @@ impl Writer<'_> {
         let declared = self.wired.server.user_vars.iter().map(|(name, v)| (name.as_str(), v));
         // A declared MCP_API_KEY comes later, so its wording wins.
         let variables = own_key.chain(declared).map(|(name, variable)| {
-            let fields = present(json!({
+            let fields = without_nulls(json!({
                 "title": variable.title,
                 "description": variable.description.as_deref().unwrap_or_default(),
                 "sensitive": variable.sensitive,
@@ -161,13 +159,13 @@ impl Writer<'_> {
     }
 }
 
-/// An object's fields less the null ones, on which LibreChat exits.
-fn present(object: Value) -> Map<String, Value> {
+/// An object's fields without the null ones, since LibreChat exits on a null.
+fn without_nulls(object: Value) -> Map<String, Value> {
     let Value::Object(mut fields) = object else { return Map::new() };
     fields.retain(|_, value| !value.is_null());
     fields
 }
 
-fn filled(map: Map<String, Value>) -> Option<Map<String, Value>> {
+fn unless_empty(map: Map<String, Value>) -> Option<Map<String, Value>> {
     (!map.is_empty()).then_some(map)
 }

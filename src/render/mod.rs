@@ -8,14 +8,17 @@ pub mod digest;
 mod entry;
 mod subset;
 mod variables;
+mod wired;
 
-pub use base::{Base, BaseError, top_level_keys};
+pub use base::{Base, BaseError};
 use serde_json::{Map, Value, json};
 pub use subset::contains;
 pub use variables::Variables;
+pub use wired::Wired;
 
 use crate::{
-    policy::{Chat, Credentials, Facts, Reason, Resolved, Secrets, Unwired},
+    librechat::config,
+    policy::{Chat, Reason, Resolved, Unwired},
     yaml,
 };
 
@@ -23,19 +26,6 @@ use crate::{
 const CONFIG_BYTES: usize = 1_000_000;
 /// A process's whole environment may be as small as 2 MiB, and LibreChat has its own to fit in.
 const ENVIRONMENT_BYTES: usize = 500_000;
-
-/// A server with all that it needs.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Wired {
-    pub server: Resolved,
-    credentials: Credentials,
-}
-
-impl Wired {
-    pub fn new(server: Resolved, secrets: &Secrets, facts: Facts) -> Result<Self, Unwired> {
-        Credentials::read(&server, secrets, facts).map(|credentials| Self { server, credentials })
-    }
-}
 
 #[derive(Debug)]
 pub struct Rendered {
@@ -84,13 +74,14 @@ fn write(chat: &Chat, base: &Base, wiring: &[Result<Wired, Unwired>]) -> (String
         variables.merge(own_variables);
     }
     if let Some(lists) = allowlist::settings(chat, servers.iter().map(|wired| &wired.server)) {
-        config.insert(base::SETTINGS.into(), lists);
+        config.insert(config::SETTINGS.into(), lists);
     }
-    config.insert(base::SERVERS.into(), json!(entries));
+    config.insert(config::SERVERS.into(), json!(entries));
     (yaml::write(&Value::Object(config)), variables)
 }
 
-/// The largest go first, so that one huge server cannot crowd out the rest. Says whether any went.
+/// Drops the largest servers first, so that one huge server cannot crowd out the rest. Returns
+/// whether it dropped any.
 fn leave_out_largest(
     wiring: &mut [Result<Wired, Unwired>],
     mut excess: usize,

@@ -10,7 +10,7 @@ use super::*;
 use crate::{
     api::{ChatUiSpec, McpRef, McpServerSpec},
     license::License,
-    policy::{self, arbitrary},
+    policy::{self, Facts, Secrets, arbitrary},
 };
 
 /// Stands in every Secret's value.

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::{
-    policy::{SecretText, VARIABLE_PREFIX},
-    render::digest::hex_digest,
-};
+use super::digest::hex_digest;
+use crate::policy::{SecretText, VARIABLE_PREFIX};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variables(BTreeMap<String, SecretText>);

@@ -1,6 +1,6 @@
 //! Asks the API server whether a requester may read a Secret.
 //!
-//! Only a yes is remembered, and only briefly: a new grant works at once, and a revoked one stops
+//! Only an allowed answer is cached, and only briefly: a new grant works at once, and a revoked one stops
 //! working within seconds.
 
 use std::{
@@ -21,27 +21,27 @@ use tokio::{sync::Semaphore, time::timeout};
 
 use crate::api::parse;
 
-const REMEMBER: Duration = Duration::from_secs(10);
-const MAX_REMEMBERED: usize = 4096;
+const CACHE_TTL: Duration = Duration::from_secs(10);
+const MAX_CACHED: usize = 4096;
 /// Each call takes a connection of its own.
 const CALLS_AT_ONCE: usize = 32;
 /// Half of the time that the API server gives us, so that the user reads our explanation.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// A digest of the whole identity and the Secret, so that an entry has a fixed size.
-type Question = [u8; 32];
+type CacheKey = [u8; 32];
 
 pub struct AccessReviews {
     reviews: Api<SubjectAccessReview>,
-    turns: Semaphore,
-    allowed_at: Mutex<HashMap<Question, Instant>>,
+    permits: Semaphore,
+    allowed_at: Mutex<HashMap<CacheKey, Instant>>,
 }
 
 impl AccessReviews {
     pub fn new(client: Client) -> Self {
         Self {
             reviews: Api::all(client),
-            turns: Semaphore::new(CALLS_AT_ONCE),
+            permits: Semaphore::new(CALLS_AT_ONCE),
             allowed_at: Mutex::default(),
         }
     }
@@ -52,18 +52,18 @@ impl AccessReviews {
         namespace: &str,
         name: &str,
     ) -> anyhow::Result<bool> {
-        let (question, asked_at) = (question([user.get(), namespace, name]), Instant::now());
-        if self.allowed_at.lock().get(&question).is_some_and(|&at| asked_at < at + REMEMBER) {
+        let (cache_key, asked_at) = (cache_key([user.get(), namespace, name]), Instant::now());
+        if self.allowed_at.lock().get(&cache_key).is_some_and(|&at| asked_at < at + CACHE_TTL) {
             return Ok(true);
         }
-        // Boxed, so that a remembered answer does not pay for the size of this future.
+        // Boxed, so that a cached answer does not pay for the size of this future.
         let is_allowed = Box::pin(self.ask(parse(user)?, namespace, name)).await?;
         if is_allowed {
             let mut allowed_at = self.allowed_at.lock();
-            if allowed_at.len() >= MAX_REMEMBERED {
+            if allowed_at.len() >= MAX_CACHED {
                 allowed_at.clear();
             }
-            allowed_at.insert(question, asked_at);
+            allowed_at.insert(cache_key, asked_at);
         }
         Ok(is_allowed)
     }
@@ -86,7 +86,7 @@ impl AccessReviews {
         };
         let review = SubjectAccessReview { spec, ..Default::default() };
         let call = async {
-            let _turn = self.turns.acquire().await;
+            let _permit = self.permits.acquire().await;
             self.reviews.create(&PostParams::default(), &review).await
         };
         let answer =
@@ -95,13 +95,13 @@ impl AccessReviews {
     }
 }
 
-fn question(parts: [&str; 3]) -> Question {
+fn cache_key(parts: [&str; 3]) -> CacheKey {
     let mut digest = digest::Context::new(&SHA256);
     for part in parts {
         digest.update(&part.len().to_le_bytes());
         digest.update(part.as_bytes());
     }
-    let mut question = Question::default();
-    question.copy_from_slice(digest.finish().as_ref());
-    question
+    let mut cache_key = CacheKey::default();
+    cache_key.copy_from_slice(digest.finish().as_ref());
+    cache_key
 }

@@ -9,23 +9,17 @@ use super::{
     access::AccessReviews,
     metrics::{Failure, Metrics},
     references::References,
-    request::{Kind, Object, Request},
+    request::{Hook, Object, Request, ResourceKind},
     response::{Outcome, Response, rule_ids},
-    settings::Settings,
+    settings::WatchedSettings,
 };
 use crate::{
     api::{AdmissionMode, ChatUiSpec, McpServerSpec, Unreadable, parse},
     policy::{self, Facts, Finding, SecretAccess, SecretUse},
 };
 
-#[derive(Clone, Copy, Debug)]
-pub enum Hook {
-    Mutate,
-    Validate,
-}
-
 pub struct Hooks {
-    settings: Settings,
+    settings: WatchedSettings,
     access: AccessReviews,
     references: References,
     pub metrics: Metrics,
@@ -39,7 +33,7 @@ struct Checked {
 }
 
 impl Hooks {
-    pub fn new(client: Client, settings: Settings, metrics: Metrics) -> Self {
+    pub fn new(client: Client, settings: WatchedSettings, metrics: Metrics) -> Self {
         let (access, references) = (AccessReviews::new(client.clone()), References::new(client));
         Self { settings, access, references, metrics }
     }
@@ -48,11 +42,11 @@ impl Hooks {
         let Some(object) = &request.object else { return Response::allow() };
         match (hook, request.kind()) {
             // The schema is checked next, and explains a spec that does not parse better than we can.
-            (Hook::Mutate, Kind::McpServer) => parse(object.spec()).map_or_else(
+            (Hook::Mutate, ResourceKind::McpServer) => parse(object.spec()).map_or_else(
                 |_| Response::allow(),
                 |spec| Response::patch(&policy::defaults_patch(&spec)),
             ),
-            (Hook::Mutate, Kind::ChatUi) => Response::allow(),
+            (Hook::Mutate, ResourceKind::ChatUi) => Response::allow(),
             (Hook::Validate, _) => self.validate(request, object).await,
         }
     }
@@ -68,13 +62,13 @@ impl Hooks {
         let old_text = request.old_object.as_ref().map(|old| old.spec().get());
         let checked = match kind {
             _ if old_text == Some(object.spec().get()) => Ok(Checked::default()),
-            Kind::McpServer => self.check_server(request, object, facts).await,
+            ResourceKind::McpServer => self.check_server(request, object, facts).await,
             // Boxed, so that the far more common review does not pay for this future's size.
-            Kind::ChatUi => Box::pin(self.check_chat_ui(request, object, facts)).await,
+            ResourceKind::ChatUi => Box::pin(self.check_chat_ui(request, object, facts)).await,
         };
         let Checked { findings, stored } = checked.unwrap_or_else(|unreadable| {
-            if kind == Kind::McpServer {
-                // It may name Secrets, and nothing can check access to them later.
+            if kind == ResourceKind::McpServer {
+                // Always deny it: it may name Secrets, and only admission can check access to them.
                 mode = AdmissionMode::Enforce;
             }
             Checked { findings: vec![policy::unreadable(&unreadable)], stored: Vec::new() }
@@ -132,7 +126,7 @@ impl Hooks {
         facts: Facts<'_>,
     ) -> Result<Checked, Unreadable> {
         let spec = parse::<ChatUiSpec>(object.spec())?;
-        // Also when only another operator's fields have changed.
+        // The parsed specs are also equal if only another operator's fields have changed.
         if old_spec(request).as_ref() == Some(&spec) {
             return Ok(Checked::default());
         }
@@ -143,12 +137,12 @@ impl Hooks {
             tracing::warn!(error = format!("{error:#}"), "cannot read a ChatUI's servers");
             self.metrics.count_failure(Failure::ServerLookup);
         }
-        // No rule on a ChatUI spares an update for what the stored one did.
+        // ChatUI errors always deny an update, even if the stored object has them too.
         Ok(Checked { findings, stored: Vec::new() })
     }
 }
 
-/// One that cannot be read excuses nothing, so its update is judged like a creation.
+/// If the stored spec cannot be parsed, the update is checked like a create.
 fn old_spec<T: DeserializeOwned>(request: &Request) -> Option<T> {
     parse(request.old_object.as_ref()?.spec()).ok()
 }

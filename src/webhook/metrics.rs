@@ -11,7 +11,10 @@ use prometheus_client::{
     registry::{Registry, Unit},
 };
 
-use super::{hooks::Hook, request::Kind, response::Outcome};
+use super::{
+    request::{Hook, ResourceKind},
+    response::Outcome,
+};
 use crate::{api::AdmissionMode, policy::Finding};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
@@ -64,7 +67,7 @@ impl Metrics {
         };
         // These start at zero, so that an alert sees the first event as a rise.
         for outcome in Outcome::ALL {
-            for kind in [Kind::McpServer, Kind::ChatUi] {
+            for kind in [ResourceKind::McpServer, ResourceKind::ChatUi] {
                 metrics.reviews.get_or_create_owned(&review_labels(kind, outcome));
             }
         }
@@ -91,7 +94,7 @@ impl Metrics {
 
     pub fn count_review(
         &self,
-        kind: Kind,
+        kind: ResourceKind,
         outcome: Outcome,
         findings: &[Finding],
         mode: AdmissionMode,
@@ -117,6 +120,6 @@ impl Metrics {
     }
 }
 
-fn review_labels(kind: Kind, outcome: Outcome) -> Labels<2> {
+fn review_labels(kind: ResourceKind, outcome: Outcome) -> Labels<2> {
     [("kind", kind.as_str()), ("decision", outcome.as_str())]
 }

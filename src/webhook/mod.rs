@@ -45,12 +45,12 @@ use self::{
     certificate::{CertificateFiles, ServingCertificate},
     hooks::Hooks,
     metrics::Metrics,
-    settings::Settings,
+    settings::WatchedSettings,
 };
-use crate::{
-    runtime::listener::Listener,
-    runtime::platform::LicenseArgs,
-    runtime::service::{self, ServiceArgs, duration, shutdown_signal},
+use crate::runtime::{
+    listener::Listener,
+    platform::LicenseArgs,
+    service::{self, ServiceArgs, duration, shutdown_signal},
 };
 
 const MAX_CONNECTIONS: usize = 512;
@@ -133,8 +133,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
     };
     args.service.serve_probes(registry, is_ready).await?;
 
-    // No review is answered before then: it would be judged as unlicensed and without the policy.
-    let synced = shutdown.run_until_cancelled(Settings::follow(client.clone(), key)).await;
+    // Wait for both watches, or the first reviews would see no license and no policy.
+    let synced = shutdown.run_until_cancelled(WatchedSettings::follow(client.clone(), key)).await;
     let Some(settings) = synced else { return Ok(()) };
     let hooks = Hooks::new(client, settings.context("a watch has ended")?, metrics);
     let listener = Listener {

@@ -1,7 +1,7 @@
 //! Reads a ChatUI's servers during its review, to warn of those that will not be wired.
 //!
-//! This is a courtesy, since the ChatUI's status has the full answer. So it is bounded in calls,
-//! time and memory, and says nothing of a reference that it did not get to read.
+//! This is best effort, since the ChatUI's status has the full answer. It is limited in calls, time
+//! and memory, and does not warn about references that it had no time to read.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -12,7 +12,7 @@ use tokio::{sync::Semaphore, time::timeout};
 
 use super::request::Object;
 use crate::{
-    api::{ChatUiSpec, McpServer, parse},
+    api::{ChatUiSpec, McpServer, is_dns_name, parse},
     policy::{self, Chat, Facts, Finding, Reason, Resolved, Unwired},
 };
 
@@ -25,7 +25,7 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct References {
     client: Client,
-    turns: Semaphore,
+    permits: Semaphore,
 }
 
 /// What is known of the first `count` references. A server that does not exist has no verdict.
@@ -37,7 +37,7 @@ struct Known<'a> {
 
 impl References {
     pub fn new(client: Client) -> Self {
-        Self { client, turns: Semaphore::new(REVIEWS_AT_ONCE) }
+        Self { client, permits: Semaphore::new(REVIEWS_AT_ONCE) }
     }
 
     /// The warnings, and the failure that cut them short, if any.
@@ -60,7 +60,7 @@ impl References {
         facts: Facts<'_>,
         known: &mut Known<'a>,
     ) -> anyhow::Result<()> {
-        let _turn = self.turns.acquire().await?;
+        let _permit = self.permits.acquire().await?;
         let references = &spec.mcp_refs[..spec.mcp_refs.len().min(MAX_REFERENCES)];
         let calls = references.iter().map(|reference| self.get(facts.namespace, &reference.name));
         let mut answers = stream::iter(Vec::from_iter(calls)).buffered(CALLS_AT_ONCE);
@@ -83,8 +83,8 @@ impl References {
     }
 
     async fn get(&self, namespace: &str, name: &str) -> anyhow::Result<Option<String>> {
-        // Both go into a URL's path as they are, and we may read more than the requester may.
-        if !could_exist(namespace) || !could_exist(name) {
+        // Both go into the URL unescaped, so anything but a name could make us read another object.
+        if !is_dns_name(namespace) || !is_dns_name(name) {
             return Ok(None);
         }
         let servers = core::Request::new(McpServer::url_path(&(), Some(namespace)));
@@ -93,9 +93,4 @@ impl References {
             answer => Ok(Some(answer?)),
         }
     }
-}
-
-fn could_exist(name: &str) -> bool {
-    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
-    name.starts_with(is_plain) && name.chars().all(|c| is_plain(c) || c == '-' || c == '.')
 }

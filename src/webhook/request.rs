@@ -46,18 +46,18 @@ pub struct Request<'a> {
 
 #[derive(Deserialize)]
 struct GroupVersionKind {
-    kind: Kind,
+    kind: ResourceKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub enum Kind {
+pub enum ResourceKind {
     #[serde(rename = "MCPServer")]
     McpServer,
     #[serde(rename = "ChatUI")]
     ChatUi,
 }
 
-impl Kind {
+impl ResourceKind {
     pub fn as_str(self) -> &'static str {
         match self {
             Self::McpServer => "MCPServer",
@@ -93,7 +93,14 @@ impl<'a> Request<'a> {
         Ok(serde_json::from_str::<Review>(str::from_utf8(body)?)?.request)
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ResourceKind {
         self.kind.kind
     }
+}
+
+/// Which of the two routes a review came to.
+#[derive(Clone, Copy, Debug)]
+pub enum Hook {
+    Mutate,
+    Validate,
 }

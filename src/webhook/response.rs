@@ -11,16 +11,16 @@ use kube::core::{
 use serde::Serialize;
 use serde_with::skip_serializing_none;
 
-use super::request::Kind;
+use super::request::ResourceKind;
 use crate::{
     api::AdmissionMode,
     policy::{Decision, Finding},
 };
 
-/// Past 4096 characters in all, the API server cuts every warning short and drops some unsaid.
+/// Past 4096 characters in all, the API server truncates every warning and silently drops some.
 const WARNING_BYTES: usize = 4000;
 const AUDIT_BYTES: usize = 16 << 10;
-/// Hundreds of faults. The message repeats the causes, and only made-up specs have more.
+/// Enough for hundreds of findings, which is more than any real spec has.
 const DENIAL_BYTES: usize = 256 << 10;
 
 /// What became of a review, as metrics, logs and audit annotations name it.
@@ -82,7 +82,7 @@ impl Response {
     }
 
     pub fn verdict(
-        kind: Kind,
+        kind: ResourceKind,
         name: &str,
         findings: &[Finding],
         decision: &Decision,
@@ -135,7 +135,7 @@ pub fn rule_ids(findings: &[Finding]) -> String {
 }
 
 /// kubectl prints the causes of one failing object. For several it prints the message, as Helm does.
-fn denial(kind: Kind, name: &str, denials: &[&Finding]) -> Box<Status> {
+fn denial(kind: ResourceKind, name: &str, denials: &[&Finding]) -> Box<Status> {
     let (kind, lines) = (kind.as_str(), lines(denials, DENIAL_BYTES));
     let causes = denials.iter().take(lines.len()).map(|finding| StatusCause {
         reason: "FieldValueInvalid".into(),

@@ -7,9 +7,9 @@ use http::StatusCode;
 
 use super::{
     body::{BodyError, BodyReader},
-    hooks::{Hook, Hooks},
+    hooks::Hooks,
     metrics::Failure,
-    request::Request,
+    request::{Hook, Request},
 };
 
 struct Service {

@@ -12,12 +12,12 @@ use crate::{
     runtime::platform,
 };
 
-pub struct Settings {
+pub struct WatchedSettings {
     pub license: Latest<Timeline>,
     pub platform: Latest<api::Settings>,
 }
 
-impl Settings {
+impl WatchedSettings {
     /// Returns once both watches have synced, and follows them from then on.
     pub async fn follow(client: Client, key: Option<PublicKey>) -> Option<Self> {
         let license = Latest::follow(platform::watch_license(client.clone()), move |secret| {

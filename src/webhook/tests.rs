@@ -56,7 +56,7 @@ fn call(route: &str, body: Vec<u8>) -> (StatusCode, Value) {
                 "/apis/core.navique.com/v1alpha1/namespaces/{namespace}/mcpservers/{name}",
                 get(async || Json(json!({"spec": {"mode": "catalog", "catalog": "websearch"}}))),
             );
-        let settings = Settings {
+        let settings = WatchedSettings {
             license: Latest::fixed(Timeline::new(&Installed::Absent)),
             platform: Latest::fixed(Default::default()),
         };

@@ -7,7 +7,11 @@ use serde_saphyr::granit_parser::{
     ErrorKind, Event, Parser, ScalarStyle, ScanError, StrInput, Tag, options,
 };
 
-use super::{Dialect, Entry, Error, Fault, Kind, MAX_BYTES, MAX_DEPTH, Node, Span, line_at};
+use super::{
+    error::{Cause, Error, MAX_BYTES, MAX_DEPTH, line_at},
+    node::{Entry, Kind, Node, Span},
+    scalar::Dialect,
+};
 
 /// Aliases may add this much to any text, and four times the text's own size.
 const ALIAS_BYTES: usize = 1 << 20;
@@ -18,8 +22,8 @@ pub struct Document {
     pub root: Node,
     /// The offset of its `---`, or else of its first value.
     pub start: usize,
-    /// The first fault that spoils only this document, and its offset.
-    pub fault: Option<(usize, Fault)>,
+    /// The first error that affects only this document, and its offset.
+    pub cause: Option<(usize, Cause)>,
 }
 
 /// The documents of `text`. An error ends them.
@@ -34,7 +38,7 @@ pub fn documents(text: &str, dialect: Dialect) -> impl Iterator<Item = Result<Do
         parts,
         anchors: HashMap::new(),
         alias_budget: ALIAS_BYTES + 4 * text.len(),
-        fault: None,
+        cause: None,
         counted: (0, 1),
     });
     iter::from_fn(move || {
@@ -81,7 +85,7 @@ struct Reader<'a> {
     parts: vec::IntoIter<Span>,
     anchors: HashMap<usize, Node>,
     alias_budget: usize,
-    fault: Option<(usize, Fault)>,
+    cause: Option<(usize, Cause)>,
     /// An offset and its line, so that many faulty documents do not each count from the top.
     counted: (usize, usize),
 }
@@ -89,7 +93,7 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn document(&mut self) -> Result<Option<Document>, Error> {
         if self.text.len() > MAX_BYTES {
-            return Err(Error::at(self.text, 0, Fault::TooLarge));
+            return Err(Error::at(self.text, 0, Cause::TooLarge));
         }
         loop {
             match self.next()? {
@@ -104,7 +108,7 @@ impl<'a> Reader<'a> {
                     return Ok(Some(Document {
                         root,
                         start: span.start,
-                        fault: self.fault.take(),
+                        cause: self.cause.take(),
                     }));
                 }
                 _ => {}
@@ -124,16 +128,16 @@ impl<'a> Reader<'a> {
     }
 
     fn syntax_error(&self, error: &ScanError) -> Error {
-        let fault = match error.kind() {
+        let cause = match error.kind() {
             ErrorKind::TabNotAllowed
             | ErrorKind::TabInBlockIndentation
             | ErrorKind::TabAtBlockScalarStart
             | ErrorKind::TabInIndentation
-            | ErrorKind::TabInPlainScalar => Fault::Tab,
-            ErrorKind::RecursionLimitExceeded => Fault::TooDeep,
+            | ErrorKind::TabInPlainScalar => Cause::Tab,
+            ErrorKind::RecursionLimitExceeded => Cause::TooDeep,
             // The parser's own message quotes the character.
-            ErrorKind::UnexpectedCharacter { .. } => Fault::Syntax("unexpected character".into()),
-            _ => Fault::Syntax(error.info()),
+            ErrorKind::UnexpectedCharacter { .. } => Cause::Syntax("unexpected character".into()),
+            _ => Cause::Syntax(error.info()),
         };
         let mut offset = self.base + error.marker().byte_offset().unwrap_or_default();
         if matches!(error.kind(), ErrorKind::TabInPlainScalar) {
@@ -142,21 +146,21 @@ impl<'a> Reader<'a> {
             let is_indent = |tab: &usize| rest[..*tab].trim_end_matches(' ').ends_with('\n');
             offset += rest.match_indices('\t').map(|(tab, _)| tab).find(is_indent).unwrap_or(0);
         }
-        if matches!(fault, Fault::Syntax(_)) && opens_template_action(self.text, offset) {
-            return Error::at(self.text, offset, Fault::Template);
+        if matches!(cause, Cause::Syntax(_)) && opens_template_action(self.text, offset) {
+            return Error::at(self.text, offset, Cause::Template);
         }
-        let space = no_break_space(self.text, offset).filter(|_| matches!(fault, Fault::Syntax(_)));
-        let (offset, fault) = space.map_or((offset, fault), |space| (space, Fault::NoBreakSpace));
-        Error::at(self.text, offset, fault)
+        let space = no_break_space(self.text, offset).filter(|_| matches!(cause, Cause::Syntax(_)));
+        let (offset, cause) = space.map_or((offset, cause), |space| (space, Cause::NoBreakSpace));
+        Error::at(self.text, offset, cause)
     }
 
-    fn note(&mut self, span: &Span, fault: Fault) {
-        self.fault.get_or_insert((span.start, fault));
+    fn note(&mut self, span: &Span, cause: Cause) {
+        self.cause.get_or_insert((span.start, cause));
     }
 
     fn node(&mut self, (event, span): (Event<'a>, Span), depth: usize) -> Result<Node, Error> {
         if depth > MAX_DEPTH {
-            return Err(Error::at(self.text, span.start, Fault::TooDeep));
+            return Err(Error::at(self.text, span.start, Cause::TooDeep));
         }
         let anchor = event.anchor_id();
         let kind = match event {
@@ -164,8 +168,8 @@ impl<'a> Reader<'a> {
                 return self.alias(anchor, depth).map_err(|f| Error::at(self.text, span.start, f));
             }
             Event::Scalar(text, style, _, tag) => {
-                self.scalar(&text, style, tag.as_deref()).unwrap_or_else(|fault| {
-                    self.note(&span, fault);
+                self.scalar(&text, style, tag.as_deref()).unwrap_or_else(|cause| {
+                    self.note(&span, cause);
                     Kind::Null
                 })
             }
@@ -177,21 +181,21 @@ impl<'a> Reader<'a> {
                 self.expect_tag(tag.as_deref(), "map", &span);
                 self.map(depth + 1)?
             }
-            _ => return Err(Error::at(self.text, span.start, Fault::Syntax("no value".into()))),
+            _ => return Err(Error::at(self.text, span.start, Cause::Syntax("no value".into()))),
         };
         let node = Node { span, kind };
         self.anchors.extend(anchor.map(|anchor| (anchor, node.clone())));
         Ok(node)
     }
 
-    fn alias(&mut self, anchor: usize, depth: usize) -> Result<Node, Fault> {
+    fn alias(&mut self, anchor: usize, depth: usize) -> Result<Node, Cause> {
         // An anchor is missing only while it is still being read: the alias is inside it.
-        let node = self.anchors.get(&anchor).ok_or(Fault::Aliases)?;
+        let node = self.anchors.get(&anchor).ok_or(Cause::Aliases)?;
         charge(node, depth, &mut self.alias_budget)?;
         Ok(node.clone())
     }
 
-    fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Kind, Fault> {
+    fn scalar(&self, text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Result<Kind, Cause> {
         match tag.map(Tag::core_suffix) {
             None if style == ScalarStyle::Plain => self.dialect.resolve(text),
             None | Some(Some("str")) => Ok(Kind::String(text.into())),
@@ -200,7 +204,7 @@ impl<'a> Reader<'a> {
                 (Some("null"), kind @ Kind::Null)
                 | (Some("bool"), kind @ Kind::Bool(_))
                 | (Some("int" | "float"), kind @ Kind::Number(_)) => Ok(kind),
-                _ => Err(Fault::Tag),
+                _ => Err(Cause::Tag),
             },
         }
     }
@@ -208,7 +212,7 @@ impl<'a> Reader<'a> {
     fn expect_tag(&mut self, tag: Option<&Tag>, name: &str, span: &Span) {
         if self.dialect == Dialect::LibreChat && tag.is_some_and(|t| t.core_suffix() != Some(name))
         {
-            self.note(span, Fault::Tag);
+            self.note(span, Cause::Tag);
         }
     }
 
@@ -241,15 +245,15 @@ impl<'a> Reader<'a> {
             let key = match key.kind {
                 Kind::String(text) | Kind::Date(text) => text,
                 Kind::List(_) | Kind::Map(_) => {
-                    self.note(&key_span, Fault::ComplexKey);
+                    self.note(&key_span, Cause::ComplexKey);
                     continue;
                 }
                 _ => key.to_value().to_string().into(),
             };
             let earlier = map.written.insert(key.clone(), key_span.start);
-            if let (Some(offset), None) = (earlier, &self.fault) {
+            if let (Some(offset), None) = (earlier, &self.cause) {
                 let first_line = self.line_at(offset);
-                self.note(&key_span, Fault::DuplicateKey { first_line });
+                self.note(&key_span, Cause::DuplicateKey { first_line });
             }
             map.set(Entry { key, key_span, value });
         }
@@ -262,7 +266,7 @@ impl<'a> Reader<'a> {
             _ => std::slice::from_ref(value),
         };
         if !sources.iter().all(Node::is_map) {
-            return self.note(span, Fault::Merge);
+            return self.note(span, Cause::Merge);
         }
         match self.dialect {
             Dialect::Kubectl => {
@@ -320,13 +324,13 @@ impl Mapping {
 }
 
 /// Takes the size of `node`, were it written out at `depth`, from the budget.
-fn charge(node: &Node, depth: usize, budget: &mut usize) -> Result<(), Fault> {
+fn charge(node: &Node, depth: usize, budget: &mut usize) -> Result<(), Cause> {
     if depth > MAX_DEPTH {
-        return Err(Fault::TooDeep);
+        return Err(Cause::TooDeep);
     }
     let keys: usize = node.entries().iter().map(|entry| entry.key.len()).sum();
     let size = NODE_BYTES + keys + node.as_str().map_or(0, str::len);
-    *budget = budget.checked_sub(size).ok_or(Fault::Aliases)?;
+    *budget = budget.checked_sub(size).ok_or(Cause::Aliases)?;
     let values = node.entries().iter().map(|entry| &entry.value);
     node.items().iter().chain(values).try_for_each(|child| charge(child, depth + 1, budget))
 }

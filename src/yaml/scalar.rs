@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Number;
 
-use super::{Fault, Kind};
+use super::{error::Cause, node::Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
@@ -21,7 +21,7 @@ static DATE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl Dialect {
-    pub(super) fn resolve(self, word: &str) -> Result<Kind, Fault> {
+    pub(super) fn resolve(self, word: &str) -> Result<Kind, Cause> {
         Ok(match (word, self) {
             ("" | "~" | "null" | "Null" | "NULL", _) => Kind::Null,
             ("true" | "True" | "TRUE", _)
@@ -32,12 +32,12 @@ impl Dialect {
             | ("n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF", Self::Kubectl) => {
                 Kind::Bool(false)
             }
-            (".nan" | ".NaN" | ".NAN", _) => return Err(Fault::NotFinite),
+            (".nan" | ".NaN" | ".NAN", _) => return Err(Cause::NotFinite),
             _ if !word.starts_with(|first| matches!(first, '0'..='9' | '+' | '-' | '.')) => {
                 Kind::String(word.into())
             }
             _ if matches!(unsigned(word), ".inf" | ".Inf" | ".INF") => {
-                return Err(Fault::NotFinite);
+                return Err(Cause::NotFinite);
             }
             (_, Self::LibreChat) if DATE.is_match(word) => Kind::Date(word.into()),
             _ => self.number(word).map_or_else(|| Kind::String(word.into()), Kind::Number),

@@ -7,9 +7,9 @@ fn kubectl(text: &str) -> Value {
     documents(text, Dialect::Kubectl).next().unwrap().unwrap().root.to_value()
 }
 
-fn fault(text: &str) -> (usize, Fault) {
+fn cause(text: &str) -> (usize, Cause) {
     let error = read_librechat(text).unwrap_err();
-    (error.line, error.fault)
+    (error.line, error.cause)
 }
 
 #[test]
@@ -73,25 +73,25 @@ fn files_as_people_save_them_read_like_the_clean_one() {
 
 #[test]
 fn faults_name_their_line() {
-    assert_eq!(fault("z: 0\na: 1\nb: 2\na: 3\n"), (4, Fault::DuplicateKey { first_line: 2 }));
-    assert_eq!(fault("a:\n\tb: 1\n"), (2, Fault::Tab));
-    assert_eq!(fault("a:\n  b: c\t# d\n\n\te: 1\n"), (4, Fault::Tab));
-    assert_eq!(fault("a:\n  b: c\n\n\te: 1\n"), (4, Fault::Tab));
-    assert_eq!(fault("z: 0\na:\u{a0}1\nb: 2\n"), (2, Fault::NoBreakSpace));
-    assert_eq!(fault("a:\u{a0}1\nb: 2\n"), (1, Fault::NoBreakSpace));
-    assert_eq!(fault("a: 1\n---\nb: 1\n"), (2, Fault::SecondDocument));
-    assert_eq!(fault("a: 1\nb: {{NAME}}\n"), (2, Fault::ComplexKey));
-    assert_eq!(fault("a: 1\nb: !env NAME\n"), (2, Fault::Tag));
-    assert_eq!(fault("a: 1\n<<: text\n"), (2, Fault::Merge));
-    assert_eq!(fault("a: -.inf"), (1, Fault::NotFinite));
-    assert!(matches!(fault("a: 1\nb: x\u{1b}y\n"), (2, Fault::Syntax(_))));
+    assert_eq!(cause("z: 0\na: 1\nb: 2\na: 3\n"), (4, Cause::DuplicateKey { first_line: 2 }));
+    assert_eq!(cause("a:\n\tb: 1\n"), (2, Cause::Tab));
+    assert_eq!(cause("a:\n  b: c\t# d\n\n\te: 1\n"), (4, Cause::Tab));
+    assert_eq!(cause("a:\n  b: c\n\n\te: 1\n"), (4, Cause::Tab));
+    assert_eq!(cause("z: 0\na:\u{a0}1\nb: 2\n"), (2, Cause::NoBreakSpace));
+    assert_eq!(cause("a:\u{a0}1\nb: 2\n"), (1, Cause::NoBreakSpace));
+    assert_eq!(cause("a: 1\n---\nb: 1\n"), (2, Cause::SecondDocument));
+    assert_eq!(cause("a: 1\nb: {{NAME}}\n"), (2, Cause::ComplexKey));
+    assert_eq!(cause("a: 1\nb: !env NAME\n"), (2, Cause::Tag));
+    assert_eq!(cause("a: 1\n<<: text\n"), (2, Cause::Merge));
+    assert_eq!(cause("a: -.inf"), (1, Cause::NotFinite));
+    assert!(matches!(cause("a: 1\nb: x\u{1b}y\n"), (2, Cause::Syntax(_))));
 }
 
 #[test]
 fn a_fault_in_one_document_leaves_the_next_readable() {
     let text = "a: 1\na: 2\n---\nb: 1\n---\nc: 1\nc: 2\n";
-    let faults: Vec<_> = documents(text, Dialect::Kubectl).map(|d| d.unwrap().fault).collect();
-    let duplicate = |offset, first_line| Some((offset, Fault::DuplicateKey { first_line }));
+    let faults: Vec<_> = documents(text, Dialect::Kubectl).map(|d| d.unwrap().cause).collect();
+    let duplicate = |offset, first_line| Some((offset, Cause::DuplicateKey { first_line }));
     assert_eq!(faults, [duplicate(5, 1), None, duplicate(28, 6)]);
 }
 
@@ -108,12 +108,12 @@ fn refuses_texts_past_the_limits() {
     let doubling: String =
         (1..40).map(|n| format!("a{n}: &a{n} [*a{m}, *a{m}]\n", m = n - 1)).collect();
     let deepening: String = (1..80).map(|n| format!("a{n}: &a{n} [*a{}]\n", n - 1)).collect();
-    assert_eq!(fault(&format!("a0: &a0 []\n{doubling}")).1, Fault::Aliases);
-    assert_eq!(fault("a: &a [*a]").1, Fault::Aliases);
-    assert_eq!(fault(&format!("a0: &a0 []\n{deepening}")).1, Fault::TooDeep);
-    assert_eq!(fault(&"[".repeat(100_000)).1, Fault::TooDeep);
-    assert_eq!(fault(&"- ".repeat(100_000)).1, Fault::TooDeep);
-    assert_eq!(fault(&" ".repeat(MAX_BYTES + 1)).1, Fault::TooLarge);
+    assert_eq!(cause(&format!("a0: &a0 []\n{doubling}")).1, Cause::Aliases);
+    assert_eq!(cause("a: &a [*a]").1, Cause::Aliases);
+    assert_eq!(cause(&format!("a0: &a0 []\n{deepening}")).1, Cause::TooDeep);
+    assert_eq!(cause(&"[".repeat(100_000)).1, Cause::TooDeep);
+    assert_eq!(cause(&"- ".repeat(100_000)).1, Cause::TooDeep);
+    assert_eq!(cause(&" ".repeat(MAX_BYTES + 1)).1, Cause::TooLarge);
 }
 
 #[test]

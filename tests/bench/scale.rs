@@ -169,7 +169,8 @@ fn restart(cluster: &Cluster, uis: usize) {
     let mut passes = 0.0;
     until("the reconciler to check every object again", || {
         sleep(QUIET);
-        let now = cluster.metric(RECONCILER, "mcp_gate_reconciliations_total", &[]);
+        let now =
+            cluster.try_metric(RECONCILER, "mcp_gate_reconciliations_total", &[]).unwrap_or(0.0);
         std::mem::replace(&mut passes, now) == now && now >= (uis * (SERVERS_PER_UI + 1)) as f64
     });
 }

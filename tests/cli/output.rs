@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{
     command::run,
-    plugin::{Folder, SERVER, assert_holds, mcp, server_at},
+    plugin::{Folder, SERVER, assert_holds, mcp, resource, server_at},
 };
 
 fn folder() -> Folder {
@@ -33,6 +33,13 @@ fn text_shows_the_file_the_line_the_excerpt_and_the_remedy() {
 
 ";
     assert_eq!(output.ok(), expected);
+}
+
+#[test]
+fn text_keeps_a_value_with_a_semicolon_in_one_piece() {
+    let spec = json!({"mode": "external", "serverName": "a; b", "external": {"url": "http://a"}});
+    let text = mcp(&["lint", "-"], &resource("MCPServer", "docs", &spec)).stdout;
+    assert_holds(&text, &["the server name `a; b` holds more", "help: set spec.serverName"]);
 }
 
 #[test]

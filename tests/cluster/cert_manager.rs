@@ -22,6 +22,6 @@ fn the_overlay_gives_the_same_objects_as_the_charts_value() {
     );
     assert!(overlay.values().any(|object| object["kind"] == "Certificate"));
     for id in overlay.keys().chain(chart.keys()) {
-        assert_eq!(overlay.get(id), chart.get(id), "mend certs/cert-manager for {id}");
+        assert_eq!(overlay.get(id), chart.get(id), "fix certs/cert-manager for {id}");
     }
 }

@@ -15,6 +15,24 @@ fn restarts(pod: &Value) -> i64 {
     pod["status"]["containerStatuses"][0]["restartCount"].as_i64().unwrap()
 }
 
+/// Waits until the replica on standard input turns unready, and opens a new connection to it two
+/// seconds later, as an API server does whose endpoints lag. On one node they never lag by themselves.
+const LATE_CALLER: &str = r#"
+    read -r address
+    is_ready() {
+      exec 3<>"/dev/tcp/$address/8081"
+      printf 'GET /readyz HTTP/1.0\r\n\r\n' >&3
+      read -r _ status _ <&3
+      [[ $status == 200 ]]
+    }
+    is_ready
+    : >/dev/shm/watching
+    pause() { read -rt "$1" <> <(:) || true; }
+    while is_ready && ((SECONDS < 180)); do pause 0.1; done
+    pause 2
+    exec 4<>"/dev/tcp/$address/8443"
+    echo "$status""#;
+
 #[test]
 fn no_request_fails_during_a_rolling_restart() {
     let cluster = Cluster::install(&[]);
@@ -22,9 +40,19 @@ fn no_request_fails_during_a_rolling_restart() {
     let names = || cluster.pods("webhook").into_iter().map(|pod| pod["metadata"]["name"].clone());
     let old: Vec<_> = names().collect();
 
+    team.start_toolbox();
+    let address = format!("{}\n", cluster.pods("webhook")[0]["status"]["podIP"].as_str().unwrap());
+
     let failures = failures_during(&team, || {
-        operator("rollout restart deployment/mcp-webhook").ok();
-        cluster.await_rollout();
+        std::thread::scope(|scope| {
+            let late_caller = scope.spawn(|| team.shell(LATE_CALLER).input(address).ok());
+            eventually("the late caller watches", || {
+                team.shell("[[ -e /dev/shm/watching ]]").attempt()
+            });
+            operator("rollout restart deployment/mcp-webhook").ok();
+            cluster.await_rollout();
+            assert_eq!(late_caller.join().unwrap(), "503\n");
+        });
     });
 
     assert_eq!(failures, NONE);

@@ -1,34 +1,27 @@
 //! Findings with their places, and the three forms that they are printed in.
 
+mod entry;
 mod sarif;
 mod text;
 
 use std::{collections::BTreeMap, io};
 
 use anstream::{AutoStream, ColorChoice, eprint};
+pub use entry::Located;
+use entry::Row;
 use serde::Serialize;
 
 use super::{
-    Outcome,
-    files::Manifest,
-    input::{Lines, Source},
+    input::{InputFile, Lines},
     objects::Id,
-    print,
+    output::{Outcome, print},
 };
-use crate::lint::Diagnostic;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     Text,
     Json,
     Sarif,
-}
-
-pub struct Located {
-    /// An index into the sources; none for a stored object.
-    pub file: Option<usize>,
-    pub object: Option<Id>,
-    pub diagnostic: Diagnostic,
 }
 
 #[derive(Default)]
@@ -38,31 +31,9 @@ pub struct Report {
     pub affected: Option<BTreeMap<Id, Vec<String>>>,
 }
 
-/// A finding as `-o json` prints it. These names are public.
-#[derive(Serialize)]
-struct Row<'a> {
-    rule: &'static str,
-    severity: &'static str,
-    field: &'a str,
-    message: String,
-    object: Option<String>,
-    file: Option<&'a str>,
-    line: Option<usize>,
-    #[serde(rename = "chatUIs", skip_serializing_if = "Option::is_none")]
-    chat_uis: Option<&'a [String]>,
-}
-
 impl Report {
     pub fn push(&mut self, found: Located) {
         self.findings.push(found);
-    }
-
-    pub fn add(&mut self, manifest: &Manifest, diagnostic: Diagnostic) {
-        self.push(Located {
-            file: Some(manifest.file),
-            object: Some(manifest.id.clone()),
-            diagnostic,
-        });
     }
 
     pub fn retain(&mut self, keep: impl Fn(&Located) -> bool) {
@@ -70,7 +41,7 @@ impl Report {
     }
 
     fn errors(&self) -> usize {
-        self.findings.iter().filter(|found| found.diagnostic.is_error()).count()
+        self.findings.iter().filter(|found| found.finding.is_error()).count()
     }
 
     pub fn outcome(&self) -> Outcome {
@@ -86,7 +57,7 @@ impl Report {
         )
     }
 
-    pub fn print(&mut self, format: Format, sources: &[Source]) -> anyhow::Result<()> {
+    pub fn print(&mut self, format: Format, sources: &[InputFile]) -> anyhow::Result<()> {
         #[derive(Serialize)]
         struct Findings<'a> {
             findings: Vec<Row<'a>>,
@@ -110,7 +81,7 @@ impl Report {
     }
 
     /// Prints to standard error, for a command whose output is something else.
-    pub fn print_aside(&mut self, sources: &[Source]) {
+    pub fn print_to_stderr(&mut self, sources: &[InputFile]) {
         let lines = self.arrange(sources);
         // This macro drops the colours where they are not wanted.
         eprint!(
@@ -120,25 +91,25 @@ impl Report {
     }
 
     /// Puts the findings in the order of the files, and gives the lines of each file.
-    fn arrange<'a>(&mut self, sources: &'a [Source]) -> Vec<Lines<'a>> {
-        self.findings.sort_by_key(|found| (found.file, found.diagnostic.place.span.start));
+    fn arrange<'a>(&mut self, sources: &'a [InputFile]) -> Vec<Lines<'a>> {
+        self.findings.sort_by_key(|found| (found.file, found.finding.span.start));
         sources.iter().map(|source| Lines::new(&source.text)).collect()
     }
 
-    fn row<'a>(&'a self, found: &'a Located, sources: &'a [Source], lines: &[Lines]) -> Row<'a> {
-        let Diagnostic { rule, severity, place, text } = &found.diagnostic;
+    fn row<'a>(&'a self, found: &'a Located, sources: &'a [InputFile], lines: &[Lines]) -> Row<'a> {
+        let finding = &found.finding;
         let affected = |all: &'a BTreeMap<Id, Vec<String>>| {
             found.object.as_ref().and_then(|id| all.get(id)).map_or(&[][..], Vec::as_slice)
         };
         Row {
             chat_uis: self.affected.as_ref().map(affected),
-            rule,
-            severity: severity.as_str(),
-            field: &place.field,
-            message: format!("{text} [{rule}]"),
+            rule: finding.rule.id,
+            severity: finding.severity.as_str(),
+            field: &finding.field,
+            message: finding.message(),
             object: found.object.as_ref().map(Id::to_string),
             file: found.file.map(|file| &*sources[file].name),
-            line: found.file.map(|file| lines[file].number(place.span.start)),
+            line: found.file.map(|file| lines[file].number(finding.span.start)),
         }
     }
 }

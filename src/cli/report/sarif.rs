@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::Row;
-use crate::cli::explain::topics;
+use super::entry::Row;
+use crate::lint::all_rules;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
 pub fn log<'a>(rows: impl Iterator<Item = Row<'a>>) -> serde_json::Result<String> {
     let mut used = BTreeSet::new();
     let results: Vec<_> = rows.inspect(|row| _ = used.insert(row.rule)).map(result).collect();
-    let rules = topics().filter(|topic| used.contains(topic.id)).map(|topic| {
+    let rules = all_rules().filter(|rule| used.contains(rule.id)).map(|rule| {
         json!({
-            "id": topic.id,
-            "shortDescription": {"text": topic.summary},
-            "fullDescription": {"text": topic.reason},
-            "help": {"text": format!("`kubectl mcp explain {}` shows examples.", topic.id)},
+            "id": rule.id,
+            "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": rule.reason},
+            "help": {"text": format!("`kubectl mcp explain {}` shows examples.", rule.id)},
         })
     });
     let driver = json!({"name": "kubectl-mcp", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)});

@@ -5,10 +5,11 @@ use std::{fmt, sync::LazyLock};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use regex::Regex;
 
-use super::Located;
+use super::entry::Located;
 use crate::{
-    cli::input::{Lines, Source},
-    lint::{Diagnostic, YAML_INVALID, credentials},
+    cli::input::{InputFile, Lines},
+    lint::YAML_INVALID,
+    policy::{Finding, detector},
 };
 
 /// A longer line gets no excerpt: a whole JSON file may be one.
@@ -16,7 +17,7 @@ const LONGEST_LINE: usize = 1000;
 
 pub struct Text<'a> {
     pub findings: &'a [Located],
-    pub sources: &'a [Source],
+    pub sources: &'a [InputFile],
     pub lines: &'a [Lines<'a>],
     pub is_coloured: bool,
 }
@@ -27,15 +28,11 @@ impl fmt::Display for Text<'_> {
         let has_secrets =
             Vec::from_iter(self.sources.iter().map(|source| mentions_secret(&source.text)));
         for found in self.findings {
-            let Diagnostic { rule, place, text, .. } = &found.diagnostic;
-            let (problem, remedy) = text.split_once("; ").unwrap_or((text, ""));
-            let level = if found.diagnostic.is_error() { Level::ERROR } else { Level::WARNING };
-            let title = if place.field.is_empty() {
-                problem.to_owned()
-            } else {
-                format!("{}: {problem}", place.field)
-            };
-            let mut group = Group::with_title(level.primary_title(title).id(*rule));
+            let Finding { rule, field, problem, remedy, .. } = &found.finding;
+            let level = if found.finding.is_error() { Level::ERROR } else { Level::WARNING };
+            let title =
+                if field.is_empty() { problem.to_owned() } else { format!("{field}: {problem}") };
+            let mut group = Group::with_title(level.primary_title(title).id(rule.id));
             if let Some(file) = found.file {
                 group = self.with_excerpt(group, found, file, has_secrets[file]);
             }
@@ -55,14 +52,14 @@ impl<'a> Text<'a> {
         has_secrets: bool,
     ) -> Group<'a> {
         let (name, lines) = (&self.sources[file].name, &self.lines[file]);
-        let span = &found.diagnostic.place.span;
+        let span = &found.finding.span;
         let number = lines.number(span.start);
         let line = lines.span(number);
         let (text, object) = (lines.text(&line), found.object.as_ref().map(ToString::to_string));
-        // A Secret's values, or a .env file's, have no telltale names to be starred out by.
+        // Values in a Secret or a .env file can have any name, so masking would miss them.
         let has_secrets = has_secrets || is_env_file(name);
-        let is_anybodys = found.diagnostic.rule == YAML_INVALID.id && object.is_none();
-        if text.len() > LONGEST_LINE || (has_secrets && is_anybodys) || mentions_secret(text) {
+        let may_be_in_secret = *found.finding.rule == YAML_INVALID && object.is_none();
+        if text.len() > LONGEST_LINE || (has_secrets && may_be_in_secret) || mentions_secret(text) {
             let object = object.map(|object| Level::NOTE.message(format!("in {object}")));
             return group.element(Origin::path(name).line(number)).elements(object);
         }
@@ -72,9 +69,8 @@ impl<'a> Text<'a> {
         // line is masked alone first, since an unclosed quote before it would hide its own names.
         let before = lines.span(number.saturating_sub(1).max(1));
         let from = if before.len() > LONGEST_LINE { line.start } else { before.start };
-        let mut masked = credentials::masked(
-            &[lines.text(&(from..line.start)), &credentials::masked(text)].concat(),
-        );
+        let mut masked =
+            detector::masked(&[lines.text(&(from..line.start)), &detector::masked(text)].concat());
         let excerpt = Snippet::source(masked.split_off(line.start - from));
         group.element(excerpt.path(name).line_start(number).annotation(mark))
     }

@@ -5,14 +5,16 @@ use serde_json::Value;
 use super::shape::{server_name_field, server_name_problem};
 use crate::{
     api::Transport,
+    librechat::{placeholder, title},
     policy::{
-        Class, Example, Facts, Rule, defaults,
-        finding::{Fault, Faults, entry},
-        placeholder, quoted,
-        rule::Check,
+        defaults,
+        detector::is_credential_name,
+        facts::Facts,
+        fault::{Fault, Faults},
+        rule::{Check, Class, Example, Rule},
         subject::{AUTHORIZATION_URL, HEADERS, OAUTH, Role, Server, URL, UrlField},
-        title::title,
     },
+    text::{entry, quoted},
 };
 
 pub const TIMEOUT_SHORT: Rule = Rule {
@@ -83,7 +85,7 @@ fn plaintext_credentials(server: &Server, faults: &mut Faults) {
         external.headers_secret_ref.is_some()
             || external.api_key.is_some()
             || external.oauth.is_some()
-            || external.headers.keys().any(|name| is_credential_header(name))
+            || external.headers.keys().any(|name| is_credential_name(name))
             || names.any(|name| {
                 let variable = server.spec.custom_user_vars.get(*name);
                 variable.is_some_and(|variable| variable.sensitive != Some(false))
@@ -120,19 +122,11 @@ pub const INLINE_CREDENTIAL: Rule = Rule {
 fn inline_credential(server: &Server, faults: &mut Faults) {
     for (name, value) in server.external.iter().flat_map(|external| &external.headers) {
         let is_literal = !(value.trim().is_empty() || value.contains("{{") || value.contains("${"));
-        if is_literal && is_credential_header(name) {
+        if is_literal && is_credential_name(name) {
             let remedy = "move it to a Secret, and name that in headersSecretRef";
             faults.at(entry(HEADERS, name), "this looks like a credential", remedy);
         }
     }
-}
-
-/// Judges by the last word, so that `X-Api-Key` counts and `X-Token-Budget` does not.
-pub fn is_credential_header(name: &str) -> bool {
-    const ENDINGS: [&str; 9] =
-        ["authorization", "auth", "apikey", "key", "token", "secret", "password", "cookie", "pat"];
-    let last_word = name.rsplit(['-', '_']).next().unwrap_or(name);
-    ENDINGS.iter().any(|ending| ending.eq_ignore_ascii_case(last_word))
 }
 
 pub const HEADER_UNSENDABLE: Rule = Rule {

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::PROTOTYPE_KEY;
 use crate::{
     api::{ApiKeySource, AuthorizationType},
+    librechat::config::PROTOTYPE_KEY,
     policy::{
-        Class, Example, Rule,
-        finding::{Faults, entry},
-        quoted,
-        rule::Check,
+        fault::Faults,
+        rule::{Check, Class, Example, Rule},
         subject::{AUTHORIZATION_URL, HEADERS, OAUTH, Server, TOKEN_URL},
     },
+    text::{entry, quoted},
 };
 
 const CUSTOM_HEADER: &str = "spec.external.apiKey.customHeader";

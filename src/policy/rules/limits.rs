@@ -6,12 +6,11 @@ use crate::{
     endpoint::Endpoint,
     license::Feature,
     policy::{
-        Class, Example, Given, Rule,
-        finding::{Fault, Faults},
-        quoted,
-        rule::Check,
+        fault::{Fault, Faults},
+        rule::{Check, Class, Example, Given, Rule},
         subject::{OAUTH, Server, URL},
     },
+    text::quoted,
 };
 
 const WITH_OAUTH: &str =
@@ -122,7 +121,7 @@ fn host_not_allowed(server: &Server, faults: &mut Faults) {
     if !allowed.is_empty()
         && let Some(host) = server.endpoint(URL).map(Endpoint::host)
         && !host.is_listed_in(allowed)
-        // Detected, not merely marked, or anybody could exempt their own server.
+        // `inCluster: true` does not count, or anybody could exempt their own server.
         && !host.is_in_cluster()
     {
         let fault = Fault::new(

@@ -1,13 +1,16 @@
-//! Rules whose facts are other objects. A shell looks those up and calls the functions here.
+//! Rules that depend on other objects. The caller looks those up and passes in the result.
 
 use super::values::VALUE_INVALID;
 use crate::{
     api::{ChatUiSpec, Unreadable},
     policy::{
-        Class, Example, Finding, Given, Rule, SecretUse, Unwired,
-        finding::{Fault, printable},
-        quoted,
+        fault::Fault,
+        finding::Finding,
+        rule::{Class, Example, Given, Rule},
+        secret_use::SecretUse,
+        unwired::Unwired,
     },
+    text::{printable, quoted},
 };
 
 pub const SECRET_ACCESS: Rule = Rule {
@@ -29,7 +32,7 @@ pub const SECRET_ACCESS: Rule = Rule {
 pub enum SecretAccess {
     Allowed,
     Denied,
-    /// The question failed.
+    /// The access review failed.
     Unknown,
 }
 
@@ -46,13 +49,13 @@ pub fn secret_access(secret: &SecretUse, access: SecretAccess) -> Option<Finding
             "try again",
         ),
     };
-    Some(fault.found(&SECRET_ACCESS, secret.field))
+    Some(Finding::new(&SECRET_ACCESS, secret.field, fault).with_secret(secret.name))
 }
 
 /// A spec that does not fit its type, so that no rule can run.
 pub fn unreadable(Unreadable { path, problem }: &Unreadable) -> Finding {
     let fault = Fault::new(printable(problem), "`kubectl explain` shows what the field takes");
-    fault.found(&VALUE_INVALID, format!("spec{}", printable(path)))
+    Finding::new(&VALUE_INVALID, format!("spec{}", printable(path)), fault)
 }
 
 pub const REF_UNWIRED: Rule = Rule {
@@ -72,9 +75,13 @@ pub fn unwired_references<T>(spec: &ChatUiSpec, wiring: &[Result<T, Unwired>]) -
     let findings = references.filter_map(|(index, (reference, wired))| {
         let Unwired { reason, message, .. } = wired.as_ref().err()?;
         let problem = format!("{} is left out ({})", quoted(&reference.name), reason.as_str());
-        // A refusal quotes findings, whose rule ids would read as this object's own.
-        let remedy = if reason.is_refusal() { "mend that MCPServer first" } else { message };
-        Some(Fault::new(problem, remedy).found(&REF_UNWIRED, format!("spec.mcpRefs[{index}]")))
+        // A refusal's message has rule ids in it, which would look like findings on the ChatUI.
+        let remedy = if reason.is_refusal() { "fix that MCPServer first" } else { message };
+        Some(Finding::new(
+            &REF_UNWIRED,
+            format!("spec.mcpRefs[{index}]"),
+            Fault::new(problem, remedy),
+        ))
     });
     findings.collect()
 }

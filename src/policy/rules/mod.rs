@@ -9,7 +9,6 @@ mod templates;
 mod urls;
 mod values;
 
-pub use advice::is_credential_header;
 pub(super) use auth::is_header_name;
 pub(super) use limits::LICENSE_CATALOG;
 pub(super) use lookups::SECRET_ACCESS;
@@ -18,7 +17,7 @@ pub use shape::server_name_problem;
 pub(super) use urls::{URL_CREDENTIALS, is_ingress_host};
 pub(super) use values::is_env_name;
 
-use super::Rule;
+use super::rule::Rule;
 
 /// In the order in which findings are reported: spec, security, license, policy, advice.
 pub static RULES: &[Rule] = &[
@@ -62,6 +61,3 @@ pub static RULES: &[Rule] = &[
     limits::LICENSE_EXPIRING,
     lookups::REF_UNWIRED,
 ];
-
-/// JavaScript gives this key a meaning of its own, so an entry under it is lost.
-const PROTOTYPE_KEY: &str = "__proto__";

@@ -1,13 +1,16 @@
 //! Which blocks and fields go together, and the server's name.
 
-use super::PROTOTYPE_KEY;
 use crate::{
     api::{Mode, Transport},
     catalog,
+    librechat::config::PROTOTYPE_KEY,
     policy::{
-        Class, Example, Rule, defaults, finding::Faults, nearest, quoted, rule::Check,
+        defaults,
+        fault::Faults,
+        rule::{Check, Class, Example, Rule},
         subject::Server,
     },
+    text::{nearest, quoted},
 };
 
 pub const MODE_FIELDS: Rule = Rule {

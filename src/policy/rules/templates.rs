@@ -1,11 +1,14 @@
 //! Rules on what LibreChat expands: `${VAR}` from its environment, `{{NAME}}` from the user.
 
-use crate::policy::{
-    Class, Example, Facts, Given, Rule,
-    finding::{Fault, Faults, entry},
-    nearest, placeholder, quoted,
-    rule::Check,
-    subject::{Destination, OAUTH, PROXY, Server, Template, URL, UrlField},
+use crate::{
+    librechat::placeholder,
+    policy::{
+        facts::Facts,
+        fault::{Fault, Faults},
+        rule::{Check, Class, Example, Given, Rule},
+        subject::{Destination, OAUTH, PROXY, Server, Template, URL, UrlField},
+    },
+    text::{entry, nearest, quoted},
 };
 
 pub const PLACEHOLDER_UNKNOWN: Rule = Rule {
@@ -23,7 +26,7 @@ pub const PLACEHOLDER_UNKNOWN: Rule = Rule {
 };
 
 fn placeholder_unknown(template: &Template, server: &Server) -> Option<Fault> {
-    /// Suggesting costs texts times names, so a spec with very many of both gets no suggestions.
+    /// Each template is compared with each known name, so a very large spec gets no suggestions.
     const MOST_COMPARISONS: usize = 2000;
     let known = || placeholder::built_in().chain(server.user_variables());
     let is_known = |name: &str| {

@@ -1,22 +1,22 @@
 //! Rules on every URL: the server's, the proxy's, the OAuth endpoints and a ChatUI's extra origins.
 
 use crate::{
-    api::{ChatUiSpec, Transport},
+    api::{ChatUiSpec, Transport, is_dns_name},
     endpoint::{Endpoint, Forbidden, UrlError},
     policy::{
-        Class, Example, Facts, Rule,
-        finding::{Fault, Faults},
-        quoted,
-        rule::Check,
+        facts::Facts,
+        fault::{Fault, Faults},
+        rule::{Check, Class, Example, Rule},
         subject::{Role, UrlField},
     },
+    text::quoted,
 };
 
 pub const URL_INVALID: Rule = Rule {
     id: "url-invalid",
     class: Class::Spec,
     summary: "A URL is absolute, with a host, and holds no white space or backslash",
-    reason: "LibreChat exits on a URL that it cannot parse. Parsers mend white space and \
+    reason: "LibreChat exits on a URL that it cannot parse. Parsers repair white space and \
              backslashes in different ways, so the host that was checked might not be the one reached.",
     example: Example::server(
         "{mode: external, external: {url: 'docs:8080/mcp'}}",
@@ -176,6 +176,6 @@ pub fn is_ingress_host(text: &str) -> bool {
     let (name, port) = text.split_once(':').unwrap_or((text, "443"));
     let is_port = !port.is_empty() && port.bytes().all(|b| b.is_ascii_digit());
     is_port
-        && super::values::is_dns_name(&name.to_ascii_lowercase())
+        && is_dns_name(&name.to_ascii_lowercase())
         && Endpoint::parse(&format!("https://{text}")).is_ok_and(|url| url.host().name().is_some())
 }

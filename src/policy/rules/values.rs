@@ -4,13 +4,16 @@ use std::ops::RangeInclusive;
 
 use serde_json::Value;
 
-use super::PROTOTYPE_KEY;
-use crate::policy::{
-    Class, Example, Rule,
-    finding::{Faults, entry},
-    rule::Check,
-    secret_uses,
-    subject::{OAUTH, Server},
+use crate::{
+    api::{is_dns_name, is_secret_key},
+    librechat::config::PROTOTYPE_KEY,
+    policy::{
+        fault::Faults,
+        rule::{Check, Class, Example, Rule},
+        secret_use::secret_uses,
+        subject::{OAUTH, Server},
+    },
+    text::entry,
 };
 
 /// With 0 every call times out, and Node.js fires a longer timer at once.
@@ -67,8 +70,7 @@ fn secret_references(server: &Server, faults: &mut Faults) {
             let remedy = "use lower-case letters, digits, dashes and dots";
             faults.at(format!("{field}.name"), "no Secret can have this name", remedy);
         }
-        let is_key_char = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
-        if secret.key.is_some_and(|key| key.is_empty() || !key.chars().all(is_key_char)) {
+        if secret.key.is_some_and(|key| !is_secret_key(key)) {
             let remedy = "use letters, digits, dashes, underscores and dots";
             faults.at(format!("{field}.key"), "no Secret can have this key", remedy);
         }
@@ -110,13 +112,4 @@ pub fn is_env_name(name: &str) -> bool {
     !name.is_empty()
         && name != PROTOTYPE_KEY
         && !name.contains(|c: char| c == '=' || c.is_control())
-}
-
-/// A lower-case RFC 1123 subdomain, as Kubernetes asks of an object's name.
-pub fn is_dns_name(name: &str) -> bool {
-    let is_label = |label: &str| {
-        label.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-            && !(label.is_empty() || label.starts_with('-') || label.ends_with('-'))
-    };
-    name.len() <= 253 && name.split('.').all(is_label)
 }

@@ -13,15 +13,15 @@ use k8s_openapi::{
     },
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
-use ownership::Claims;
+use ownership::EnvOwnership;
 pub use ownership::{field_manager, handover, is_held_by};
 use serde_json::{Value, json};
 
-use super::Rendered;
+use super::{Rendered, digest::hex_digest};
 use crate::{
     api::CONFIG_KEY,
-    policy::{Auth, Chat, VARIABLE_PREFIX, quoted},
-    render::digest::hex_digest,
+    policy::{Auth, Chat, VARIABLE_PREFIX},
+    text::quoted,
 };
 
 /// The owner's consent: this annotation, with the ChatUI's name.
@@ -55,8 +55,8 @@ pub fn is_our_field(path: &str) -> bool {
     path.ends_with(CHECKSUM) || path.contains(&format!("[name=\"{VARIABLE_PREFIX}"))
 }
 
-/// Applying this gives up every field. The uid keeps it from creating a Deployment.
-pub fn release(deployment: &ObjectMeta) -> Value {
+/// Applying this removes every field that we manage. The uid keeps it from creating a Deployment.
+pub fn empty_manifest(deployment: &ObjectMeta) -> Value {
     let metadata = json!({"name": deployment.name, "uid": deployment.uid});
     json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata})
 }
@@ -86,14 +86,14 @@ impl Refusal {
 
 /// An object that a container takes variables from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Source {
+pub enum EnvSource {
     ConfigMap(String),
     Secret(String),
 }
 
 /// The data of those sources that exist. Not `Debug`, since it holds Secrets' values.
 #[derive(Default)]
-pub struct Sources(pub BTreeMap<Source, BTreeMap<String, String>>);
+pub struct EnvSources(pub BTreeMap<EnvSource, BTreeMap<String, String>>);
 
 /// What a ChatUI has rendered and stored.
 pub struct Output<'a> {
@@ -101,7 +101,7 @@ pub struct Output<'a> {
     pub rendered: &'a Rendered,
     /// Whether the config holds a base of the user's.
     pub has_base: bool,
-    /// Keeps whoever reads the Deployment from testing guesses of a Secret against the checksum.
+    /// Goes into the checksum, so that a reader of the Deployment cannot use it to guess a Secret.
     pub salt: &'a str,
 }
 
@@ -119,7 +119,7 @@ pub struct Target<'a> {
     chat_ui: &'a str,
     deployment: &'a Deployment,
     container: &'a Container,
-    claims: Claims,
+    ownership: EnvOwnership,
 }
 
 impl<'a> Target<'a> {
@@ -143,18 +143,18 @@ impl<'a> Target<'a> {
             let names: Vec<_> = all.iter().map(|container| quoted(&container.name)).collect();
             Refusal::ContainerNotFound(names.join(", "))
         })?;
-        let claims = Claims::new(&deployment.metadata, chat_ui, &container.name);
-        Ok(Self { chat_ui, deployment, container, claims })
+        let ownership = EnvOwnership::new(&deployment.metadata, chat_ui, &container.name);
+        Ok(Self { chat_ui, deployment, container, ownership })
     }
 
     /// The objects that [`Self::plan`] needs to see.
-    pub fn sources(&self) -> BTreeSet<Source> {
+    pub fn sources(&self) -> BTreeSet<EnvSource> {
         let named = self.env().filter(|variable| SETTINGS.contains(&variable.name.as_str()));
         let named = named.filter_map(|variable| Some(key_source(variable)?.0));
         self.whole_sources().map(|(source, _)| source).chain(named).collect()
     }
 
-    pub fn plan(&self, output: &Output, sources: &Sources) -> Result<Plan, Refusal> {
+    pub fn plan(&self, output: &Output, sources: &EnvSources) -> Result<Plan, Refusal> {
         let our_file = format!("{MOUNT_PATH}/{CONFIG_KEY}");
         // By value, since a Deployment that is restored from a copy has lost its field managers.
         let has_own_config =
@@ -181,7 +181,7 @@ impl<'a> Target<'a> {
             json!({"name": name, "valueFrom": {"secretKeyRef": key}})
         }));
 
-        let mut manifest = release(&self.deployment.metadata);
+        let mut manifest = empty_manifest(&self.deployment.metadata);
         manifest["spec"] = json!({"template": {
             "metadata": {"annotations": {CHECKSUM: checksum(output)}},
             "spec": {
@@ -195,7 +195,7 @@ impl<'a> Target<'a> {
         }});
         let names = env.iter().filter_map(|variable| variable["name"].as_str());
         let is_current =
-            self.claims.ours_are(names) && super::contains(&json!(self.deployment), &manifest);
+            self.ownership.ours_are(names) && super::contains(&json!(self.deployment), &manifest);
         Ok(Plan { manifest, is_current, disagreements })
     }
 
@@ -204,19 +204,21 @@ impl<'a> Target<'a> {
     }
 
     /// Each `envFrom` source with its prefix.
-    fn whole_sources(&self) -> impl Iterator<Item = (Source, &'a str)> + use<'a> {
+    fn whole_sources(&self) -> impl Iterator<Item = (EnvSource, &'a str)> + use<'a> {
         self.container.env_from.iter().flatten().filter_map(|from| {
             let config_map =
-                from.config_map_ref.as_ref().map(|r| Source::ConfigMap(r.name.clone()));
-            let secret = from.secret_ref.as_ref().map(|r| Source::Secret(r.name.clone()));
+                from.config_map_ref.as_ref().map(|r| EnvSource::ConfigMap(r.name.clone()));
+            let secret = from.secret_ref.as_ref().map(|r| EnvSource::Secret(r.name.clone()));
             Some((config_map.or(secret)?, from.prefix.as_deref().unwrap_or_default()))
         })
     }
 
     /// The value that the Deployment's owner gives a variable, by `env` or `envFrom`.
-    fn supplied(&self, name: &str, sources: &Sources) -> Option<String> {
+    fn supplied(&self, name: &str, sources: &EnvSources) -> Option<String> {
         let value_in = |source, key: &str| sources.0.get(&source)?.get(key).cloned();
-        if let Some(variable) = self.env().find(|v| v.name == name && self.claims.is_owners(name)) {
+        if let Some(variable) =
+            self.env().find(|v| v.name == name && self.ownership.is_owners(name))
+        {
             let referred = || key_source(variable).and_then(|(source, key)| value_in(source, key));
             return Some(variable.value.clone().or_else(referred).unwrap_or_default());
         }
@@ -245,10 +247,10 @@ fn checksum(output: &Output) -> String {
     hex_digest([output.salt, &output.rendered.yaml].into_iter().chain(values))
 }
 
-fn key_source(variable: &EnvVar) -> Option<(Source, &str)> {
+fn key_source(variable: &EnvVar) -> Option<(EnvSource, &str)> {
     let from = variable.value_from.as_ref()?;
     let config_map = from.config_map_key_ref.as_ref();
-    let config_map = config_map.map(|r| (Source::ConfigMap(r.name.clone()), r.key.as_str()));
+    let config_map = config_map.map(|r| (EnvSource::ConfigMap(r.name.clone()), r.key.as_str()));
     let secret = from.secret_key_ref.as_ref();
-    config_map.or(secret.map(|r| (Source::Secret(r.name.clone()), r.key.as_str())))
+    config_map.or(secret.map(|r| (EnvSource::Secret(r.name.clone()), r.key.as_str())))
 }

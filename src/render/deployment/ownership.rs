@@ -1,4 +1,4 @@
-//! Whose fields are whose, by a Deployment's `managedFields`.
+//! Reads a Deployment's `managedFields` to tell our fields from its owner's.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,7 @@ use crate::render::digest::hex_digest;
 
 const CONTAINERS: &str = "/f:spec/f:template/f:spec/f:containers";
 
-/// One for each ChatUI, so that one can let go of a Deployment while the next takes it up.
+/// One for each ChatUI, so that one can leave a Deployment while another is wired into it.
 pub fn field_manager(chat_ui: &str) -> String {
     const LONGEST: usize = 128;
     let manager = format!("mcp-gate/{chat_ui}");
@@ -37,26 +37,26 @@ pub fn handover(deployment: &ObjectMeta, chat_ui: &str) -> Option<Value> {
 
 /// The variables of one container whose values we hold, and those that others have a part in.
 #[derive(Default)]
-pub struct Claims {
+pub struct EnvOwnership {
     ours: BTreeSet<String>,
     theirs: BTreeSet<String>,
 }
 
-impl Claims {
+impl EnvOwnership {
     pub fn new(deployment: &ObjectMeta, chat_ui: &str, container: &str) -> Self {
-        let (manager, mut claims) = (Some(field_manager(chat_ui)), Self::default());
+        let (manager, mut ownership) = (Some(field_manager(chat_ui)), Self::default());
         for entry in deployment.managed_fields.iter().flatten() {
             let containers = entry.fields_v1.as_ref().and_then(|it| it.0.pointer(CONTAINERS));
             let env = containers.and_then(|all| all[item_key(container)]["f:env"].as_object());
             for (variable, claim) in env.into_iter().flatten() {
                 if entry.manager != manager {
-                    claims.theirs.insert(variable.clone());
+                    ownership.theirs.insert(variable.clone());
                 } else if includes_value(claim) {
-                    claims.ours.insert(variable.clone());
+                    ownership.ours.insert(variable.clone());
                 }
             }
         }
-        claims
+        ownership
     }
 
     pub fn is_owners(&self, variable: &str) -> bool {

@@ -72,7 +72,7 @@ async fn pass(
         serving.install(leaf.pem.certificate.as_bytes(), leaf.pem.key.as_bytes())?;
     }
     for configuration in &configurations {
-        configuration.update(|bundle| rotation.mend(bundle, &ca, now)).await?;
+        configuration.update(|bundle| rotation.repair(bundle, &ca, now)).await?;
     }
     Ok(rotation.next_pass(&ca, now))
 }

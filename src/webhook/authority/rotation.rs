@@ -53,19 +53,19 @@ impl Rotation {
     }
 
     /// What this bundle should be instead, if it is wrong.
-    pub fn mend(&self, bundle: &Bundle, ca: &Ca, now: Timestamp) -> Option<Bundle> {
+    pub fn repair(&self, bundle: &Bundle, ca: &Ca, now: Timestamp) -> Option<Bundle> {
         let own = self.serving.as_ref().map(|serving| &serving.ca);
         let needed: Vec<_> = own.into_iter().chain([&ca.certificate]).collect();
-        let mut mended = bundle.clone();
+        let mut repaired = bundle.clone();
         if self.trusted_for(OVERLAP, now) {
-            mended.0.retain(|held| needed.contains(&held));
+            repaired.0.retain(|held| needed.contains(&held));
         }
         for ca in needed {
-            if !mended.trusts(ca) {
-                mended.0.push(ca.clone());
+            if !repaired.trusts(ca) {
+                repaired.0.push(ca.clone());
             }
         }
-        (mended != *bundle).then_some(mended)
+        (repaired != *bundle).then_some(repaired)
     }
 
     /// The certificate to serve from now on, if it is time for another.

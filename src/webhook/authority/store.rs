@@ -142,10 +142,10 @@ impl Configuration<'_> {
         self.webhooks.iter().map(|(_, bundle)| bundle)
     }
 
-    /// Stores the bundles that `mend` changes, if any.
-    pub async fn update(&self, mend: impl Fn(&Bundle) -> Option<Bundle>) -> anyhow::Result<()> {
+    /// Stores the bundles that `repair` changes, if any.
+    pub async fn update(&self, repair: impl Fn(&Bundle) -> Option<Bundle>) -> anyhow::Result<()> {
         let changed = self.webhooks.iter().filter_map(|(name, bundle)| {
-            let pem = ByteString(mend(bundle)?.to_pem().into_bytes());
+            let pem = ByteString(repair(bundle)?.to_pem().into_bytes());
             Some(json!({"name": name, "clientConfig": {"caBundle": pem}}))
         });
         let changed: Vec<_> = changed.collect();

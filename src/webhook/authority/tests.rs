@@ -87,8 +87,8 @@ impl Cluster {
         replica.rotation.observe(&self.ca, [&bundle].into_iter(), now);
         replica.leaf = replica.rotation.renew(&self.ca, now).unwrap().or(replica.leaf.take());
         replica.next_pass = replica.rotation.next_pass(&self.ca, now);
-        if let Some(mended) = replica.rotation.mend(&bundle, &self.ca, now) {
-            self.store(Bundle::from_pem(mended.to_pem().as_bytes()));
+        if let Some(repaired) = replica.rotation.repair(&bundle, &self.ca, now) {
+            self.store(Bundle::from_pem(repaired.to_pem().as_bytes()));
         }
     }
 

@@ -30,7 +30,9 @@ fn every_mode_records_a_fault_and_only_enforce_denies_it() {
             let labels = [r#"rule="url-scheme""#, &format!(r#"mode="{mode}""#)];
             let decision = format!(r#"decision="{decision}""#);
             [
-                cluster.metric(WEBHOOK, "mcp_gate_admission_findings_total", &labels),
+                cluster
+                    .try_metric(WEBHOOK, "mcp_gate_admission_findings_total", &labels)
+                    .unwrap_or(0.0),
                 cluster.metric(WEBHOOK, "mcp_gate_admission_reviews_total", &[&decision]),
             ]
         };

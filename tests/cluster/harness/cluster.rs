@@ -180,13 +180,21 @@ impl Cluster {
     }
 
     /// The sum of a metric's series that have all these labels, each written as `key="value"`.
+    /// Panics if there is none, so that a misspelt name or label cannot pass for a zero.
+    #[track_caller]
     pub fn metric(&self, daemon: &str, name: &str, labels: &[&str]) -> f64 {
+        let value = self.try_metric(daemon, name, labels);
+        value.unwrap_or_else(|| panic!("{daemon} has no series {name} with {labels:?}"))
+    }
+
+    /// Like [`Self::metric`], for a series that appears only with its first event.
+    pub fn try_metric(&self, daemon: &str, name: &str, labels: &[&str]) -> Option<f64> {
         let (_, text) = self.probe(daemon, "/metrics");
         text.lines()
             .filter(|line| line.split(['{', ' ']).next() == Some(name))
             .filter(|line| labels.iter().all(|label| line.contains(label)))
             .map(|line| line.rsplit(' ').next().unwrap().parse::<f64>().unwrap())
-            .sum()
+            .reduce(|sum, value| sum + value)
     }
 }
 

@@ -1,4 +1,4 @@
-//! One test's corner of a cluster.
+//! A namespace that one test has to itself.
 
 use serde_json::Value;
 

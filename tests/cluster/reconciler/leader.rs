@@ -13,7 +13,8 @@ fn one_replica_leads_and_the_other_takes_over_when_it_dies() {
     await_wiring(&team, &["wired"]);
     assert_eq!(cluster.metric(RECONCILER, "mcp_gate_leader", &[]), 1.0);
     assert_eq!(cluster.metric(STANDBY, "mcp_gate_leader", &[]), 0.0);
-    assert_eq!(cluster.metric(STANDBY, "mcp_gate_reconciliations_total", &[]), 0.0);
+    assert_eq!(cluster.try_metric(STANDBY, "mcp_gate_reconciliations_total", &[]), None);
+    assert!(cluster.metric(RECONCILER, "mcp_gate_reconciliations_total", &[]) > 0.0);
 
     cluster.kill_daemon(RECONCILER);
     team.apply(server("wiki", json!({})));

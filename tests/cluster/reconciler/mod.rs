@@ -106,7 +106,8 @@ fn writes(cluster: &Cluster) -> Vec<String> {
 
 /// Waits until the reconciler leads and has made no pass for longer than it delays a rollout.
 fn await_rest(cluster: &Cluster) {
-    let passes = || cluster.metric(RECONCILER, "mcp_gate_reconciliations_total", &[]);
+    let passes =
+        || cluster.try_metric(RECONCILER, "mcp_gate_reconciliations_total", &[]).unwrap_or(0.0);
     until("the reconciler to rest", || {
         let before = passes();
         std::thread::sleep(std::time::Duration::from_millis(2500));

@@ -112,7 +112,7 @@ fn one_refused_malformed_or_oversized_server_leaves_the_others_wired() {
     let refused = "--for=jsonpath={.status.phase}=Refused";
     team.kubectl(&["wait", refused, "--timeout=120s", "mcp/deep", "mcp/deeper"], "").ok();
     until("the gauges", || {
-        cluster.metric(RECONCILER, "mcp_gate_servers", &[r#"phase="Refused""#]) == 3.0
+        cluster.try_metric(RECONCILER, "mcp_gate_servers", &[r#"phase="Refused""#]) == Some(3.0)
             && cluster.metric(RECONCILER, "mcp_gate_unwired_references", &[]) == 4.0
     });
 }

@@ -71,7 +71,7 @@ fn finishes_a_review_that_is_under_way_and_then_exits() {
 }
 
 #[test]
-fn a_bad_setting_ends_it_with_the_flag_to_mend() {
+fn a_bad_setting_ends_it_with_the_flag_to_fix() {
     let cluster = Cluster::shared();
     let taken = cluster.address("mcp-webhook").to_string();
     let ca = cluster.webhook_file("ca.crt");

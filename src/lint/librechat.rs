@@ -1,30 +1,31 @@
-//! What makes LibreChat exit on a file, and what it passes in silence.
+//! Checks a librechat.yaml for what makes LibreChat exit, and for what it silently ignores.
 
 use std::collections::BTreeMap;
 
 use super::{
-    Transport,
-    allowlist::{self, Allowlist, Domain, Route},
-    schema::{SETTINGS, Shape},
-    tool_suffix, variables,
+    checks::{
+        LIBRECHAT_BLOCKED, LIBRECHAT_COLLISION, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED,
+        LIBRECHAT_TRANSPORT, LIBRECHAT_UNEXPANDED,
+    },
+    place::Place,
 };
 use crate::{
     endpoint::{Endpoint, UrlError},
-    lint::{
-        Diagnostic, LIBRECHAT_BLOCKED, LIBRECHAT_COLLISION, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED,
-        LIBRECHAT_TRANSPORT, LIBRECHAT_UNEXPANDED, Place, likely_meant,
+    librechat::{
+        Transport,
+        allowlist::{self, Allowlist, Domain, Route},
+        config::{CONFIG_VERSION, top_level_keys},
+        placeholder,
+        schema::{EXPANDED, SETTINGS, Shape},
+        tool_suffix, variables,
     },
-    policy::{nearest, placeholder, quoted},
-    render::top_level_keys,
+    policy::Finding,
+    text::{likely_meant, nearest, quoted},
     yaml::{Entry, Kind, Node},
 };
 
-/// Where in a server's entry LibreChat expands variables and placeholders.
-const EXPANDED: [&str; 8] =
-    ["url", "headers", "requestHeaders", "oauth", "oauth_headers", "apiKey", "args", "env"];
-
 /// Of the values, only `version`, `mcpServers` and `mcpSettings` are judged.
-pub fn check(config: &Node) -> Vec<Diagnostic> {
+pub fn check_config(config: &Node) -> Vec<Finding> {
     let root = Place::root(config);
     if !config.is_map() {
         let problem = format!("the config is {}", config.type_name());
@@ -35,7 +36,7 @@ pub fn check(config: &Node) -> Vec<Diagnostic> {
         found.push(LIBRECHAT_REFUSED.error(
             &root.missing("version"),
             "is missing",
-            "add `version: 1.3.5`",
+            format!("add `version: {CONFIG_VERSION}`"),
         ));
     }
     for entry in config.entries() {
@@ -52,7 +53,7 @@ pub fn check(config: &Node) -> Vec<Diagnostic> {
     found
 }
 
-fn unknown_at_top(root: &Place, entry: &Entry) -> Diagnostic {
+fn unknown_at_top(root: &Place, entry: &Entry) -> Finding {
     let remedy =
         match likely_meant(&entry.key, top_level_keys().chain(["mcpServers", "mcpSettings"])) {
             Some(key) => format!("did you mean `{key}`?"),
@@ -62,7 +63,7 @@ fn unknown_at_top(root: &Place, entry: &Entry) -> Diagnostic {
 }
 
 /// Terraform, Compose and Flux write `$${X}`, and a shell `\${X}`, to get `${X}` into their output.
-pub fn template_escapes(node: &Node, at: &Place) -> Vec<Diagnostic> {
+pub fn template_escapes(node: &Node, at: &Place) -> Vec<Finding> {
     let mut found = Vec::new();
     at.each_string(node, &mut |at, text| {
         if let Some(escape) = ["$${", "\\${"].into_iter().find(|escape| text.contains(escape)) {
@@ -78,7 +79,7 @@ pub fn template_escapes(node: &Node, at: &Place) -> Vec<Diagnostic> {
     found
 }
 
-fn check_settings(config: &Node, settings: &Node, at: &Place, found: &mut Vec<Diagnostic>) {
+fn check_settings(config: &Node, settings: &Node, at: &Place, found: &mut Vec<Finding>) {
     SETTINGS.check(settings, at, found);
     let list = at.missing("allowedDomains");
     for (index, item) in allowlist::entries(config, "allowedDomains").iter().enumerate() {
@@ -88,7 +89,7 @@ fn check_settings(config: &Node, settings: &Node, at: &Place, found: &mut Vec<Di
     }
 }
 
-fn check_servers(config: &Node, servers: &Node, at: &Place, found: &mut Vec<Diagnostic>) {
+fn check_servers(config: &Node, servers: &Node, at: &Place, found: &mut Vec<Finding>) {
     if !servers.is_map() {
         let problem = format!("is {}", servers.type_name());
         return found.push(LIBRECHAT_REFUSED.error(
@@ -112,13 +113,13 @@ fn check_servers(config: &Node, servers: &Node, at: &Place, found: &mut Vec<Diag
         }
         let (transport, faults) = check_shape(server, &at);
         // A url beside a command gets a finding of its own.
-        let is_url = |fault: &Diagnostic| {
-            fault.rule == LIBRECHAT_IGNORED.id && fault.place.field == at.missing("url").field
+        let is_url = |fault: &Finding| {
+            *fault.rule == LIBRECHAT_IGNORED && fault.field == at.missing("url").field
         };
         found.extend(faults.into_iter().filter(|fault| !is_url(fault)));
         check_expansion(server, &at, found);
         found.extend(surprising_transport(server, &at));
-        found.extend(idle_settings(server, &at));
+        found.extend(incomplete_settings(server, &at));
         if transport != Some(Transport::Stdio) {
             found.extend(blocked(server, &at, &allowlist));
         }
@@ -126,7 +127,7 @@ fn check_servers(config: &Node, servers: &Node, at: &Place, found: &mut Vec<Diag
 }
 
 /// LibreChat's schema is a union: an entry with no `type` passes if it fits any transport.
-fn check_shape(server: &Node, at: &Place) -> (Option<Transport>, Vec<Diagnostic>) {
+fn check_shape(server: &Node, at: &Place) -> (Option<Transport>, Vec<Finding>) {
     let by_command = server.get("command").map(|_| Transport::Stdio);
     let by_url = server.get("url").map(|url| Transport::inferred_from(url.as_str().unwrap_or("")));
     let judge = |transport: Transport| {
@@ -134,7 +135,7 @@ fn check_shape(server: &Node, at: &Place) -> (Option<Transport>, Vec<Diagnostic>
         transport.shape().check(server, at, &mut found);
         (Some(transport), found)
     };
-    let passes = |(_, found): &(_, Vec<Diagnostic>)| !found.iter().any(Diagnostic::is_error);
+    let passes = |(_, found): &(_, Vec<Finding>)| !found.iter().any(Finding::is_error);
     match (Transport::declared(server), by_command, by_url) {
         (None, Some(first), Some(second)) => match (judge(first), judge(second)) {
             (first, second) if !passes(&first) && passes(&second) => second,
@@ -150,7 +151,7 @@ fn check_shape(server: &Node, at: &Place) -> (Option<Transport>, Vec<Diagnostic>
     }
 }
 
-fn surprising_transport(server: &Node, at: &Place) -> Option<Diagnostic> {
+fn surprising_transport(server: &Node, at: &Place) -> Option<Finding> {
     let url = server.text("url")?;
     let (problem, remedy) = if server.get("command").is_some() {
         ("has both url and command, and LibreChat runs the command whatever the type", "keep one")
@@ -172,8 +173,8 @@ fn surprising_transport(server: &Node, at: &Place) -> Option<Diagnostic> {
     Some(LIBRECHAT_TRANSPORT.warning(at, problem, remedy))
 }
 
-/// Settings that depend on one another.
-fn idle_settings(server: &Node, at: &Place) -> Vec<Diagnostic> {
+/// Settings that do nothing, or stop LibreChat, unless another one is set too.
+fn incomplete_settings(server: &Node, at: &Place) -> Vec<Finding> {
     let mut found = Vec::new();
     let has = |block: &str, key: &str| {
         let value = server.get(block).and_then(|block| block.get(key));
@@ -202,7 +203,7 @@ fn idle_settings(server: &Node, at: &Place) -> Vec<Diagnostic> {
     found
 }
 
-fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Diagnostic>) {
+fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Finding>) {
     let declared = server.get("customUserVars").map_or(&[][..], Node::entries);
     let known = || declared.iter().map(|entry| &*entry.key).chain(placeholder::built_in());
     for entry in
@@ -235,7 +236,7 @@ fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Diagnostic>) {
 }
 
 /// The URLs of a remote server that the allowlist keeps LibreChat from.
-pub fn blocked(server: &Node, at: &Place, allowlist: &Allowlist) -> Vec<Diagnostic> {
+pub fn blocked(server: &Node, at: &Place, allowlist: &Allowlist) -> Vec<Finding> {
     let route = if server.get("proxy").is_some() { Route::Proxied } else { Route::Direct };
     let of_oauth = |key| server.get("oauth").and_then(|oauth| oauth.text(key));
     let urls = [

@@ -1,15 +1,48 @@
 //! A PlatformConfig's values that fit its schema and still cannot work.
 
-use super::{Diagnostic, Place, SETTING_UNUSABLE, is_dns_label};
-use crate::{api::Settings, endpoint::Host, policy::entry};
+use super::{
+    fault::Fault,
+    finding::Finding,
+    rule::{Rule, Severity},
+};
+use crate::{
+    api::{Settings, is_dns_label},
+    endpoint::Host,
+    text::entry,
+};
 
-/// The places have a field, and no span.
-pub fn check_settings(settings: &Settings) -> Vec<Diagnostic> {
+macro_rules! settings {
+    ($settings:literal) => {
+        concat!(
+            "apiVersion: core.navique.com/v1alpha1\nkind: PlatformConfig\n",
+            "metadata: {name: default}\nspec:\n  mcp: ",
+            $settings,
+            "\n"
+        )
+    };
+}
+
+pub const SETTING_UNUSABLE: Rule = Rule::lint(
+    "setting-unusable",
+    "Every host, namespace and limit of a PlatformConfig can be met by some server",
+    "No webhook sees a PlatformConfig, so it is stored, and then servers are denied for what \
+             it was meant to allow. Its own status says `SettingsUnusable`.",
+    [
+        settings!("{policy: {allowedHosts: ['https://docs.example.com']}}"),
+        settings!("{policy: {allowedHosts: [docs.example.com]}}"),
+    ],
+);
+
+pub fn check_settings(settings: &Settings) -> Vec<Finding> {
     let Settings { admission, security, policy, .. } = settings;
     let mut found = Vec::new();
     let mut warn = |field: String, problem, remedy| {
-        let at = Place { field: format!("spec.mcp.{field}"), ..Place::default() };
-        found.push(SETTING_UNUSABLE.warning(&at, problem, remedy));
+        let finding = Finding::new(
+            &SETTING_UNUSABLE,
+            format!("spec.mcp.{field}"),
+            Fault::new(problem, remedy),
+        );
+        found.push(finding.with_severity(Severity::Warning));
     };
     let with_own_mode =
         admission.namespaces.keys().map(|name| (entry("admission.namespaces", name), name));
@@ -64,7 +97,7 @@ mod tests {
             },
         });
         let found = check_settings(&serde_json::from_value(settings).unwrap());
-        let fields = found.iter().map(|it| it.place.field.trim_start_matches("spec.mcp."));
+        let fields = found.iter().map(|it| it.field.trim_start_matches("spec.mcp."));
         assert_eq!(
             Vec::from_iter(fields),
             [

@@ -12,7 +12,7 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 
 /// The name's words with one space between them, unless it has none.
 pub fn title(display_name: &str) -> Option<String> {
-    // Spares most processes the pattern's tables.
+    // Most names are ASCII, and then the large Unicode pattern is never compiled.
     let words: Vec<&str> = if display_name.is_ascii() {
         let words = display_name.split(|c: char| !c.is_ascii_alphanumeric());
         words.filter(|word| !word.is_empty()).collect()

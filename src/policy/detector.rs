@@ -1,10 +1,10 @@
-//! Guesses at where a text holds a credential, to keep it out of a spec and out of a CI log.
+//! Finds literal credentials in text. The rules, `lint` and `import` all use this one detector.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::{policy::is_credential_header, yaml::Span};
+use crate::yaml::Span;
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid regex")
@@ -30,20 +30,32 @@ static ASSIGNMENT: LazyLock<Regex> =
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| pattern("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Za-z0-9]{16,}"));
 
-static HUMP: LazyLock<Regex> = LazyLock::new(|| pattern("([a-z])([A-Z])"));
-
-/// Whether a header, variable, flag or query parameter of this name takes a credential.
-pub fn is_their_name(name: &str) -> bool {
-    let words = HUMP.replace_all(name, "$1-$2").to_ascii_lowercase();
-    let last = words.rsplit(['-', '_']).next().unwrap_or_default();
-    is_credential_header(last)
-        || matches!(last, "pass" | "passwd" | "pwd" | "sig" | "signature" | "credential")
-        || ["token", "secret", "password", "passphrase", "apikey"]
-            .iter()
-            .any(|ending| last.ends_with(ending))
+/// Whether a header, variable, flag or query parameter of this name takes a credential. Only the
+/// last word counts, so `X-Api-Key` and `apiKey` do and `X-Token-Budget` does not.
+pub fn is_credential_name(name: &str) -> bool {
+    const WORDS: [&str; 11] = [
+        "authorization",
+        "auth",
+        "key",
+        "cookie",
+        "pat",
+        "pass",
+        "passwd",
+        "pwd",
+        "sig",
+        "signature",
+        "credential",
+    ];
+    const ENDINGS: [&str; 5] = ["token", "secret", "password", "passphrase", "apikey"];
+    let last = name.rsplit(['-', '_']).next().unwrap_or(name);
+    let starts_word = |pair: &[u8]| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase();
+    let start = last.as_bytes().windows(2).rposition(starts_word).map_or(0, |index| index + 1);
+    let last = last[start..].to_ascii_lowercase();
+    WORDS.contains(&&*last) || ENDINGS.iter().any(|ending| last.ends_with(ending))
 }
 
-/// The parts that their surroundings mark as credentials. A reference to one is none.
+/// The parts that are credentials by their context, such as the value after `token=`. A `${VAR}` or
+/// a placeholder is only a reference, and does not count.
 pub fn marked(text: &str) -> Vec<Span> {
     let evident =
         EVIDENT.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
@@ -57,7 +69,8 @@ pub fn marked(text: &str) -> Vec<Span> {
             (sign == ":" && name.starts_with('/')) || rest.starts_with(['{', '[', '/', '.', '~']);
         let is_prose =
             !sign.starts_with(['=', ':']) && (!name.starts_with("--") || rest.starts_with('-'));
-        if start < end || is_other || is_prose || !is_their_name(name.trim_start_matches('/')) {
+        if start < end || is_other || is_prose || !is_credential_name(name.trim_start_matches('/'))
+        {
             return None;
         }
         let stops = match (quote, sign) {

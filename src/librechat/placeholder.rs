@@ -3,7 +3,7 @@
 /// The variable that `apiKey.source: user` declares.
 pub const USER_API_KEY: &str = "MCP_API_KEY";
 
-/// What LibreChat keeps for its own placeholders.
+/// The prefix of LibreChat's own placeholders.
 pub const RESERVED_PREFIX: &str = "LIBRECHAT_";
 
 /// The placeholders that expand to a user's SSO token.
@@ -50,8 +50,8 @@ pub fn built_in<'a>() -> impl Iterator<Item = &'a str> {
 pub struct Scan<'a> {
     /// The name in each `{{NAME}}`, in order.
     pub names: Vec<&'a str>,
-    /// LibreChat expands in several passes, so braces that are left when the placeholders expand
-    /// to nothing can form a new one, which no rule has seen.
+    /// Whether braces remain outside the placeholders. LibreChat expands in several passes, so
+    /// after one pass those could form a new placeholder that no rule has checked.
     pub has_loose_braces: bool,
 }
 

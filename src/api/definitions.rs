@@ -1,0 +1,34 @@
+//! The CustomResourceDefinitions, generated from the Rust types.
+
+use kube::CustomResourceExt;
+use serde_json::{Value, json};
+
+use super::{chat_ui::ChatUi, mcp_server::McpServer, platform_config::PlatformConfig};
+
+/// The definitions of MCPServer, ChatUI and PlatformConfig, as manifests.
+pub fn definitions() -> [Value; 3] {
+    [McpServer::crd(), ChatUi::crd(), PlatformConfig::crd()].map(|crd| {
+        let mut crd = json!(crd);
+        tidy(&mut crd);
+        crd
+    })
+}
+
+/// Drops `nullable`, so that the API server prunes a null and a field is either set or absent.
+/// Joins the lines of descriptions, which `kubectl explain` wraps by itself.
+fn tidy(node: &mut Value) {
+    match node {
+        Value::Object(fields) => {
+            fields.shift_remove("nullable");
+            if let Some(Value::Array(variants)) = fields.get_mut("enum") {
+                variants.retain(|variant| !variant.is_null());
+            }
+            if let Some(Value::String(text)) = fields.get_mut("description") {
+                *text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+            }
+            fields.values_mut().for_each(tidy);
+        }
+        Value::Array(items) => items.iter_mut().for_each(tidy),
+        _ => {}
+    }
+}

@@ -1,0 +1,33 @@
+//! Arguments that several commands take.
+
+use clap::builder::PossibleValuesParser;
+
+use crate::{
+    api::is_dns_label,
+    license::{Feature, License},
+};
+
+#[derive(Debug, clap::Args)]
+pub struct LicenseArgs {
+    /// Check as if exactly these were licensed; '' is Community
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = features_or_none())]
+    license_features: Option<Vec<String>>,
+}
+
+fn features_or_none() -> PossibleValuesParser {
+    let none = clap::builder::PossibleValue::new("").hide(true);
+    Feature::ALL.map(|feature| feature.as_str().into()).into_iter().chain([none]).into()
+}
+
+impl LicenseArgs {
+    pub fn assumed(&self) -> Option<License> {
+        let features = self.license_features.as_ref()?;
+        Some(License::assuming(features.iter().filter(|feature| !feature.is_empty())))
+    }
+}
+
+/// Parses an argument that names a namespace or the like.
+pub fn dns_label(text: &str) -> Result<String, &'static str> {
+    let is_valid = is_dns_label(text);
+    is_valid.then(|| text.to_owned()).ok_or("use up to 63 lower-case letters, digits and dashes")
+}

@@ -1,0 +1,30 @@
+//! How LibreChat chooses the transport of an entry of `mcpServers`.
+
+use crate::yaml::Node;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    Stdio,
+    Websocket,
+    Sse,
+    StreamableHttp,
+}
+
+impl Transport {
+    /// What `type` says, if it says anything that LibreChat knows.
+    pub fn declared(server: &Node) -> Option<Self> {
+        match server.text("type")? {
+            "stdio" => Some(Self::Stdio),
+            "websocket" => Some(Self::Websocket),
+            "sse" => Some(Self::Sse),
+            "streamable-http" | "http" => Some(Self::StreamableHttp),
+            _ => None,
+        }
+    }
+
+    /// What LibreChat makes of a URL that has no `type` beside it.
+    pub fn inferred_from(url: &str) -> Self {
+        let scheme = url.trim().split(':').next().unwrap_or_default().to_ascii_lowercase();
+        if matches!(&*scheme, "ws" | "wss") { Self::Websocket } else { Self::Sse }
+    }
+}

@@ -1,0 +1,38 @@
+//! The Secrets that a spec refers to.
+
+use crate::api::{McpServerSpec, SecretKeyRef, SecretRef};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SecretUse<'a> {
+    /// The path of the reference, such as `spec.external.headersSecretRef`.
+    pub field: &'static str,
+    pub name: &'a str,
+    pub key: Option<&'a str>,
+}
+
+/// Every reference to a Secret, also in a block that the mode does not use.
+pub fn secret_uses(spec: &McpServerSpec) -> Vec<SecretUse<'_>> {
+    fn whole<'a>(field: &'static str, secret: &'a Option<SecretRef>) -> Option<SecretUse<'a>> {
+        secret.as_ref().map(|secret| SecretUse { field, name: &secret.name, key: None })
+    }
+    fn keyed<'a>(field: &'static str, secret: &'a Option<SecretKeyRef>) -> Option<SecretUse<'a>> {
+        secret.as_ref().map(|s| SecretUse { field, name: &s.name, key: Some(&s.key) })
+    }
+    let mut uses = Vec::new();
+    if let Some(external) = &spec.external {
+        uses.extend(whole("spec.external.headersSecretRef", &external.headers_secret_ref));
+        uses.extend(keyed("spec.external.proxySecretRef", &external.proxy_secret_ref));
+        if let Some(key) = &external.api_key {
+            uses.extend(keyed("spec.external.apiKey.secretRef", &key.secret_ref));
+        }
+        if let Some(flow) = external.oauth.as_ref().and_then(|oauth| oauth.interactive.as_ref()) {
+            let (client, headers) = (&flow.client_secret_ref, &flow.headers_secret_ref);
+            uses.extend(whole("spec.external.oauth.interactive.clientSecretRef", client));
+            uses.extend(whole("spec.external.oauth.interactive.headersSecretRef", headers));
+        }
+    }
+    if let Some(stdio) = &spec.stdio {
+        uses.extend(whole("spec.stdio.envSecretRef", &stdio.env_secret_ref));
+    }
+    uses
+}

@@ -1,0 +1,56 @@
+//! Why a server is not wired.
+
+/// The reasons in the status of an MCPServer and a ChatUI. Their names are public.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    InvalidSpec,
+    InvalidSecret,
+    OAuthUnlicensed,
+    CatalogUnlicensed,
+    SecretNotFound,
+    CatalogDeploying,
+    ServerNotFound,
+    IngressRequired,
+    SsoRequired,
+    DuplicateServerName,
+    ConfigTooLarge,
+}
+
+impl Reason {
+    /// Whether the server itself must be fixed. For the other reasons it is valid, or is waiting.
+    pub fn is_refusal(self) -> bool {
+        use Reason::{CatalogUnlicensed, InvalidSecret, InvalidSpec, OAuthUnlicensed};
+        matches!(self, InvalidSpec | InvalidSecret | OAuthUnlicensed | CatalogUnlicensed)
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::InvalidSpec => "InvalidSpec",
+            Self::InvalidSecret => "InvalidSecret",
+            Self::OAuthUnlicensed => "MCPOAuthUnlicensed",
+            Self::CatalogUnlicensed => "MCPCatalogUnlicensed",
+            Self::SecretNotFound => "SecretNotFound",
+            Self::CatalogDeploying => "CatalogDeploying",
+            Self::ServerNotFound => "ServerNotFound",
+            Self::IngressRequired => "IngressRequired",
+            Self::SsoRequired => "SSORequired",
+            Self::DuplicateServerName => "DuplicateServerName",
+            Self::ConfigTooLarge => "ConfigTooLarge",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unwired {
+    pub reason: Reason,
+    /// Says what to do next.
+    pub message: String,
+    /// A refused server keeps its server name, so that no other server can take it.
+    pub(super) server_name: Option<String>,
+}
+
+impl Unwired {
+    pub fn new(reason: Reason, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into(), server_name: None }
+    }
+}
