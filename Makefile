@@ -26,7 +26,7 @@ down: ## Stop that control plane and remove its data
 	@tests/stack/stack.sh down .local
 
 test: ## Test the operator and the CLI
-	@tests/stack/tools.sh etcd kube-apiserver kubectl helm librechat-schema >/dev/null
+	@tests/stack/tools.sh etcd kube-apiserver kubectl helm librechat-schema mcp-sdk mcp-servers >/dev/null
 	cargo test --locked
 
 test-pods: ## Test the installed chart with real pods; needs root, or a kind cluster

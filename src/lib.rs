@@ -18,6 +18,7 @@ mod yaml;
 
 // The shells: gather facts, call the core, write the result.
 pub mod cli;
+mod probe;
 pub mod reconciler;
 mod runtime;
 pub mod webhook;

@@ -96,6 +96,12 @@ spec:
                       type: string
                     maxItems: 256
                     type: array
+                  toolRules:
+                    description: Set to true to apply the servers' `tools.deny` and
+                      `tools.ask`. They turn on LibreChat's tool approval, which ends
+                      eager tool execution and background subagents in every chat.
+                      Otherwise a server that has such rules is left out.
+                    type: boolean
                 type: object
               mcpRefs:
                 description: The MCPServers to wire, from the same namespace. If two
@@ -628,6 +634,46 @@ spec:
                 required:
                 - command
                 type: object
+              tools:
+                description: Which of the server's tools may be called, and which
+                  definitions of them are approved.
+                properties:
+                  approved:
+                    additionalProperties:
+                      maxLength: 253
+                      type: string
+                    description: The digest of each approved tool's definition, by
+                      name, as `kubectl mcp probe --pin` prints them. Probes compare
+                      the server's tools with these, so they must be on for the namespace.
+                    maxProperties: 1000
+                    type: object
+                  ask:
+                    description: Tools that the user must confirm before each call,
+                      written like those of `deny`.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 256
+                    type: array
+                  deny:
+                    description: Tools whose calls LibreChat refuses, by name. `*`
+                      stands for any text. The model still sees their descriptions.
+                      The ChatUI needs `librechat.toolRules`.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 256
+                    type: array
+                  onChange:
+                    description: What happens when a probe finds a tool that is not
+                      in `approved`, or has another digest. `Report` (the default)
+                      sets the condition ToolsApproved to False. `Unwire` also takes
+                      the server out of every ChatUI.
+                    enum:
+                    - Report
+                    - Unwire
+                    type: string
+                type: object
             required:
             - mode
             type: object
@@ -690,6 +736,50 @@ spec:
                 - Pending
                 - Refused
                 type: string
+              probe:
+                description: What the server offered when a probe last listed its
+                  tools.
+                properties:
+                  protocolVersion:
+                    description: The revision of MCP that the server agreed to.
+                    type: string
+                  serverInfo:
+                    description: What the server calls itself.
+                    properties:
+                      name:
+                        description: The name of the server's software.
+                        type: string
+                      version:
+                        description: Its version.
+                        type: string
+                    required:
+                    - name
+                    - version
+                    type: object
+                  toolCount:
+                    description: How many tools it offers.
+                    format: int64
+                    type: integer
+                  tools:
+                    description: Its tools, sorted by name.
+                    items:
+                      properties:
+                        digest:
+                          description: The SHA-256 digest of its whole definition.
+                          type: string
+                        name:
+                          description: The tool's name on the server.
+                          type: string
+                      required:
+                      - digest
+                      - name
+                      type: object
+                    type: array
+                required:
+                - protocolVersion
+                - serverInfo
+                - toolCount
+                type: object
               serverName:
                 description: The key under `mcpServers`.
                 type: string
@@ -804,6 +894,28 @@ spec:
                         description: Servers outside the cluster must use https or
                           wss.
                         type: boolean
+                    type: object
+                  probes:
+                    description: Whether the reconciler connects to servers, to see
+                      that they work and which tools they have.
+                    properties:
+                      interval:
+                        description: The time between two probes of a working server,
+                          such as `90s` or `1h30m`. Defaults to `5m`, and is at most
+                          a day.
+                        maxLength: 16
+                        pattern: ^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$
+                        type: string
+                      namespaces:
+                        description: The namespaces whose servers are probed, or `*`
+                          for all. Empty, the default, turns probes off. The reconciler
+                          then connects to the URLs that those namespaces write, with
+                          their credentials.
+                        items:
+                          maxLength: 253
+                          type: string
+                        maxItems: 4096
+                        type: array
                     type: object
                   security:
                     description: Exceptions to the security rules.

@@ -79,6 +79,9 @@ spec:
                         type: string
                       maxItems: 256
                       type: array
+                    toolRules:
+                      description: Set to true to apply the servers' `tools.deny` and `tools.ask`. They turn on LibreChat's tool approval, which ends eager tool execution and background subagents in every chat. Otherwise a server that has such rules is left out.
+                      type: boolean
                   type: object
                 mcpRefs:
                   description: The MCPServers to wire, from the same namespace. If two have the same server name, the earlier one wins.

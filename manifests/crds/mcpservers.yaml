@@ -354,6 +354,37 @@ spec:
                   required:
                     - command
                   type: object
+                tools:
+                  description: Which of the server's tools may be called, and which definitions of them are approved.
+                  properties:
+                    approved:
+                      additionalProperties:
+                        maxLength: 253
+                        type: string
+                      description: The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints them. Probes compare the server's tools with these, so they must be on for the namespace.
+                      maxProperties: 1000
+                      type: object
+                    ask:
+                      description: Tools that the user must confirm before each call, written like those of `deny`.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 256
+                      type: array
+                    deny:
+                      description: Tools whose calls LibreChat refuses, by name. `*` stands for any text. The model still sees their descriptions. The ChatUI needs `librechat.toolRules`.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 256
+                      type: array
+                    onChange:
+                      description: What happens when a probe finds a tool that is not in `approved`, or has another digest. `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also takes the server out of every ChatUI.
+                      enum:
+                        - Report
+                        - Unwire
+                      type: string
+                  type: object
               required:
                 - mode
               type: object
@@ -413,6 +444,49 @@ spec:
                     - Pending
                     - Refused
                   type: string
+                probe:
+                  description: What the server offered when a probe last listed its tools.
+                  properties:
+                    protocolVersion:
+                      description: The revision of MCP that the server agreed to.
+                      type: string
+                    serverInfo:
+                      description: What the server calls itself.
+                      properties:
+                        name:
+                          description: The name of the server's software.
+                          type: string
+                        version:
+                          description: Its version.
+                          type: string
+                      required:
+                        - name
+                        - version
+                      type: object
+                    toolCount:
+                      description: How many tools it offers.
+                      format: int64
+                      type: integer
+                    tools:
+                      description: Its tools, sorted by name.
+                      items:
+                        properties:
+                          digest:
+                            description: The SHA-256 digest of its whole definition.
+                            type: string
+                          name:
+                            description: The tool's name on the server.
+                            type: string
+                        required:
+                          - digest
+                          - name
+                        type: object
+                      type: array
+                  required:
+                    - protocolVersion
+                    - serverInfo
+                    - toolCount
+                  type: object
                 serverName:
                   description: The key under `mcpServers`.
                   type: string

@@ -101,6 +101,10 @@ pub struct LibreChat {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = LINE)))]
     pub extra_allowed_origins: Vec<String>,
+    /// Set to true to apply the servers' `tools.deny` and `tools.ask`. They turn on LibreChat's tool
+    /// approval, which ends eager tool execution and background subagents in every chat. Otherwise
+    /// a server that has such rules is left out.
+    pub tool_rules: Option<bool>,
 }
 
 #[skip_serializing_none]
@@ -148,6 +152,10 @@ impl ChatUiSpec {
 
     pub fn deployment_ref(&self) -> Option<&DeploymentRef> {
         self.librechat.as_ref()?.deployment_ref.as_ref()
+    }
+
+    pub fn has_tool_rules(&self) -> bool {
+        self.librechat.as_ref().is_some_and(|librechat| librechat.tool_rules == Some(true))
     }
 
     pub fn extra_allowed_origins(&self) -> &[String] {

@@ -13,6 +13,7 @@ use super::{
     external::External,
     schema::{self, ENTRIES, LINE, NAME, PROSE},
     secret_ref::SecretRef,
+    tools::{ProbeStatus, Tools},
 };
 
 /// Where the server runs and how LibreChat shows it.
@@ -82,6 +83,8 @@ pub struct McpServerSpec {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = ENTRIES))]
     pub custom_user_vars: BTreeMap<String, UserVar>,
+    /// Which of the server's tools may be called, and which definitions of them are approved.
+    pub tools: Option<Tools>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
@@ -150,6 +153,8 @@ pub struct McpServerStatus {
     pub in_cluster: Option<bool>,
     /// The key under `mcpServers`.
     pub server_name: Option<String>,
+    /// What the server offered when a probe last listed its tools.
+    pub probe: Option<ProbeStatus>,
     /// `Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]

@@ -15,6 +15,7 @@ mod parse;
 mod platform_config;
 mod schema;
 mod secret_ref;
+mod tools;
 
 pub use chat_ui::*;
 pub use definitions::definitions;
@@ -24,3 +25,4 @@ pub use names::*;
 pub use parse::{Unreadable, parse};
 pub use platform_config::*;
 pub use secret_ref::*;
+pub use tools::*;

@@ -8,7 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::schema::{self, MANY, NAME};
+use super::{
+    schema::{self, MANY, NAME},
+    tools::Probes,
+};
 
 /// The only name that a PlatformConfig may have.
 pub const PLATFORM_CONFIG_NAME: &str = "default";
@@ -48,6 +51,9 @@ pub struct Settings {
     /// Your own limits on servers. Tightening them unwires nothing.
     #[serde(default, skip_serializing_if = "is_default")]
     pub policy: Policy,
+    /// Whether the reconciler connects to servers, to see that they work and which tools they have.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub probes: Probes,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

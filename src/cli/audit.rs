@@ -1,35 +1,25 @@
 //! `kubectl mcp audit`: what a cluster has stored, against today's rules. It only reads.
 
-use std::{collections::BTreeMap, fmt::Debug, path::PathBuf, time::Duration};
+use std::collections::BTreeMap;
 
 use anstream::eprintln;
 use anyhow::Context;
-use futures::TryStreamExt;
 use jiff::Timestamp;
-use k8s_openapi::{NamespaceResourceScope, api::core::v1::Secret};
-use kube::{
-    Api, Client, Config, Resource,
-    config::{KubeConfigOptions, Kubeconfig},
-    core::object::{HasSpec, HasStatus},
-};
-use serde::de::DeserializeOwned;
+use k8s_openapi::api::core::v1::Secret;
+use kube::{Api, Client};
 
 use super::{
     args::LicenseArgs,
+    cluster::{ClusterArgs, cause, list, platform_config},
     objects::{Evaluator, Id},
     output::{Outcome, print, table},
     report::{Format, Located, Report, counted},
 };
 use crate::{
-    api::{
-        ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, PLATFORM_CONFIG_NAME, PlatformConfig,
-    },
+    api::{ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE},
     license::{Claims, Installed, License, SECRET_KEY, SECRET_NAME},
     policy::Finding,
-    runtime::stored::{self, Stored},
 };
-
-const READ_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Check what a cluster has stored against today's rules
 ///
@@ -47,12 +37,8 @@ pub struct Command {
     /// Check every namespace
     #[arg(short = 'A', long)]
     all_namespaces: bool,
-    /// The kubeconfig to use
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The kubeconfig's context to use
-    #[arg(long, value_name = "NAME")]
-    context: Option<String>,
+    #[command(flatten)]
+    cluster: ClusterArgs,
     #[command(flatten)]
     license: LicenseArgs,
     /// How to print the findings
@@ -70,20 +56,12 @@ struct Audited {
 impl Command {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Outcome> {
-        // These errors already spell out their causes.
-        let client = self
-            .connect()
-            .await
-            .map_err(|why| anyhow::anyhow!("cannot use the kubeconfig: {why}"))?;
+        let client = self.cluster.connect().await?;
         let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
         let scope = (!self.all_namespaces).then_some(namespace);
         let servers = list::<McpServer>(&client, "MCPServer", scope).await?;
         let chat_uis = list::<ChatUi>(&client, "ChatUI", scope).await?;
-        let platform =
-            Api::<PlatformConfig>::all(client.clone()).get_opt(PLATFORM_CONFIG_NAME).await;
-        let platform = platform
-            .map_err(cause)
-            .context("cannot read the PlatformConfig, on which the verdicts depend")?;
+        let platform = platform_config(&client).await?;
         let (settings, status) =
             platform.map(|config| (config.spec.mcp, config.status)).unwrap_or_default();
         let license = match self.license.assumed() {
@@ -116,19 +94,6 @@ impl Command {
         }
         audited.sort_by(|a, b| a.id.cmp(&b.id));
         self.show(&audited, users, scope)
-    }
-
-    async fn connect(&self) -> anyhow::Result<Client> {
-        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
-        let mut config = match (&self.kubeconfig, &self.context) {
-            (Some(path), _) => {
-                Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?
-            }
-            (None, Some(_)) => Config::from_kubeconfig(&options).await?,
-            (None, None) => Config::infer().await?,
-        };
-        config.read_timeout = Some(READ_TIMEOUT);
-        Ok(Client::try_from(config)?)
     }
 
     fn show(
@@ -191,35 +156,6 @@ impl Audited {
     }
 }
 
-/// Each object's spec, or the finding that says why it has none.
-async fn list<K>(
-    client: &Client,
-    kind: &'static str,
-    namespace: Option<&str>,
-) -> anyhow::Result<Vec<(Id, Result<K::Spec, Finding>)>>
-where
-    K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + HasSpec + HasStatus,
-    Stored<K>: Clone + Debug + DeserializeOwned,
-{
-    let api: Api<Stored<K>> = match namespace {
-        Some(namespace) => Api::namespaced(client.clone(), namespace),
-        None => Api::all(client.clone()),
-    };
-    let specs = stored::list(api).map_ok(|Stored { metadata, spec, .. }| {
-        let (namespace, name) = (metadata.namespace, metadata.name);
-        (
-            Id { namespace: namespace.unwrap_or_default(), kind, name: name.unwrap_or_default() },
-            spec,
-        )
-    });
-    match specs.try_collect().await {
-        Err(kube::Error::Api(status)) if status.code == 404 => anyhow::bail!(
-            "this cluster has no {kind} resource; install mcp-gate, or choose another --context"
-        ),
-        specs => specs.map_err(cause).with_context(|| format!("cannot list {}", K::plural(&()))),
-    }
-}
-
 /// The operator's own verdict if it has published one. Only it has the key to verify the Secret.
 async fn license(client: &Client, published: Option<LicenseStatus>) -> anyhow::Result<License> {
     if let Some(LicenseStatus { state, features, expires_at }) = published {
@@ -249,15 +185,4 @@ async fn license(client: &Client, published: Option<LicenseStatus>) -> anyhow::R
     Ok(Claims::unverified(&token.0)
         .map_or_else(Installed::Invalid, Installed::Verified)
         .at(Timestamp::now()))
-}
-
-/// kube's own text repeats the cause at each level, and dumps the whole status.
-fn cause(error: kube::Error) -> anyhow::Error {
-    match error {
-        kube::Error::Api(status) => anyhow::anyhow!("{}", status.message),
-        other => anyhow::anyhow!(
-            "{}; check the kubeconfig and that the cluster is up",
-            anyhow::Error::new(other).root_cause()
-        ),
-    }
 }

@@ -24,10 +24,10 @@ use crate::{
 pub struct PathArgs {
     /// Files, folders (searched for *.yaml, *.yml and *.json) or - for standard input
     #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    pub paths: Vec<PathBuf>,
     /// The namespace of the manifests that name none
     #[arg(short, long, default_value = "default", value_parser = super::args::dns_label)]
-    namespace: String,
+    pub namespace: String,
 }
 
 pub struct Manifest {

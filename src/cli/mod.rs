@@ -2,6 +2,7 @@
 
 mod args;
 mod audit;
+mod cluster;
 mod configs;
 mod explain;
 mod files;
@@ -12,6 +13,7 @@ mod lint;
 mod linter;
 mod objects;
 mod output;
+mod probe;
 mod reference;
 mod render;
 mod report;
@@ -29,6 +31,7 @@ use output::{Outcome, print};
   kubectl mcp import librechat.yaml --env-file .env -n chat > chat.yaml
   kubectl mcp lint chat.yaml
   kubectl mcp render chat.yaml
+  kubectl mcp probe chat.yaml
   kubectl mcp audit -A
 
 Exit status: 0 clean or only warnings, 1 error findings, 2 could not run.")]
@@ -43,6 +46,7 @@ enum Command {
     Import(import::Command),
     Render(render::Command),
     Audit(audit::Command),
+    Probe(probe::Command),
     Explain(explain::Command),
     /// Make and read licenses
     #[command(subcommand)]
@@ -68,6 +72,7 @@ pub fn main() -> ExitCode {
         Command::Import(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Audit(command) => command.run(),
+        Command::Probe(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::License(command) => command.run(),
         Command::Completion { shell } => complete(shell),

@@ -29,8 +29,9 @@ pub fn chat_ui(
     let extra_allowed_origins = carry_allowlist(config, drafts, notes);
     if let Some(servers) = keys_of(drafts, |draft| draft.relies_on_detection) {
         let text = format!(
-            "LibreChat no longer detects by itself whether these need OAuth: {servers}; give each \
-             that asked users to sign in `oauth: {{interactive: {{}}}}`"
+            "LibreChat no longer detects by itself whether these need OAuth: {servers}; run \
+             `kubectl mcp probe` on the output, and give each that reports OAuthRequired \
+             `oauth: {{interactive: {{}}}}`"
         );
         notes.push(Note::general(Level::Warning, text));
     }
@@ -42,6 +43,7 @@ pub fn chat_ui(
             base_config_ref: Some(BaseConfigRef { name: options.base_name(), key: None }),
             deployment_ref: None,
             extra_allowed_origins,
+            ..LibreChat::default()
         }),
     };
     let text = "to hand the result to LibreChat, name its Deployment in the ChatUI's spec.librechat.deploymentRef";

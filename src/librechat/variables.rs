@@ -66,6 +66,12 @@ impl Environment {
     }
 }
 
+impl<'a> FromIterator<(&'a str, &'a str)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(variables: I) -> Self {
+        Self(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}
+
 pub fn names(template: &str) -> impl Iterator<Item = &str> {
     REFERENCE.captures_iter(template).map(|found| found.extract::<1>().1[0])
 }

@@ -19,6 +19,7 @@ mod rules;
 mod secret_use;
 mod settings;
 mod subject;
+pub mod tools;
 mod unwired;
 mod verdict;
 mod wiring;

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::{
     defaults,
     subject::{AUTHORIZATION_URL, PROXY, REVOCATION_URL, Server, TOKEN_URL, URL},
+    tools::ToolRules,
 };
 use crate::{
     api::{
@@ -29,6 +30,7 @@ pub struct Resolved {
     pub chat_menu: Option<bool>,
     pub startup: Option<bool>,
     pub user_vars: BTreeMap<String, UserVar>,
+    pub tools: ToolRules,
     pub timeout_ms: i64,
     pub init_timeout_ms: Option<i64>,
     /// The bundled server that must be running.
@@ -120,6 +122,7 @@ impl Resolved {
             chat_menu: spec.chat_menu,
             startup: spec.startup,
             user_vars: spec.custom_user_vars.clone(),
+            tools: ToolRules::of(spec),
             timeout_ms: server.call_timeout().map_or(defaults::REMOTE_TIMEOUT_MS, |(_, ms)| ms),
             init_timeout_ms,
             catalog,

@@ -57,6 +57,8 @@ pub enum Class {
     Advice,
     /// About files, or about objects that the webhook never sees. Each finding has its own severity.
     Lint,
+    /// Checked by a probe, on the tools that a server lists.
+    Probe,
 }
 
 impl Class {
@@ -68,6 +70,7 @@ impl Class {
             Self::Policy => "policy",
             Self::Advice => "advice",
             Self::Lint => "lint",
+            Self::Probe => "probe",
         }
     }
 }

@@ -53,6 +53,11 @@ pub fn check_settings(settings: &Settings) -> Vec<Finding> {
             warn(field, "matches no namespace", "write one namespace's exact name");
         }
     }
+    for (field, name) in indexed("probes.namespaces", &settings.probes.namespaces) {
+        if name != "*" && !is_dns_label(name) {
+            warn(field, "matches no namespace", "write one namespace's exact name, or `*` for all");
+        }
+    }
     let token_hosts = indexed("security.tokenHosts", &security.token_hosts);
     for (field, pattern) in token_hosts.chain(indexed("policy.allowedHosts", &policy.allowed_hosts))
     {
@@ -91,6 +96,7 @@ mod tests {
         let settings = json!({
             "admission": {"namespaces": {"team-a": "warn", "team-*": "audit"}},
             "security": {"stdioNamespaces": ["tools", "*"], "tokenHosts": good},
+            "probes": {"namespaces": ["*", "team-a", "team-*"]},
             "policy": {
                 "allowedHosts": ["https://a.example.com", "a.example.com:443", "*", "*.10.0.0.1", ""],
                 "maxTimeoutMs": 0,
@@ -103,6 +109,7 @@ mod tests {
             [
                 "admission.namespaces[team-*]",
                 "security.stdioNamespaces[1]",
+                "probes.namespaces[2]",
                 "policy.allowedHosts[0]",
                 "policy.allowedHosts[1]",
                 "policy.allowedHosts[2]",

@@ -78,6 +78,9 @@ const EXAMPLE_FIELDS: &str = "
     server-name spec.serverName
     ingress-host spec.ingress.host
     value-invalid spec.external.timeoutMs
+    tool-pattern spec.tools.deny[0]
+    tool-digest spec.tools.approved[search]
+    tools-unprobed spec.tools.approved
     env-reference spec.external.url
     placeholder-in-host spec.external.url
     url-credentials spec.external.url

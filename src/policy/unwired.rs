@@ -14,6 +14,8 @@ pub enum Reason {
     SsoRequired,
     DuplicateServerName,
     ConfigTooLarge,
+    ToolRulesDisabled,
+    ToolsChanged,
 }
 
 impl Reason {
@@ -21,6 +23,7 @@ impl Reason {
     pub fn is_refusal(self) -> bool {
         use Reason::{CatalogUnlicensed, InvalidSecret, InvalidSpec, OAuthUnlicensed};
         matches!(self, InvalidSpec | InvalidSecret | OAuthUnlicensed | CatalogUnlicensed)
+            || self == Self::ToolsChanged
     }
 
     pub fn as_str(self) -> &'static str {
@@ -36,6 +39,8 @@ impl Reason {
             Self::SsoRequired => "SSORequired",
             Self::DuplicateServerName => "DuplicateServerName",
             Self::ConfigTooLarge => "ConfigTooLarge",
+            Self::ToolRulesDisabled => "ToolRulesDisabled",
+            Self::ToolsChanged => "ToolsChanged",
         }
     }
 }

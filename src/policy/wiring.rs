@@ -18,6 +18,7 @@ use crate::{api::ChatUiSpec, endpoint::Endpoint, librechat, text::quoted};
 pub struct Chat {
     ingress_host: Option<String>,
     has_sso: bool,
+    has_tool_rules: bool,
     pub extra_origins: Vec<Endpoint>,
 }
 
@@ -28,6 +29,7 @@ impl Chat {
         Self {
             ingress_host: spec.ingress_host().filter(|h| is_ingress_host(h)).map(str::to_owned),
             has_sso: spec.has_sso(),
+            has_tool_rules: spec.has_tool_rules(),
             extra_origins: sound.filter_map(|url| url.parsed.ok()).collect(),
         }
     }
@@ -54,6 +56,11 @@ impl Chat {
                 Reason::SsoRequired,
                 "on-behalf-of OAuth exchanges the user's SSO token; set up LibreChat's OpenID \
                  login and the ChatUI's spec.sso.issuer",
+            )),
+            _ if server.tools.has_rules() && !self.has_tool_rules => Err(Unwired::new(
+                Reason::ToolRulesDisabled,
+                "it has spec.tools.deny or ask, which this ChatUI would not enforce; set the \
+                 ChatUI's spec.librechat.toolRules to true",
             )),
             _ => Ok(()),
         }

@@ -179,7 +179,7 @@ fn content(judged: &[(Value, Vec<Finding>)]) -> Option<Value> {
             entry["severity"] = json!(match finding.rule.class {
                 Class::Security => "high",
                 Class::Spec | Class::License | Class::Policy => "medium",
-                Class::Advice | Class::Lint => "low",
+                Class::Advice | Class::Lint | Class::Probe => "low",
             });
             entry["message"] = json!(finding.to_string());
         }

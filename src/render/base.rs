@@ -159,7 +159,10 @@ fn read(text: &str) -> Result<Map<String, Value>, BaseError> {
 }
 
 /// The mapping under `key`. Any other value there, such as `true`, is replaced by an empty mapping.
-fn section<'a>(parent: &'a mut Map<String, Value>, key: &str) -> &'a mut Map<String, Value> {
+pub(super) fn section<'a>(
+    parent: &'a mut Map<String, Value>,
+    key: &str,
+) -> &'a mut Map<String, Value> {
     let value = parent.entry(key).or_insert(Value::Null);
     if !value.is_object() {
         *value = json!({});

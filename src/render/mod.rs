@@ -6,12 +6,15 @@ mod base;
 pub mod deployment;
 pub mod digest;
 mod entry;
+mod standalone;
 mod subset;
+mod tool_rules;
 mod variables;
 mod wired;
 
 pub use base::{Base, BaseError};
 use serde_json::{Map, Value, json};
+pub use standalone::Standalone;
 pub use subset::contains;
 pub use variables::Variables;
 pub use wired::Wired;
@@ -43,10 +46,13 @@ impl Rendered {
 
 /// `wiring` has one result for each of the ChatUI's references.
 pub fn render(chat: &Chat, base: &Base, mut wiring: Vec<Result<Wired, Unwired>>) -> Rendered {
+    tool_rules::leave_out_overlapping(&mut wiring);
     loop {
         let (yaml, variables) = write(chat, base, &wiring);
         let was_cut = if yaml.len() > CONFIG_BYTES {
-            let size = |wired: &Wired| yaml::write(&entry::entry(wired, chat).0).len();
+            let size = |wired: &Wired| {
+                yaml::write(&entry::entry(wired, chat).0).len() + tool_rules::size(wired)
+            };
             let limit = "librechat.yaml would pass a ConfigMap's 1 MB; shorten this server's texts";
             leave_out_largest(&mut wiring, yaml.len() - CONFIG_BYTES, size, limit)
         } else if variables.size() > ENVIRONMENT_BYTES {
@@ -73,6 +79,7 @@ fn write(chat: &Chat, base: &Base, wiring: &[Result<Wired, Unwired>]) -> (String
         entries.insert(wired.server.server_name.clone(), entry);
         variables.merge(own_variables);
     }
+    tool_rules::add(&mut config, &servers);
     if let Some(lists) = allowlist::settings(chat, servers.iter().map(|wired| &wired.server)) {
         config.insert(config::SETTINGS.into(), lists);
     }

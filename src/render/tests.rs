@@ -1,3 +1,5 @@
+mod tool_rules;
+
 use std::{fs, path::Path, process::Command};
 
 use proptest::{

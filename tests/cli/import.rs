@@ -50,7 +50,7 @@ fn a_config_imports_lints_and_renders_to_the_same_servers() {
         "`spec.mcp.security.allowLoopback: true`",
         r#"`spec.mcp.security.tokenHosts: ["graph.example.com","people.example.com"]`"#,
         "the feature mcp-oauth",
-        "need OAuth: `Team Wiki`, `tickets`, `events`, `people`;",
+        "need OAuth: `Team Wiki`, `tickets`, `events`, `people`; run `kubectl mcp probe`",
         ":22: note: mcpServers.Team Wiki.type: written out as sse",
     ];
     assert_holds(&imported.stderr, &needs);

@@ -17,5 +17,6 @@ mod license;
 mod manifests;
 mod output;
 mod plugin;
+mod probe;
 mod reference;
 mod render;

@@ -42,6 +42,7 @@ fn every_commands_help_has_examples() {
         "import",
         "render",
         "audit",
+        "probe",
         "explain",
         "completion",
         "license keygen",

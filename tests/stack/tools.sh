@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Provides the named tools in .tools/bin, without root, and prints that folder.
 #
-#   tools.sh etcd kube-apiserver kubectl helm shellcheck librechat-schema mcp-sdk
+#   tools.sh etcd kube-apiserver kubectl helm shellcheck librechat-schema mcp-sdk mcp-servers
 #
 # A program comes from KUBEBUILDER_ASSETS if that is set, else from conda-forge if micromamba, mamba
 # or conda is installed, else from its project's release downloads, checked against their checksums.
@@ -16,6 +16,8 @@ etcd=3.6.5 # conda-forge has only 3.4, which Kubernetes also supports
 helm=4.2.0
 librechat_schema=librechat-data-provider@0.8.524
 mcp_sdk=@modelcontextprotocol/sdk@1.32.3
+mcp_everything=@modelcontextprotocol/server-everything@2026.8.31
+fastmcp=fastmcp==4.2.11
 
 tools=${MCP_GATE_TOOLS_DIR:-$(cd "$(dirname "$0")/../.." && pwd)/.tools}
 
@@ -144,17 +146,31 @@ provide_program() {
   from_release "$name"
 }
 
+# Installs a package, and any more that follow it, into a folder of its own.
 from_npm() {
   local prefix=$tools/$1 package=$2 stamp=${2##*/}
+  shift 2
   [[ ! -e $prefix/$stamp ]] || return 0
   need npm "Node.js 20 or later, with npm"
   say "installing $package from npm"
   mkdir -p "$tools/partial/npm"
   npm install --prefix "$tools/partial/npm" --ignore-scripts --no-package-lock --no-audit \
-    --no-fund --loglevel error "$package" >&2 || die "npm could not install $package"
+    --no-fund --loglevel error "$package" "$@" >&2 || die "npm could not install $package"
   touch "$tools/partial/npm/$stamp"
   rm -rf "$prefix"
   mv "$tools/partial/npm" "$prefix"
+}
+
+from_pypi() {
+  local prefix=$tools/$1 package=$2 output
+  [[ ! -e $prefix/$package ]] || return 0
+  need python3 "Python 3.10 or later, with pip"
+  say "installing $package from PyPI"
+  output=$(python3 -m pip install --quiet --only-binary :all: --target "$tools/partial/pypi" "$package" 2>&1) ||
+    die "pip could not install $package: $output"
+  touch "$tools/partial/pypi/$package"
+  rm -rf "$prefix"
+  mv "$tools/partial/pypi" "$prefix"
 }
 
 (($# > 0)) || die "usage: tools.sh TOOL..."
@@ -165,6 +181,10 @@ for tool; do
   case $tool in
     librechat-schema) from_npm librechat $librechat_schema ;;
     mcp-sdk) from_npm mcp-sdk $mcp_sdk ;;
+    mcp-servers)
+      from_npm mcp-everything $mcp_everything ws@8.23.4
+      from_pypi fastmcp $fastmcp
+      ;;
     *) provide_program "$tool" ;;
   esac
 done

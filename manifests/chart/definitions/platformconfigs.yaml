@@ -80,6 +80,22 @@ spec:
                           description: Servers outside the cluster must use https or wss.
                           type: boolean
                       type: object
+                    probes:
+                      description: Whether the reconciler connects to servers, to see that they work and which tools they have.
+                      properties:
+                        interval:
+                          description: The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`, and is at most a day.
+                          maxLength: 16
+                          pattern: ^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$
+                          type: string
+                        namespaces:
+                          description: The namespaces whose servers are probed, or `*` for all. Empty, the default, turns probes off. The reconciler then connects to the URLs that those namespaces write, with their credentials.
+                          items:
+                            maxLength: 253
+                            type: string
+                          maxItems: 4096
+                          type: array
+                      type: object
                     security:
                       description: Exceptions to the security rules.
                       properties:

@@ -80,6 +80,13 @@ impl Report {
         print(format_args!("{json}\n"))
     }
 
+    /// The list of `-o json`, for a command that prints more beside it.
+    pub fn json_rows(&mut self, sources: &[InputFile]) -> serde_json::Value {
+        let lines = self.arrange(sources);
+        let rows = self.findings.iter().map(|found| self.row(found, sources, &lines));
+        serde_json::json!(Vec::from_iter(rows))
+    }
+
     /// Prints to standard error, for a command whose output is something else.
     pub fn print_to_stderr(&mut self, sources: &[InputFile]) {
         let lines = self.arrange(sources);

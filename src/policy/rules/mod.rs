@@ -6,6 +6,7 @@ mod limits;
 mod lookups;
 mod shape;
 mod templates;
+mod tools;
 mod urls;
 mod values;
 
@@ -36,6 +37,8 @@ pub static RULES: &[Rule] = &[
     shape::SERVER_NAME,
     urls::INGRESS_HOST,
     values::VALUE_INVALID,
+    tools::TOOL_PATTERN,
+    tools::TOOL_DIGEST,
     templates::ENV_REFERENCE,
     urls::PLACEHOLDER_IN_HOST,
     urls::URL_CREDENTIALS,
@@ -58,6 +61,7 @@ pub static RULES: &[Rule] = &[
     advice::DISPLAY_NAME,
     advice::SERVER_NAME_LONG,
     advice::IN_CLUSTER_MISMATCH,
+    tools::TOOLS_UNPROBED,
     limits::LICENSE_EXPIRING,
     lookups::REF_UNWIRED,
 ];

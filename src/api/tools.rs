@@ -1,0 +1,120 @@
+//! Probes and tools: the parts that they add to an MCPServer and to the PlatformConfig.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use jiff::SignedDuration;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::schema::{ENTRIES, MANY, NAME};
+
+/// The most tools that LibreChat reads from one server.
+pub const MOST_TOOLS: usize = 1000;
+
+const DEFAULT_INTERVAL: Duration = Duration::from_secs(300);
+const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
+const LONGEST_INTERVAL: Duration = Duration::from_secs(24 * 3600);
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Tools {
+    /// Tools whose calls LibreChat refuses, by name. `*` stands for any text. The model still sees
+    /// their descriptions. The ChatUI needs `librechat.toolRules`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
+    pub deny: Vec<String>,
+    /// Tools that the user must confirm before each call, written like those of `deny`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
+    pub ask: Vec<String>,
+    /// The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints
+    /// them. Probes compare the server's tools with these, so they must be on for the namespace.
+    #[serde(default)]
+    #[schemars(schema_with = "digests")]
+    pub approved: Option<BTreeMap<String, String>>,
+    /// What happens when a probe finds a tool that is not in `approved`, or has another digest.
+    /// `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also takes the
+    /// server out of every ChatUI.
+    pub on_change: Option<OnChange>,
+}
+
+fn digests(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({
+        "type": "object",
+        "maxProperties": MOST_TOOLS,
+        "additionalProperties": {"type": "string", "maxLength": NAME},
+    })
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+pub enum OnChange {
+    Report,
+    Unwire,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ProbeStatus {
+    /// What the server calls itself.
+    pub server_info: ServerInfo,
+    /// The revision of MCP that the server agreed to.
+    pub protocol_version: String,
+    /// How many tools it offers.
+    pub tool_count: i64,
+    /// Its tools, sorted by name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tools: Vec<ToolDigest>,
+}
+
+impl ProbeStatus {
+    /// Each tool's name and digest.
+    pub fn digests(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.tools.iter().map(|tool| (&tool.name, &tool.digest))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+pub struct ServerInfo {
+    /// The name of the server's software.
+    pub name: String,
+    /// Its version.
+    pub version: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+pub struct ToolDigest {
+    /// The tool's name on the server.
+    pub name: String,
+    /// The SHA-256 digest of its whole definition.
+    pub digest: String,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+pub struct Probes {
+    /// The namespaces whose servers are probed, or `*` for all. Empty, the default, turns probes
+    /// off. The reconciler then connects to the URLs that those namespaces write, with their
+    /// credentials.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MANY), inner(length(max = NAME)))]
+    pub namespaces: Vec<String>,
+    /// The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`,
+    /// and is at most a day.
+    #[schemars(length(max = 16), pattern(r"^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$"))]
+    pub interval: Option<String>,
+}
+
+impl Probes {
+    pub fn covers(&self, namespace: &str) -> bool {
+        self.namespaces.iter().any(|listed| listed == "*" || listed == namespace)
+    }
+
+    #[expect(dead_code)]
+    pub fn interval(&self) -> Duration {
+        let written = self.interval.as_ref().and_then(|text| text.parse::<SignedDuration>().ok());
+        let interval = written.map_or(DEFAULT_INTERVAL, SignedDuration::unsigned_abs);
+        interval.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)
+    }
+}

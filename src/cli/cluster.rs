@@ -1,0 +1,97 @@
+//! Reads from the cluster of the user's kubeconfig.
+
+use std::{fmt::Debug, path::PathBuf, time::Duration};
+
+use anyhow::Context;
+use futures::TryStreamExt;
+use k8s_openapi::NamespaceResourceScope;
+use kube::{
+    Api, Client, Config, Resource,
+    config::{KubeConfigOptions, Kubeconfig},
+    core::object::{HasSpec, HasStatus},
+};
+use serde::de::DeserializeOwned;
+
+use super::objects::Id;
+use crate::{
+    api::{PLATFORM_CONFIG_NAME, PlatformConfig},
+    policy::Finding,
+    runtime::stored::{self, Stored},
+};
+
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
+
+#[derive(Debug, clap::Args)]
+pub struct ClusterArgs {
+    /// The kubeconfig to use
+    #[arg(long, value_name = "FILE")]
+    kubeconfig: Option<PathBuf>,
+    /// The kubeconfig's context to use
+    #[arg(long, value_name = "NAME")]
+    context: Option<String>,
+}
+
+impl ClusterArgs {
+    pub async fn connect(&self) -> anyhow::Result<Client> {
+        // These errors already spell out their causes.
+        self.client().await.map_err(|why| anyhow::anyhow!("cannot use the kubeconfig: {why}"))
+    }
+
+    async fn client(&self) -> anyhow::Result<Client> {
+        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
+        let mut config = match (&self.kubeconfig, &self.context) {
+            (Some(path), _) => {
+                Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?
+            }
+            (None, Some(_)) => Config::from_kubeconfig(&options).await?,
+            (None, None) => Config::infer().await?,
+        };
+        config.read_timeout = Some(READ_TIMEOUT);
+        Ok(Client::try_from(config)?)
+    }
+}
+
+pub async fn platform_config(client: &Client) -> anyhow::Result<Option<PlatformConfig>> {
+    let platform = Api::<PlatformConfig>::all(client.clone()).get_opt(PLATFORM_CONFIG_NAME).await;
+    platform.map_err(cause).context("cannot read the PlatformConfig, on which the verdicts depend")
+}
+
+/// Each object's spec, or the finding that says why it has none.
+pub async fn list<K>(
+    client: &Client,
+    kind: &'static str,
+    namespace: Option<&str>,
+) -> anyhow::Result<Vec<(Id, Result<K::Spec, Finding>)>>
+where
+    K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + HasSpec + HasStatus,
+    Stored<K>: Clone + Debug + DeserializeOwned,
+{
+    let api: Api<Stored<K>> = match namespace {
+        Some(namespace) => Api::namespaced(client.clone(), namespace),
+        None => Api::all(client.clone()),
+    };
+    let specs = stored::list(api).map_ok(|Stored { metadata, spec, .. }| {
+        let (namespace, name) = (metadata.namespace, metadata.name);
+        (
+            Id { namespace: namespace.unwrap_or_default(), kind, name: name.unwrap_or_default() },
+            spec,
+        )
+    });
+    match specs.try_collect().await {
+        Err(kube::Error::Api(status)) if status.code == 404 => anyhow::bail!(
+            "this cluster has no {kind} resource; install mcp-gate, or choose another --context"
+        ),
+        specs => specs.map_err(cause).with_context(|| format!("cannot list {}", K::plural(&()))),
+    }
+}
+
+/// kube's own text repeats the cause at each level, and dumps the whole status.
+pub fn cause(error: kube::Error) -> anyhow::Error {
+    match error {
+        kube::Error::Api(status) => anyhow::anyhow!("{}", status.message),
+        other => anyhow::anyhow!(
+            "{}; check the kubeconfig and that the cluster is up",
+            anyhow::Error::new(other).root_cause()
+        ),
+    }
+}

@@ -1,0 +1,107 @@
+//! `spec.tools`: the patterns that LibreChat is given, and the digests that probes compare.
+
+use crate::{
+    api::{Mode, OnChange},
+    policy::{
+        fault::Faults,
+        rule::{Check, Class, Example, Given, Rule},
+        subject::Server,
+        tools::is_digest,
+    },
+    text::entry,
+};
+
+/// LibreChat makes a regular expression of a pattern, and each `*` multiplies its cost.
+const MOST_WILDCARDS: usize = 2;
+
+pub const TOOL_PATTERN: Rule = Rule {
+    id: "tool-pattern",
+    class: Class::Spec,
+    summary: "Each entry of `tools.deny` and `tools.ask` is a tool's name, with at most two `*`",
+    reason: "LibreChat knows no other wildcard, and the operator adds the server's name. Any other \
+             pattern would match nothing, and the tool would run unchecked.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://docs/mcp'}, tools: {deny: ['mcp:docs:delete']}}",
+        "{mode: external, external: {url: 'http://docs/mcp'}, tools: {deny: ['delete_*']}}",
+    ),
+    checks: &[Check::Server(patterns)],
+};
+
+fn patterns(server: &Server, faults: &mut Faults) {
+    let Some(tools) = &server.spec.tools else { return };
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-./*".contains(c);
+    let suffix = format!("_mcp_{}", server.server_name);
+    for (list, patterns) in [("deny", &tools.deny), ("ask", &tools.ask)] {
+        for (index, pattern) in patterns.iter().enumerate() {
+            let (problem, remedy) = if pattern.is_empty() || !pattern.chars().all(is_allowed) {
+                ("this is no tool's name", "use letters, digits, `_-./`, and `*` for any text")
+            } else if pattern.matches('*').count() > MOST_WILDCARDS {
+                ("it has more than two `*`", "use several simpler patterns")
+            } else if pattern.ends_with(&suffix) {
+                (
+                    "it ends in the server's name, which is added anyway",
+                    "write the tool's name alone",
+                )
+            } else {
+                continue;
+            };
+            faults.at(format!("spec.tools.{list}[{index}]"), problem, remedy);
+        }
+    }
+}
+
+pub const TOOL_DIGEST: Rule = Rule {
+    id: "tool-digest",
+    class: Class::Spec,
+    summary: "`tools.approved` holds digests, and `tools.onChange` is set only beside it",
+    reason: "A tool matches only the digest that a probe computes for it. Without any digests, no \
+             change would ever be acted on.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://docs/mcp'}, tools: {approved: {search: 'yes'}}}",
+        "{mode: external, external: {url: 'http://docs/mcp'}, tools: {approved: {search: \
+         'sha256:6f1ed002ab5595859014ebf0951522d96f1ed002ab5595859014ebf0951522d9'}}}",
+    )
+    .given(Given::Settings("{probes: {namespaces: [team-a]}}")),
+    checks: &[Check::Server(digests)],
+};
+
+fn digests(server: &Server, faults: &mut Faults) {
+    const PIN: &str = "copy the block that `kubectl mcp probe --pin` prints";
+    let Some(tools) = &server.spec.tools else { return };
+    for (name, _) in tools.approved.iter().flatten().filter(|(_, digest)| !is_digest(digest)) {
+        faults.at(entry("spec.tools.approved", name), "this is no `sha256:` digest", PIN);
+    }
+    if tools.on_change == Some(OnChange::Unwire) && tools.approved.is_none() {
+        faults.at("spec.tools.onChange", "there is no spec.tools.approved to compare with", PIN);
+    }
+}
+
+pub const TOOLS_UNPROBED: Rule = Rule {
+    id: "tools-unprobed",
+    class: Class::Advice,
+    summary: "A server with `tools.approved` is probed",
+    reason: "Only a probe compares a server's tools with the approved ones. Without probes a change \
+             goes unnoticed, even with `onChange: Unwire`.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://docs/mcp'}, tools: {approved: {}}}",
+        "{mode: external, external: {url: 'http://docs/mcp'}}",
+    ),
+    checks: &[Check::Server(unprobed)],
+};
+
+fn unprobed(server: &Server, faults: &mut Faults) {
+    const FIELD: &str = "spec.tools.approved";
+    if server.spec.tools.as_ref().is_none_or(|tools| tools.approved.is_none()) {
+        return;
+    }
+    if server.spec.mode != Mode::External {
+        faults.at(FIELD, "only servers of mode external are probed", "remove it");
+    } else if !server.facts.settings.probes.covers(server.facts.namespace) {
+        let remedy = "have it added to the PlatformConfig's spec.mcp.probes.namespaces";
+        faults.at(
+            FIELD,
+            "probes are off for this namespace, so nothing checks the digests",
+            remedy,
+        );
+    }
+}

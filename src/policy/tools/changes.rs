@@ -1,0 +1,66 @@
+//! How one list of tools differs from another.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
+
+use crate::text::quoted;
+
+const NAMES_SHOWN: usize = 10;
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Changes<'a> {
+    added: BTreeSet<&'a str>,
+    changed: BTreeSet<&'a str>,
+    removed: BTreeSet<&'a str>,
+}
+
+impl<'a> Changes<'a> {
+    /// Each list has pairs of a name and a digest, and may hold a name twice.
+    pub fn between(
+        before: impl IntoIterator<Item = (&'a String, &'a String)>,
+        after: impl IntoIterator<Item = (&'a String, &'a String)>,
+    ) -> Self {
+        let mut known = BTreeMap::<&str, BTreeSet<&String>>::new();
+        for (name, digest) in before {
+            known.entry(name).or_default().insert(digest);
+        }
+        let mut changes = Self { removed: known.keys().copied().collect(), ..Self::default() };
+        for (name, digest) in after {
+            changes.removed.remove(name.as_str());
+            match known.get(name.as_str()) {
+                None => changes.added.insert(name),
+                Some(digests) => !digests.contains(digest) && changes.changed.insert(name),
+            };
+        }
+        changes
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.has_new_definitions() && self.removed.is_empty()
+    }
+
+    /// Whether the model would read anything that it did not before. A removal adds nothing.
+    pub fn has_new_definitions(&self) -> bool {
+        !self.added.is_empty() || !self.changed.is_empty()
+    }
+}
+
+/// Such as ``added `a`, `b`; removed `c` ``.
+impl fmt::Display for Changes<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let groups =
+            [("added", &self.added), ("changed", &self.changed), ("removed", &self.removed)];
+        let groups = groups.into_iter().filter(|(_, names)| !names.is_empty());
+        let described = groups.map(|(verb, names)| {
+            let shown = names.iter().take(NAMES_SHOWN).map(|name| quoted(name));
+            let shown = Vec::from_iter(shown).join(", ");
+            match names.len().saturating_sub(NAMES_SHOWN) {
+                0 => format!("{verb} {shown}"),
+                more => format!("{verb} {shown} and {more} more"),
+            }
+        });
+        f.write_str(&Vec::from_iter(described).join("; "))
+    }
+}

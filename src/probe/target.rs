@@ -1,0 +1,185 @@
+//! What LibreChat would connect to and send, read from the config that we render for it.
+
+use std::{collections::BTreeSet, time::Duration};
+
+use http::{HeaderMap, HeaderName, HeaderValue};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
+use url::Url;
+
+use crate::{
+    api::Transport,
+    endpoint::Endpoint,
+    librechat::{Environment, holds_variable, placeholder},
+    policy::{Chat, detector::is_credential_name, tools::Sanitizer},
+    render::{Standalone, Wired},
+};
+
+/// LibreChat's default.
+const INIT_TIMEOUT: Duration = Duration::from_secs(30);
+const LONGEST_INIT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// Holds credentials, so it has no `Debug`.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Target {
+    pub(super) server_name: String,
+    pub(super) url: Url,
+    pub(super) transport: Transport,
+    pub(super) proxy: Option<Url>,
+    pub(super) access: Access,
+    pub(super) init_timeout: Duration,
+    pub(super) sanitizer: Sanitizer,
+    headers: Headers,
+    allowed_domains: BTreeSet<String>,
+    allowed_addresses: BTreeSet<String>,
+    /// The namespace in which a host of one label is looked up.
+    pub(super) namespace: Option<String>,
+}
+
+/// How LibreChat identifies itself or its user to the server.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Access {
+    Anonymous,
+    SharedCredentials,
+    /// A header holds a user's key, token or details. The probe leaves it out.
+    UserHeaders,
+    /// The URL holds a user's value, so the probe cannot even ask for the right path.
+    UserUrl,
+    OAuth(SignIn),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct SignIn {
+    pub has_client_id: bool,
+    /// With a client id and both endpoints, LibreChat needs no discovery.
+    pub token_url: Option<Url>,
+    pub headers: Headers,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Headers(Vec<(HeaderName, HeaderValue)>);
+
+impl Headers {
+    fn new(templates: &[(&str, String)], variables: &Environment) -> Result<Self, &'static str> {
+        let shared = templates.iter().filter(|(_, template)| !needs_user(template));
+        let parsed = shared.map(|(name, template)| {
+            // Node sends a header in Latin-1.
+            let bytes: Result<Vec<_>, _> =
+                variables.fill(template.trim()).chars().map(u8::try_from).collect();
+            let mut value = HeaderValue::from_bytes(&bytes.ok()?).ok()?;
+            value.set_sensitive(true);
+            Some((name.parse().ok()?, value))
+        });
+        let unsendable = "a header holds a character that HTTP cannot carry; remove it";
+        parsed.collect::<Option<_>>().map(Self).ok_or(unsendable)
+    }
+
+    pub fn to_map(&self) -> HeaderMap {
+        let mut map = HeaderMap::new();
+        // The map refuses tens of thousands of entries, which no server would accept either.
+        self.0.iter().for_each(|(name, value)| drop(map.try_insert(name, value.clone())));
+        map
+    }
+}
+
+impl Target {
+    /// The error says why the server cannot be probed.
+    pub fn new(wired: &Wired, chat: &Chat) -> Result<Self, &'static str> {
+        let Standalone { entry, settings, variables: secrets } = &Standalone::new(wired, chat);
+        let variables = &Environment::from_iter(secrets.exposed());
+        let transport = serde_json::from_value(entry["type"].clone())
+            .map_err(|_| "a stdio server runs inside LibreChat's pod, where no probe can go")?;
+        let url_of = |value: &Value| Url::parse(&variables.fill(value.as_str()?)).ok();
+        // LibreChat uses neither headers nor a proxy on a websocket.
+        let over_http = if transport == Transport::Websocket { &Value::Null } else { entry };
+        // `requestHeaders` are left out, since LibreChat lists tools without them.
+        let mut headers = pairs(&over_http["headers"]);
+        headers.extend(api_key_header(&over_http["apiKey"]));
+
+        let written_url = entry["url"].as_str().unwrap_or_default();
+        let is_credential =
+            |(name, value): &(&str, String)| is_credential_name(name) || holds_variable(value);
+        let access = if needs_user(written_url) {
+            Access::UserUrl
+        } else if entry["requiresOAuth"] == true {
+            let has_client_id = entry["oauth"]["client_id"].is_string();
+            Access::OAuth(SignIn {
+                has_client_id,
+                token_url: url_of(&entry["oauth"]["token_url"]).filter(|_| has_client_id),
+                headers: Headers::new(&pairs(&entry["oauth_headers"]), variables)?,
+            })
+        } else if entry["obo"].is_object() || headers.iter().any(|(_, value)| needs_user(value)) {
+            Access::UserHeaders
+        } else if holds_variable(written_url) || headers.iter().any(is_credential) {
+            Access::SharedCredentials
+        } else {
+            Access::Anonymous
+        };
+
+        let proxy = url_of(&over_http["proxy"]);
+        let password = proxy.as_ref().and_then(Url::password);
+        let written = headers.iter().filter(|(name, _)| is_credential_name(name));
+        let written = written.map(|(_, value)| value.as_str());
+        let secrets = secrets.exposed().map(|(_, value)| value).chain(password).chain(written);
+        let list = |key| -> BTreeSet<_> {
+            let items = settings[key].as_array().into_iter().flatten();
+            items.filter_map(Value::as_str).map(str::to_owned).collect()
+        };
+        let init_timeout =
+            entry["initTimeout"].as_u64().map_or(INIT_TIMEOUT, Duration::from_millis);
+        Ok(Self {
+            server_name: wired.server.server_name.clone(),
+            url: url_of(&entry["url"]).ok_or("its URL cannot be read")?,
+            transport,
+            access,
+            init_timeout: init_timeout.min(LONGEST_INIT_TIMEOUT),
+            sanitizer: Sanitizer::new(secrets.flat_map(spellings)),
+            headers: Headers::new(&headers, variables)?,
+            allowed_domains: list("allowedDomains"),
+            allowed_addresses: list("allowedAddresses"),
+            namespace: None,
+            proxy,
+        })
+    }
+
+    /// Looks up a host of one label as a pod of this namespace would, and not in our own.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn seen_from(self, namespace: &str) -> Self {
+        Self { namespace: Some(namespace.into()), ..self }
+    }
+
+    pub(super) fn headers(&self) -> HeaderMap {
+        self.headers.to_map()
+    }
+
+    /// Whether LibreChat connects to this URL even if it is on a private address.
+    pub(super) fn is_allowlisted(&self, url: &Endpoint) -> bool {
+        let is_listed = |address| self.allowed_addresses.contains(&address);
+        self.allowed_domains.contains(&url.origin())
+            && (!url.is_websocket() || url.private_address().is_some_and(is_listed))
+    }
+}
+
+fn needs_user(template: &str) -> bool {
+    !placeholder::scan(template).names.is_empty()
+}
+
+fn pairs(map: &Value) -> Vec<(&str, String)> {
+    let entries = map.as_object().into_iter().flatten();
+    entries.filter_map(|(name, value)| Some((name.as_str(), value.as_str()?.into()))).collect()
+}
+
+fn api_key_header(api_key: &Value) -> Option<(&str, String)> {
+    let key = api_key["key"].as_str()?;
+    Some(match api_key["authorization_type"].as_str()? {
+        "bearer" => ("Authorization", format!("Bearer {key}")),
+        "basic" => ("Authorization", format!("Basic {key}")),
+        _ => (api_key["custom_header"].as_str()?, key.into()),
+    })
+}
+
+/// The forms in which a server may repeat a credential: as sent, decoded, or without `Bearer`.
+fn spellings(secret: &str) -> [String; 3] {
+    let token = secret.rsplit(' ').next().unwrap_or(secret);
+    [secret.into(), percent_decode_str(secret).decode_utf8_lossy().into(), token.into()]
+}

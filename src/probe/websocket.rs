@@ -1,0 +1,96 @@
+//! The websocket transport. The handshake goes through our HTTP client, and so through the guard.
+
+use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
+use base64::prelude::*;
+use futures::{SinkExt, StreamExt};
+use http::{
+    HeaderMap, HeaderValue, Method, StatusCode,
+    header::{
+        CONNECTION, SEC_WEBSOCKET_ACCEPT, SEC_WEBSOCKET_KEY, SEC_WEBSOCKET_PROTOCOL,
+        SEC_WEBSOCKET_VERSION, UPGRADE,
+    },
+};
+use hyper::upgrade::Upgraded;
+use hyper_util::rt::TokioIo;
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Error, Message,
+        protocol::{Role, WebSocketConfig},
+    },
+};
+use url::Url;
+
+use super::{
+    failure::Failure,
+    http::{Client, Redirects, Request, status_failure},
+    rpc::{Call, Reply},
+};
+
+const SUBPROTOCOL: &str = "mcp";
+/// From RFC 6455.
+const ACCEPT_SUFFIX: &str = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+
+pub struct Socket(WebSocketStream<TokioIo<Upgraded>>);
+
+impl Socket {
+    pub async fn open(client: &Client<'_>, url: &Url) -> Result<Self, Failure> {
+        let key = BASE64_STANDARD.encode(fastrand::u128(..).to_be_bytes());
+        let mut headers = HeaderMap::new();
+        headers.extend(HeaderValue::from_str(&key).map(|key| (SEC_WEBSOCKET_KEY, key)));
+        let request = Request::new(Method::GET, url, headers, Redirects::None)
+            .header(CONNECTION, "upgrade")
+            .header(UPGRADE, "websocket")
+            .header(SEC_WEBSOCKET_VERSION, "13")
+            .header(SEC_WEBSOCKET_PROTOCOL, SUBPROTOCOL);
+        let response = client.send(request).await?;
+        if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+            return Err(status_failure(&response));
+        }
+        let has = |name, value: &str| response.headers().get(name).is_some_and(|v| v == value);
+        if !has(SEC_WEBSOCKET_ACCEPT, &accept_key(&key)) {
+            return Err(Failure::Malformed("sends a faulty websocket handshake"));
+        }
+        if !has(SEC_WEBSOCKET_PROTOCOL, SUBPROTOCOL) {
+            return Err(Failure::Malformed("does not agree to the websocket subprotocol `mcp`"));
+        }
+        let stream = hyper::upgrade::on(response).await.map_err(|_| client.broken())?;
+        // A frame's header alone would make the library reserve that much memory.
+        let limit = Some(client.dialer.meter.limit);
+        let config = WebSocketConfig::default().read_buffer_size(8192).max_frame_size(limit);
+        let stream = TokioIo::new(stream);
+        Ok(Self(WebSocketStream::from_raw_socket(stream, Role::Client, Some(config)).await))
+    }
+
+    pub async fn send(&mut self, client: &Client<'_>, call: &Call) -> Result<(), Failure> {
+        self.0.send(Message::text(call.to_json())).await.map_err(|_| client.broken())
+    }
+
+    pub async fn reply_to(&mut self, client: &Client<'_>, call: &Call) -> Reply {
+        loop {
+            match self.0.next().await {
+                Some(Ok(Message::Text(text))) => {
+                    if let Some(reply) = call.reply_in(text.as_bytes()) {
+                        return reply;
+                    }
+                }
+                Some(Ok(_)) => {}
+                Some(Err(Error::Capacity(_))) => {
+                    client.dialer.meter.exhaust();
+                    return Err(Failure::TooLarge);
+                }
+                Some(Err(_)) | None => return Err(client.broken()),
+            }
+        }
+    }
+
+    pub async fn close(&mut self) {
+        // The connection is dropped next, whether or not the server hears of it.
+        drop(self.0.close(None).await);
+    }
+}
+
+pub fn accept_key(key: &str) -> String {
+    let hash = digest(&SHA1_FOR_LEGACY_USE_ONLY, format!("{key}{ACCEPT_SUFFIX}").as_bytes());
+    BASE64_STANDARD.encode(hash)
+}

@@ -1,0 +1,234 @@
+//! `probe` against real servers from their makers' packages, beside the official TypeScript client
+//! that LibreChat uses. Everything listens on loopback.
+
+use std::{
+    io::{BufRead, BufReader},
+    path::PathBuf,
+    process::{Child, Command, Stdio},
+    sync::LazyLock,
+};
+
+use serde_json::{Value, json};
+
+use crate::{
+    command::{Output, repository, run, tool},
+    plugin::{assert_holds, mcp, parse, platform, resource, server_at},
+};
+
+const HTTP: &str = "streamable-http";
+
+static TOOLS: LazyLock<PathBuf> = LazyLock::new(|| {
+    tool("mcp-sdk");
+    tool("mcp-servers").ancestors().nth(2).unwrap().into()
+});
+
+/// A program of tests/mcp. It ends when its standard input closes, however this process ends.
+struct Servers {
+    process: Child,
+    ports: Vec<String>,
+}
+
+impl Servers {
+    fn start(command: &mut Command, count: usize) -> Self {
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(process.stdout.as_mut().unwrap()).lines();
+        let ports: Vec<_> = lines.take(count).map(Result::unwrap).collect();
+        assert_eq!(ports.len(), count, "{command:?} did not start");
+        Self { process, ports }
+    }
+
+    fn everything(transport: &str) -> Self {
+        Self::start(node("everything.mjs").arg(&*TOOLS).arg(transport), 1)
+    }
+
+    fn mock(listings: &Value) -> Self {
+        Self::start(node("listings.mjs").arg(listings.to_string()), 1)
+    }
+
+    fn url(&self, index: usize, path: &str) -> String {
+        format!("http://127.0.0.1:{}{path}", self.ports[index])
+    }
+}
+
+impl Drop for Servers {
+    fn drop(&mut self) {
+        self.process.wait().unwrap();
+    }
+}
+
+fn node(script: &str) -> Command {
+    let mut command = Command::new("node");
+    command.args(["--experimental-websocket", "--no-warnings"]);
+    command.arg(repository("tests/mcp").join(script));
+    command
+}
+
+fn probe(args: &[&str], manifests: &str) -> Output {
+    mcp(&[&["probe", "-", "--allow-loopback"], args].concat(), manifests)
+}
+
+/// Our report and the official client's results, for each `{type, url, oauth}`.
+fn both_clients(servers: &[Value]) -> (Value, Vec<Value>) {
+    let manifests = servers.iter().enumerate().map(|(index, server)| {
+        let mut external = json!({"type": server["type"], "url": server["url"]});
+        if server["oauth"] == true {
+            external["oauth"] = json!({"interactive": {}});
+        }
+        resource(
+            "MCPServer",
+            &format!("s{index}"),
+            &json!({"mode": "external", "external": external}),
+        )
+    });
+    let ours = probe(&["-o", "json"], &manifests.collect::<String>());
+    let theirs = run(node("client.mjs").arg(&*TOOLS).arg(json!(servers).to_string()), "").ok();
+    let theirs: Vec<Value> =
+        theirs.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(theirs.len(), servers.len());
+    (serde_json::from_str(&ours.stdout).expect(&ours.stderr), theirs)
+}
+
+/// Each case has a server, our reason, and the number of tools.
+fn assert_agreement(cases: &[(Value, &str, usize)]) {
+    let (ours, theirs) = both_clients(&Vec::from_iter(cases.iter().map(|case| case.0.clone())));
+    assert_eq!(ours["findings"], json!([]));
+    for (index, (server, reason, count)) in cases.iter().enumerate() {
+        let (ours, theirs) = (&ours["servers"][index], &theirs[index]);
+        let context = format!("{server}\nours: {ours}\ntheirs: {theirs}");
+        assert_eq!(ours["reason"], *reason, "{context}");
+        assert_eq!(ours["reachable"], theirs["error"].is_null(), "{context}");
+        assert_eq!(*reason == "UserAuthRequired", theirs["signIn"].is_string(), "{context}");
+        assert_eq!(ours["tools"], *theirs.get("tools").unwrap_or(&json!([])), "{context}");
+        assert_eq!(ours["tools"].as_array().unwrap().len(), *count, "{context}");
+    }
+}
+
+fn at(transport: &str, url: String) -> Value {
+    let url = if transport == "websocket" { url.replace("http", "ws") } else { url };
+    json!({"type": transport, "url": url})
+}
+
+#[test]
+fn agrees_with_the_official_client_on_the_reference_server() {
+    let [http, sse, websocket] = ["streamableHttp", "sse", "websocket"].map(Servers::everything);
+    assert_agreement(&[
+        (at(HTTP, http.url(0, "/mcp")), "Connected", 13),
+        (at("sse", sse.url(0, "/sse")), "Connected", 13),
+        (at("websocket", websocket.url(0, "/")), "Connected", 13),
+        (at("sse", http.url(0, "/mcp")), "WrongTransport", 0),
+        (at("websocket", http.url(0, "/mcp")), "WrongTransport", 0),
+        (at(HTTP, sse.url(0, "/sse")), "WrongTransport", 0),
+        (at(HTTP, websocket.url(0, "/")), "WrongTransport", 0),
+        (at(HTTP, http.url(0, "/")), "NotMCP", 0),
+        (at("sse", sse.url(0, "/mcp")), "NotMCP", 0),
+        (at(HTTP, http.url(0, "/mcp").replace("http", "https")), "TLSFailed", 0),
+    ]);
+}
+
+#[test]
+fn agrees_with_the_official_client_on_fastmcp_with_paging_and_oauth() {
+    let mut python = Command::new("python3");
+    python.arg("-S").arg(repository("tests/mcp/fastmcp_servers.py"));
+    python.env("PYTHONPATH", TOOLS.join("fastmcp")).env("FASTMCP_CHECK_FOR_UPDATES", "off");
+    let servers = Servers::start(&mut python, 2);
+    let with_oauth = |url: String| json!({"type": HTTP, "url": url, "oauth": true});
+    assert_agreement(&[
+        (at(HTTP, servers.url(0, "/mcp")), "Connected", 5),
+        (at("sse", servers.url(0, "/mcp")), "WrongTransport", 0),
+        (at(HTTP, servers.url(1, "/mcp")), "OAuthRequired", 0),
+        (with_oauth(servers.url(1, "/mcp")), "UserAuthRequired", 0),
+    ]);
+}
+
+fn listing(patch: Value) -> Value {
+    let mut tool = json!({"name": "search", "inputSchema": {"type": "object", "properties": {}}});
+    tool.as_object_mut().unwrap().extend(patch.as_object().unwrap().clone());
+    json!({"tools": [tool]})
+}
+
+#[test]
+fn says_that_librechat_drops_the_tools_exactly_when_the_official_client_fails() {
+    let schema = |properties| json!({"type": "object", "properties": properties});
+    let mut listings = Vec::from(
+        [
+            json!({}),
+            json!({"name": 1}),
+            json!({"name": "a.b", "unknown": null}),
+            json!({"title": null}),
+            json!({"description": null}),
+            json!({"icons": [{}]}),
+            json!({"icons": [{"src": "x"}]}),
+            json!({"inputSchema": {}}),
+            json!({"inputSchema": schema(json!({"a": true}))}),
+            json!({"inputSchema": schema(json!({"a": [], "b": {"$ref": "#/gone"}}))}),
+            json!({"inputSchema": {"type": "object", "required": "a"}}),
+            json!({"outputSchema": {"type": "array"}}),
+            json!({"outputSchema": schema(json!({"a": {"$ref": "#/$defs/gone"}}))}),
+            json!({"outputSchema": schema(json!({"a": {"$ref": "#/properties/b"}, "b": {}}))}),
+            json!({"annotations": null}),
+            json!({"annotations": {"readOnlyHint": 1}}),
+            json!({"execution": {"taskSupport": "always"}}),
+            json!({"_meta": []}),
+        ]
+        .map(listing),
+    );
+    listings.push(json!({"tools": [], "nextCursor": null}));
+    let mock = Servers::mock(&json!(listings));
+    let servers = (0..listings.len()).map(|index| at(HTTP, mock.url(0, &format!("/{index}"))));
+    let (ours, theirs) = both_clients(&Vec::from_iter(servers));
+    for (index, theirs) in theirs.iter().enumerate() {
+        let is_dropped = ours["findings"].as_array().unwrap().iter().any(|finding| {
+            finding["object"] == format!("MCPServer/default/s{index}")
+                && finding["rule"] == "tools-invalid"
+                && finding["message"].as_str().unwrap().contains("LibreChat drop all")
+        });
+        assert_eq!(is_dropped, theirs["error"].is_string(), "{}: {theirs}", listings[index]);
+    }
+    assert_eq!(theirs.iter().filter(|result| result["error"].is_string()).count(), 14);
+}
+
+#[test]
+fn prints_the_tools_and_pins_them_until_one_changes() {
+    let described = |text: &str| listing(json!({"description": text}));
+    let mock =
+        Servers::mock(&json!([described("Finds pages."), described("Finds\u{1b}[8m more.")]));
+    let manifest = |path, tools: &Value| {
+        let spec =
+            json!({"mode": "external", "external": {"url": mock.url(0, path)}, "tools": tools});
+        resource("MCPServer", "docs", &spec)
+    };
+    let pinned = &parse(&probe(&["--pin"], &manifest("/0", &json!({}))).ok())["spec"]["tools"];
+    let digest = &pinned["approved"]["search"].as_str().unwrap()[..19];
+    let expected = format!(
+        "MCPServer/default/docs: Connected: it lists 1 tool\n  mock 1, MCP 2025-11-25\n  \
+         TOOL     DIGEST                DESCRIPTION\n  search   {digest}   Finds pages.\n"
+    );
+    assert_eq!(probe(&[], &manifest("/0", pinned)).ok(), expected);
+
+    let changed = probe(&[], &manifest("/1", pinned));
+    assert_eq!(changed.code, Some(1));
+    let parts = [r"Finds\u{1b}[8m more.", "U+001B", "[tools-invalid]", "(changed `search`)"];
+    assert_holds(&changed.stdout, &parts);
+}
+
+#[test]
+fn says_why_a_server_is_not_probed_and_fails_only_if_that_can_be_fixed() {
+    let local = server_at("docs", "http://127.0.0.1:1/mcp");
+    let output = mcp(&["probe", "-"], &local);
+    assert_holds(&output.stdout, &["NotProbed: it is on loopback; add --allow-loopback"]);
+    assert_holds(&output.failed(), &["host-forbidden", "spec.external.url"]);
+
+    let external = json!({"url": "http://127.0.0.1:1/mcp", "headersSecretRef": {"name": "auth"}});
+    let spec = json!({"mode": "external", "external": external});
+    let output = probe(&[], &resource("MCPServer", "docs", &spec));
+    assert_eq!(output.code, Some(1));
+    assert_holds(&output.stdout, &["NotProbed: there is no Secret `auth`"]);
+
+    let stdio = resource("MCPServer", "docs", &json!({"mode": "stdio", "stdio": {"command": "x"}}));
+    let stdio = stdio + &platform(&json!({"security": {"stdioNamespaces": ["default"]}}));
+    let report = parse(&probe(&["-o", "json"], &stdio).ok());
+    let server = &report["servers"][0];
+    assert_eq!((&server["reachable"], &server["reason"]), (&json!(null), &json!("NotProbed")));
+    assert_holds(&probe(&["--pin"], &stdio).failed(), &["no tools to pin"]);
+    assert_holds(&probe(&[], &platform(&json!({}))).failed(), &["found no MCPServer"]);
+}
