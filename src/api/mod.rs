@@ -24,5 +24,6 @@ pub use mcp_server::*;
 pub use names::*;
 pub use parse::{Unreadable, parse};
 pub use platform_config::*;
+pub use schema::ENTRIES;
 pub use secret_ref::*;
 pub use tools::*;

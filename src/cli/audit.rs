@@ -122,9 +122,8 @@ impl Command {
             for Audited { id, findings, .. } in
                 audited.iter().filter(|object| !object.findings.is_empty())
             {
-                let line = |finding: &Finding| {
-                    format!("  {}: {finding}\n", finding.rule.severity().as_str())
-                };
+                let line =
+                    |finding: &Finding| format!("  {}: {finding}\n", finding.severity.as_str());
                 print(format_args!("\n{id}\n{}", findings.iter().map(line).collect::<String>()))?;
             }
             let denied = audited.iter().filter(|object| object.is_denied()).count();

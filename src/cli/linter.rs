@@ -17,7 +17,7 @@ use crate::{
     policy::{self, Credentials, Finding, SECRET_INVALID, Severity},
     render::{Base, BaseError},
     text::quoted,
-    yaml::{self, Dialect},
+    yaml::{self, Dialect, Node},
 };
 
 pub struct Linter<'a> {
@@ -51,7 +51,10 @@ impl<'a> Linter<'a> {
 
     pub fn check_chat_ui(&mut self, manifest: &Manifest) -> Option<ChatUiSpec> {
         let spec: ChatUiSpec = manifest.spec(Resource::ChatUi, &mut self.report)?;
-        self.admit(manifest, &self.evaluator.chat_ui(&manifest.id, &spec));
+        let written = manifest.node.get("spec").map(Node::to_value).unwrap_or_default();
+        let mut findings = policy::misspelled_fields(&written);
+        findings.extend(self.evaluator.chat_ui(&manifest.id, &spec));
+        self.admit(manifest, &findings);
         if let Some(reference) = spec.base_config_ref() {
             self.check_base(manifest, reference);
         }

@@ -99,6 +99,15 @@ impl Endpoint {
         &self.host
     }
 
+    pub fn port(&self) -> Option<u16> {
+        self.url.port_or_known_default()
+    }
+
+    /// The port, unless it is the scheme's default.
+    pub fn explicit_port(&self) -> Option<u16> {
+        self.url.port()
+    }
+
     pub fn path(&self) -> &str {
         self.url.path()
     }
@@ -126,7 +135,7 @@ impl Endpoint {
 
     /// The entry for `allowedAddresses`, unless the host is an IP that LibreChat refuses there.
     pub fn private_address(&self) -> Option<String> {
-        Some(format!("{}:{}", self.host.as_private_address()?, self.url.port_or_known_default()?))
+        Some(format!("{}:{}", self.host.as_private_address()?, self.port()?))
     }
 }
 

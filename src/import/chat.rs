@@ -162,11 +162,10 @@ fn report_unused(
     notes: &mut Vec<Note>,
 ) {
     let addresses: BTreeSet<_> = urls.iter().filter_map(Endpoint::private_address).collect();
+    let domains: BTreeSet<_> = urls.iter().flat_map(Domain::matching).collect();
     for entry in settings.entries() {
         let is_used = |text: &str| match &*entry.key {
-            "allowedDomains" => {
-                Domain::parse(text).is_ok_and(|domain| urls.iter().any(|url| domain.matches(url)))
-            }
+            "allowedDomains" => Domain::parse(text).is_ok_and(|domain| domains.contains(&domain)),
             _ => addresses.contains(&text.to_lowercase()),
         };
         if !matches!(&*entry.key, "allowedDomains" | "allowedAddresses") {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::note::{Level, Note};
 use crate::{
-    api::{ApiKeySource, AuthorizationType, UserVar},
+    api::{ApiKeySource, AuthorizationType, ENTRIES, UserVar},
     librechat::{Transport, schema::Shape},
     lint::Place,
     yaml::{Kind, Node},
@@ -109,6 +109,12 @@ impl Reader<'_> {
     }
 
     fn normalize(&mut self, shape: Shape, node: &Node, at: &Place) -> Result<Value, Note> {
+        // Refused before any work is done for each entry.
+        let size = node.entries().len() + node.items().len();
+        if size > ENTRIES {
+            let text = format!("this has {size} entries; an MCPServer takes {ENTRIES} at most");
+            return Err(Note::new(Level::Error, at, text));
+        }
         match (shape, &node.kind) {
             // The rule engine judges these, and the renderer fixes a title.
             (Shape::Title | Shape::Url(_), Kind::String(_)) => Ok(node.to_value()),

@@ -1,6 +1,6 @@
 //! Which URLs a file's own `mcpSettings` let LibreChat reach.
 
-use std::net::Ipv4Addr;
+use std::{cmp::Ordering, collections::BTreeSet, net::Ipv4Addr};
 
 use url::Url;
 
@@ -16,8 +16,10 @@ type InvalidEntry = (&'static str, &'static str);
 pub struct Allowlist {
     /// Whether `allowedDomains` has entries, even if none of them can match.
     strict: bool,
-    domains: Vec<Domain>,
-    addresses: Vec<(String, u16)>,
+    domains: BTreeSet<Domain>,
+    addresses: BTreeSet<(String, u16)>,
+    /// The ports of the addresses that are IPv4 ones.
+    ipv4_ports: BTreeSet<u16>,
 }
 
 /// How LibreChat comes to connect to a URL.
@@ -31,10 +33,14 @@ pub enum Route {
 impl Allowlist {
     pub fn of(config: &Node) -> Self {
         let texts = |key| entries(config, key).iter().filter_map(Node::as_str);
+        let addresses: BTreeSet<_> =
+            texts("allowedAddresses").filter_map(|t| parse_address(t).ok()).collect();
+        let ipv4 = addresses.iter().filter(|(host, _)| host.parse::<Ipv4Addr>().is_ok());
         Self {
+            ipv4_ports: ipv4.map(|(_, port)| *port).collect(),
             strict: texts("allowedDomains").next().is_some(),
             domains: texts("allowedDomains").filter_map(|text| Domain::parse(text).ok()).collect(),
-            addresses: texts("allowedAddresses").filter_map(|t| parse_address(t).ok()).collect(),
+            addresses,
         }
     }
 
@@ -60,15 +66,13 @@ impl Allowlist {
         let address = url.private_address()?;
         // A name is also let through if it resolves to a listed IP, which cannot be known here.
         let may_resolve_to_entry = url.host().name().is_some()
-            && self.addresses.iter().any(|(host, port)| {
-                host.parse::<Ipv4Addr>().is_ok() && address.ends_with(&format!(":{port}"))
-            });
+            && url.port().is_some_and(|port| self.ipv4_ports.contains(&port));
         (!self.lists_address(url) && !may_resolve_to_entry)
             .then(|| (problem, format!("add {address} to mcpSettings.allowedAddresses")))
     }
 
     pub fn lists_domain(&self, url: &Endpoint) -> bool {
-        self.domains.iter().any(|domain| domain.matches(url))
+        Domain::matching(url).iter().any(|domain| self.domains.contains(domain))
     }
 
     pub fn lists_address(&self, url: &Endpoint) -> bool {
@@ -83,6 +87,7 @@ pub fn entries<'a>(config: &'a Node, key: &str) -> &'a [Node] {
 }
 
 /// An entry of `allowedDomains`.
+#[derive(Eq)]
 pub struct Domain {
     scheme: Option<String>,
     host: String,
@@ -127,14 +132,44 @@ impl Domain {
         }
     }
 
-    /// A server is compared by its origin, which has no default port.
-    pub fn matches(&self, url: &Endpoint) -> bool {
+    /// Every entry that would match `url`. There are few, so a list of any length is searched quickly.
+    pub fn matching(url: &Endpoint) -> Vec<Self> {
         let host = url.host().to_string();
-        let below = without_www(&host).strip_suffix(&self.host);
-        below
-            .is_some_and(|below| below.is_empty() || (self.with_subdomains && below.ends_with('.')))
-            && self.scheme.as_ref().is_none_or(|scheme| scheme == url.scheme())
-            && self.port.is_none_or(|port| url.origin().ends_with(&format!(":{port}")))
+        let host = without_www(&host);
+        let parents = host.match_indices('.').map(|(dot, _)| (&host[dot + 1..], true));
+        let mut entries = Vec::new();
+        for (host, with_subdomains) in [(host, false), (host, true)].into_iter().chain(parents) {
+            for scheme in [None, Some(url.scheme())] {
+                // LibreChat compares the origin, in which a default port is not written.
+                for port in [None, url.explicit_port()] {
+                    let (scheme, host) = (scheme.map(str::to_owned), host.to_owned());
+                    entries.push(Self { scheme, host, with_subdomains, port });
+                }
+            }
+        }
+        entries
+    }
+}
+
+/// Written by hand only so that a test can count the comparisons.
+impl Ord for Domain {
+    fn cmp(&self, other: &Self) -> Ordering {
+        #[cfg(test)]
+        tests::COMPARISONS.set(tests::COMPARISONS.get() + 1);
+        let key = |it: &'_ Self| (it.with_subdomains, it.port);
+        (&self.host, &self.scheme, key(self)).cmp(&(&other.host, &other.scheme, key(other)))
+    }
+}
+
+impl PartialOrd for Domain {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Domain {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
     }
 }
 
@@ -173,4 +208,31 @@ pub fn parse_address(entry: &str) -> Result<(String, u16), InvalidEntry> {
     let public =
         ("is no IP that LibreChat takes for private", "remove it, or list the host's name");
     accepted.then(|| (host.to_owned(), port)).ok_or(public)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use serde_json::json;
+
+    use super::*;
+    use crate::yaml;
+
+    thread_local! {
+        pub static COMPARISONS: Cell<usize> = const { Cell::new(0) };
+    }
+
+    #[test]
+    fn a_lookup_compares_a_url_with_few_entries_of_a_long_list() {
+        let domains: Vec<_> = (1..=10_000).map(|port| format!("docs.example.com:{port}")).collect();
+        let config = json!({"mcpSettings": {"allowedDomains": domains}}).to_string();
+        let allowlist = Allowlist::of(&yaml::librechat_document(&config).unwrap());
+        for (port, is_listed) in [(10_000, true), (10_001, false)] {
+            let url = Endpoint::parse(&format!("https://docs.example.com:{port}")).unwrap();
+            COMPARISONS.set(0);
+            assert_eq!(allowlist.lists_domain(&url), is_listed);
+            assert!((1..1000).contains(&COMPARISONS.get()), "{}", COMPARISONS.get());
+        }
+    }
 }

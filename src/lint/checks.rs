@@ -66,7 +66,7 @@ pub const FIELD_UNKNOWN: Rule = Rule::lint(
     "field-unknown",
     "Every field is one that the resource has",
     "kubectl refuses an unknown field, and other clients lose it. A ChatUI keeps unknown \
-             fields, so there only a likely misspelling is reported, as a warning.",
+             fields, so the rule `field-misspelled` covers it instead.",
     [
         server!("{mode: external, external: {url: 'http://docs/mcp', timeout: 90000}}"),
         server!("{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 90000}}"),

@@ -1,6 +1,6 @@
 //! Checks a librechat.yaml for what makes LibreChat exit, and for what it silently ignores.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     checks::{
@@ -23,6 +23,9 @@ use crate::{
     text::{likely_meant, nearest, quoted},
     yaml::{Entry, Kind, Node},
 };
+
+/// How many declared variables an unknown placeholder is compared with, to suggest one.
+const MOST_SUGGESTIONS: usize = 20;
 
 /// Of the values, only `version`, `mcpServers` and `mcpSettings` are judged.
 pub fn check_config(config: &Node) -> Vec<Finding> {
@@ -205,7 +208,8 @@ fn incomplete_settings(server: &Node, at: &Place) -> Vec<Finding> {
 
 fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Finding>) {
     let declared = server.get("customUserVars").map_or(&[][..], Node::entries);
-    let known = || declared.iter().map(|entry| &*entry.key).chain(placeholder::built_in());
+    let known: BTreeSet<_> =
+        declared.iter().map(|entry| &*entry.key).chain(placeholder::built_in()).collect();
     for entry in
         server.entries().iter().filter(|e| EXPANDED.contains(&&*e.key) || &*e.key == "proxy")
     {
@@ -213,14 +217,14 @@ fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Finding>) {
             if let Some((problem, remedy)) = variables::fault(text) {
                 found.push(LIBRECHAT_UNEXPANDED.warning(at, problem, remedy));
             }
-            let is_expanded =
-                |name: &str| &*entry.key != "proxy" && known().any(|known| known == name);
+            let is_expanded = |name: &str| &*entry.key != "proxy" && known.contains(name);
             let Some(name) =
                 placeholder::scan(text).names.into_iter().find(|name| !is_expanded(name))
             else {
                 return;
             };
-            let remedy = match nearest(name, known()) {
+            let candidates = declared.iter().take(MOST_SUGGESTIONS).map(|entry| &*entry.key);
+            let remedy = match nearest(name, candidates.chain(placeholder::built_in())) {
                 Some(near) if &*entry.key != "proxy" => {
                     format!(
                         "declare it in customUserVars, or use a known one such as {{{{{near}}}}}"

@@ -18,7 +18,7 @@ use crate::{
     api::{self, McpServer},
     policy::Finding,
     text::{likely_meant, nearest, quoted},
-    yaml::{Entry, Kind, Node},
+    yaml::{Kind, Node},
 };
 
 static SCHEMAS: LazyLock<[Value; 3]> = LazyLock::new(|| {
@@ -98,10 +98,7 @@ fn check_object(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding
         let value = match known {
             Some(_) if entry.value.is_null() => continue,
             Some(field) => check(field, &entry.value, &at.value(entry), found),
-            None if keeps_unknown_fields(schema) => {
-                found.extend(misspelled(schema, node, entry, at));
-                entry.value.to_value()
-            }
+            None if keeps_unknown_fields(schema) => entry.value.to_value(),
             None => {
                 let meant = likely_meant(&entry.key, field_names(schema));
                 let meant = meant.or_else(|| nearest(&entry.key, field_names(schema)));
@@ -117,13 +114,6 @@ fn check_object(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding
 
 fn keeps_unknown_fields(schema: &Value) -> bool {
     schema["x-kubernetes-preserve-unknown-fields"] == true || schema.get("properties").is_none()
-}
-
-fn misspelled(schema: &Value, parent: &Node, entry: &Entry, at: &Place) -> Option<Finding> {
-    let meant =
-        likely_meant(&entry.key, field_names(schema)).filter(|name| parent.get(name).is_none())?;
-    let remedy = format!("did you mean `{meant}`?");
-    Some(FIELD_UNKNOWN.warning(&at.key(entry), "this field is kept and ignored", remedy))
 }
 
 fn field_names(schema: &Value) -> impl Iterator<Item = &str> {

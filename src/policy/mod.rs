@@ -34,7 +34,8 @@ pub use finding::Finding;
 pub use resolved::{Auth, Connection, Key, Process, Proxy, Remote, Resolved, SignIn};
 pub use rule::{Class, ExampleKind, Given, Rule, Severity};
 pub use rules::{
-    RULES, SecretAccess, secret_access, server_name_problem, unreadable, unwired_references,
+    RULES, SecretAccess, misspelled_fields, secret_access, server_name_problem, unreadable,
+    unwired_references,
 };
 pub use secret_use::{SecretUse, secret_uses};
 pub use settings::{SETTING_UNUSABLE, check_settings};

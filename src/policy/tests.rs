@@ -43,13 +43,14 @@ fn server_findings(given: Given, spec: &str) -> Vec<Finding> {
 }
 
 fn chat_ui_findings(given: Given, spec: &str) -> Vec<Finding> {
+    let misspelled = misspelled_fields(&read(spec));
     let (spec, server) = (read(spec), read(&external("url: 'http://docs/mcp'")));
     with_facts(given, |facts| {
         let wiring = wire(&spec, &Chat::new(&spec, facts), |name| {
             let exists = matches!(given, Given::OnlyServer(only) if only == name);
             exists.then(|| resolve(name, &server, facts).accepted)
         });
-        [check_chat_ui(&spec, facts), unwired_references(&spec, &wiring)].concat()
+        [misspelled, check_chat_ui(&spec, facts), unwired_references(&spec, &wiring)].concat()
     })
 }
 
@@ -77,6 +78,7 @@ const EXAMPLE_FIELDS: &str = "
     placeholder-unknown spec.external.headers[X-User]
     server-name spec.serverName
     ingress-host spec.ingress.host
+    field-misspelled spec.mcpRef
     value-invalid spec.external.timeoutMs
     tool-pattern spec.tools.deny[0]
     tool-digest spec.tools.approved[search]

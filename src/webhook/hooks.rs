@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     api::{AdmissionMode, ChatUiSpec, McpServerSpec, Unreadable, parse},
-    policy::{self, Facts, Finding, SecretAccess, SecretUse},
+    policy::{self, Facts, Finding, SecretAccess, SecretUse, Severity},
 };
 
 pub struct Hooks {
@@ -126,18 +126,24 @@ impl Hooks {
         facts: Facts<'_>,
     ) -> Result<Checked, Unreadable> {
         let spec = parse::<ChatUiSpec>(object.spec())?;
+        let mut findings = policy::misspelled_fields(&parse(object.spec())?);
+        // A field that is already stored may be another operator's, whose updates must go on.
+        let stored = policy::misspelled_fields(&old_spec(request).unwrap_or_default());
+        for finding in findings.iter_mut().filter(|finding| stored.contains(finding)) {
+            finding.severity = Severity::Warning;
+        }
         // The parsed specs are also equal if only another operator's fields have changed.
         if old_spec(request).as_ref() == Some(&spec) {
-            return Ok(Checked::default());
+            return Ok(Checked { findings, stored: Vec::new() });
         }
-        let mut findings = policy::check_chat_ui(&spec, facts);
+        findings.extend(policy::check_chat_ui(&spec, facts));
         let (unwired, outcome) = self.references.check(&spec, facts).await;
         findings.extend(unwired);
         if let Err(error) = outcome {
             tracing::warn!(error = format!("{error:#}"), "cannot read a ChatUI's servers");
             self.metrics.count_failure(Failure::ServerLookup);
         }
-        // ChatUI errors always deny an update, even if the stored object has them too.
+        // Other ChatUI errors always deny an update, even if the stored object has them too.
         Ok(Checked { findings, stored: Vec::new() })
     }
 }

@@ -100,8 +100,8 @@ impl Metrics {
         mode: AdmissionMode,
     ) {
         self.reviews.get_or_create(&review_labels(kind, outcome)).inc();
-        for Finding { rule, .. } in findings {
-            let severity = rule.severity().as_str();
+        for Finding { rule, severity, .. } in findings {
+            let severity = severity.as_str();
             let labels = [("rule", rule.id), ("severity", severity), ("mode", mode.as_str())];
             self.findings.get_or_create(&labels).inc();
         }

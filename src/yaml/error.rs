@@ -2,6 +2,8 @@
 
 /// The largest text that is read.
 pub const MAX_BYTES: usize = 32 << 20;
+/// The most values in one document. In memory, each takes up to 300 bytes however short its text is.
+pub const MAX_VALUES: usize = 1_000_000;
 /// The deepest nesting of lists and mappings.
 pub const MAX_DEPTH: usize = 64;
 
@@ -38,6 +40,8 @@ pub enum Cause {
     SecondDocument,
     #[error("the text is larger than {} MiB", MAX_BYTES >> 20)]
     TooLarge,
+    #[error("the document has more than {MAX_VALUES} values")]
+    TooManyValues,
     #[error("values are nested more than {MAX_DEPTH} deep")]
     TooDeep,
     #[error("aliases expand without end, or to many times the text's size")]
@@ -58,6 +62,7 @@ impl Cause {
             Self::NotFinite => "write a finite one, or quote it",
             Self::SecondDocument => "LibreChat reads one, so remove the ---",
             Self::TooLarge => "split it",
+            Self::TooManyValues => "split it into several documents",
             Self::TooDeep => "flatten them",
             Self::Aliases => "write the values out",
         }

@@ -8,7 +8,7 @@ use serde_saphyr::granit_parser::{
 };
 
 use super::{
-    error::{Cause, Error, MAX_BYTES, MAX_DEPTH, line_at},
+    error::{Cause, Error, MAX_BYTES, MAX_DEPTH, MAX_VALUES, line_at},
     node::{Entry, Kind, Node, Span},
     scalar::Dialect,
 };
@@ -37,6 +37,7 @@ pub fn documents(text: &str, dialect: Dialect) -> impl Iterator<Item = Result<Do
         base: 0,
         parts,
         anchors: HashMap::new(),
+        values: 0,
         alias_budget: ALIAS_BYTES + 4 * text.len(),
         cause: None,
         counted: (0, 1),
@@ -85,6 +86,8 @@ struct Reader<'a> {
     parts: vec::IntoIter<Span>,
     anchors: HashMap<usize, Node>,
     alias_budget: usize,
+    /// How many values the current document has so far.
+    values: usize,
     cause: Option<(usize, Cause)>,
     /// An offset and its line, so that many faulty documents do not each count from the top.
     counted: (usize, usize),
@@ -103,6 +106,7 @@ impl<'a> Reader<'a> {
                 }
                 (Event::DocumentStart(..), span) => {
                     self.anchors.clear();
+                    self.values = 0;
                     let first = self.next()?;
                     let root = self.node(first, 0)?;
                     return Ok(Some(Document {
@@ -156,6 +160,15 @@ impl<'a> Reader<'a> {
 
     fn note(&mut self, span: &Span, cause: Cause) {
         self.cause.get_or_insert((span.start, cause));
+    }
+
+    /// A list's item or a mapping's value.
+    fn value(&mut self, event: (Event<'a>, Span), depth: usize) -> Result<Node, Error> {
+        self.values += 1;
+        if self.values > MAX_VALUES {
+            return Err(Error::at(self.text, event.1.start, Cause::TooManyValues));
+        }
+        self.node(event, depth)
     }
 
     fn node(&mut self, (event, span): (Event<'a>, Span), depth: usize) -> Result<Node, Error> {
@@ -221,7 +234,7 @@ impl<'a> Reader<'a> {
         loop {
             match self.next()? {
                 (Event::SequenceEnd, _) => return Ok(Kind::List(items.into())),
-                item => items.push(self.node(item, depth)?),
+                item => items.push(self.value(item, depth)?),
             }
         }
     }
@@ -237,7 +250,7 @@ impl<'a> Reader<'a> {
             let key_span = first.1.clone();
             let key = self.node(first, depth)?;
             let next = self.next()?;
-            let value = self.node(next, depth)?;
+            let value = self.value(next, depth)?;
             if merges {
                 self.merge(&mut map, &value, &key_span);
                 continue;

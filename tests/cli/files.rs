@@ -124,6 +124,24 @@ fn refuses_a_file_past_a_limit() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_list_of_30_mb_is_refused_within_200_mb_of_memory() {
+    let folder = Folder::new();
+    folder.write("list", "- 0\n".repeat(7_500_000));
+    let mut limited = Command::new("bash");
+    limited.args([
+        "-c",
+        r#"ulimit -d 200000 && exec "$@""#,
+        "-",
+        env!("CARGO_BIN_EXE_kubectl-mcp"),
+        "lint",
+    ]);
+    let output = run(limited.arg(folder.path("list")), "");
+    assert_eq!(output.code, Some(1), "{}", output.stderr);
+    assert_holds(&output.stdout, &["[yaml-invalid]", "more than 1000000 values", "list:1000001"]);
+}
+
 #[test]
 fn cannot_run_on_what_it_cannot_read() {
     let folder = Folder::new();

@@ -215,6 +215,20 @@ fn leaves_out_and_names_a_server_that_it_cannot_carry_over() {
 }
 
 #[test]
+fn too_many_headers_are_refused_before_any_of_them_is_converted() {
+    let notes = |count: usize| {
+        let headers: Vec<_> = (0..count).map(|index| format!("X-{index}: '${{HOST}}'")).collect();
+        import_servers(&format!("a: {{url: 'http://a', headers: {{{}}}}}", headers.join(", ")))
+            .stderr
+    };
+    let converted = |notes: &str| notes.matches("mcpServers.a.headers.X-").count();
+    assert_eq!(converted(&notes(20)), 20);
+    let refused = notes(20_000);
+    assert_holds(&refused, &["error: mcpServers.a.headers", "20000 entries", "256 at most"]);
+    assert_eq!(converted(&refused), 0);
+}
+
+#[test]
 fn reports_whatever_it_drops_changes_or_lacks() {
     for (entry, note) in [
         ("command: a", "a.args: is missing, and is rendered empty"),

@@ -108,10 +108,10 @@ fn refuses_what_the_schema_refuses() {
 }
 
 #[test]
-fn warns_of_a_misspelling_in_a_chat_ui_and_not_of_another_operators_fields() {
+fn refuses_a_misspelling_in_a_chat_ui_and_not_another_operators_fields() {
     let chat = resource("ChatUI", "chat", &json!({"mcpRef": [], "gateway": {}, "mongo": 1}));
     let findings = lint(&chat);
-    assert_eq!(brief(&findings), ["2 warning field-unknown spec.mcpRef"]);
+    assert_eq!(brief(&findings), ["2 error field-misspelled spec.mcpRef"]);
     assert_holds(&findings[0].message, &["`mcpRefs`"]);
 }
 
@@ -159,6 +159,27 @@ fn checks_the_secrets_that_it_is_given_and_misses_no_other() {
     let refused = with("stringData: {X-Key: 'hunter2 {{X}}'}");
     assert_eq!(brief(&refused), found("error"));
     assert!(!refused[0].message.contains("hunter2"));
+}
+
+#[test]
+fn a_missing_or_invalid_secret_hides_no_other() {
+    let external = json!({
+        "url": "http://docs/mcp",
+        "headersSecretRef": {"name": "elsewhere"},
+        "proxySecretRef": {"name": "proxy", "key": "url"},
+        "apiKey": {"source": "admin", "authorizationType": "bearer", "secretRef": {"name": "key", "key": "key"}},
+    });
+    let mut text =
+        resource("MCPServer", "docs", &json!({"mode": "external", "external": external}));
+    for name in ["proxy", "key"] {
+        text +=
+            &format!("---\nkind: Secret\nmetadata: {{name: {name}}}\nstringData: {{other: a}}\n");
+    }
+    let expected = ["proxySecretRef", "apiKey.secretRef"];
+    assert_eq!(
+        brief(&lint(&text)),
+        expected.map(|field| format!("2 error secret-invalid spec.external.{field}"))
+    );
 }
 
 #[test]

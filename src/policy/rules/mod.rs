@@ -5,6 +5,7 @@ mod auth;
 mod limits;
 mod lookups;
 mod shape;
+mod spelling;
 mod templates;
 mod tools;
 mod urls;
@@ -15,6 +16,7 @@ pub(super) use limits::LICENSE_CATALOG;
 pub(super) use lookups::SECRET_ACCESS;
 pub use lookups::{SecretAccess, secret_access, unreadable, unwired_references};
 pub use shape::server_name_problem;
+pub use spelling::misspelled_fields;
 pub(super) use urls::{URL_CREDENTIALS, is_ingress_host};
 pub(super) use values::is_env_name;
 
@@ -36,6 +38,7 @@ pub static RULES: &[Rule] = &[
     templates::PLACEHOLDER_UNKNOWN,
     shape::SERVER_NAME,
     urls::INGRESS_HOST,
+    spelling::FIELD_MISSPELLED,
     values::VALUE_INVALID,
     tools::TOOL_PATTERN,
     tools::TOOL_DIGEST,

@@ -25,6 +25,22 @@ fn keeps_the_fields_of_another_operator() {
 }
 
 #[test]
+fn denies_a_new_misspelling_of_our_fields_and_only_warns_of_a_stored_one() {
+    let cluster = Cluster::exclusive();
+    let team = cluster.namespace();
+    team.apply(chat_ui("ui", &[""; 0]));
+    let patch = |spec| cluster.api.patch(&team.path("ChatUI", "ui"), &json!({"spec": spec}));
+    let typo = json!({"mcpRef": [{"name": "docs"}], "ssl": true});
+    assert_eq!(patch(typo.clone()).denied(), [("spec.mcpRef", "field-misspelled")]);
+
+    cluster.set_platform(json!({"admission": {"mode": "audit"}}));
+    patch(typo).ok();
+    cluster.remove_platform();
+    let reply = patch(json!({"ssl": false}));
+    assert_eq!((reply.code, reply.warned()), (200, vec!["field-misspelled"]));
+}
+
+#[test]
 fn warns_of_each_reference_that_will_not_be_wired() {
     let team = Cluster::shared().namespace();
     let mut twin = good_server("twin");
