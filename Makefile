@@ -45,8 +45,9 @@ bench-websearch: ## Measure mcp-websearch's time and memory on local pages
 	node tests/websearch/bench.mjs $(or $(CARGO_TARGET_DIR),target)/release/mcp-websearch \
 	  $(or $(MCP_GATE_TOOLS_DIR),.tools)/models
 
-check: check-generated ## Check formatting, lints and generated files
+check: check-generated ## Check formatting, imports, lints and generated files
 	cargo fmt --check
+	node tests/imports.mjs src
 	cargo clippy --locked --all-targets --all-features -- -D warnings
 	cargo clippy --locked --test pods --all-features -- -D warnings
 	tools=$$(tests/stack/tools.sh shellcheck) && "$$tools/shellcheck" .ci/run $$(find certs manifests tests -name '*.sh')

@@ -1,40 +1,28 @@
-//! What the passes of one term share, and how a pass reads its inputs.
+//! What the controllers share while this replica leads.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fmt::Debug,
     sync::Arc,
 };
 
-use anyhow::Context as _;
 use k8s_openapi::{
-    NamespaceResourceScope,
-    api::{
-        apps::v1::Deployment,
-        core::v1::{ConfigMap, Secret},
-    },
+    NamespaceResourceScope, api::core::v1::Namespace, apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
-use kube::{Api, Client, Resource};
+use kube::{Api, Client, Resource, ResourceExt, api::ApiResource};
 use parking_lot::{Mutex, RwLock};
-use serde::de::DeserializeOwned;
 use tokio_util::task::TaskTracker;
 
 use super::{
-    Options,
-    cache::{Cache, Key},
-    cluster::Cluster,
+    dependencies::{Dependency, DependencyIndex, Dependent},
+    effective_config::EffectiveConfig,
+    informer::Informer,
     metrics::Metrics,
-    queue::Queue,
-    readers::{Input, Reader, Readers},
-    reports::Reports,
-    rollout::Bursts,
-    standing::Standing,
+    options::Options,
 };
 use crate::{
-    api::{ChatUi, McpServer},
-    policy::{self, Reason, Resolved, Secrets, Unwired},
-    render::Wired,
-    runtime::stored::Stored,
+    api::{ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig},
+    license::Installed,
+    runtime::{stored::Stored, tolerant::MetadataOnly},
 };
 
 pub struct Context {
@@ -42,52 +30,43 @@ pub struct Context {
     pub options: Arc<Options>,
     pub metrics: Arc<Metrics>,
 
-    pub servers: Cache<Arc<Stored<McpServer>>>,
-    pub chat_uis: Cache<Arc<Stored<ChatUi>>>,
-    /// Of these kinds we keep only a mark that changes with the object, and fetch on demand.
-    pub secrets: Cache<String>,
-    pub config_maps: Cache<String>,
-    pub deployments: Cache<String>,
+    pub servers: Informer<Stored<McpServer>>,
+    pub chat_uis: Informer<Stored<ChatUi>>,
+    /// While there is no PlatformConfig this holds a placeholder without a uid, because the license
+    /// and the catalog must be reconciled all the same.
+    pub platform_config: Informer<Stored<PlatformConfig>>,
+    /// The namespaces whose policy report is due.
+    pub reports: Informer<MetadataOnly<Namespace>>,
+    pub license: Mutex<Installed>,
 
-    /// For each scope, its watches that have not yet listed everything.
+    /// For each watched scope, the watches that have not finished their initial list.
     pub syncing: BTreeMap<Option<String>, TaskTracker>,
+    pub dependencies: Mutex<DependencyIndex>,
 
-    pub server_queue: Queue<Key>,
-    pub chat_ui_queue: Queue<Key>,
-    readers: Mutex<Readers>,
-
-    pub cluster: Cluster,
-    pub standing: RwLock<Arc<Standing>>,
-    /// The catalog keys whose release has been available.
-    pub available: RwLock<BTreeSet<String>>,
-    pub bursts: Bursts,
-    pub reports: Reports,
+    pub effective_config: RwLock<Arc<EffectiveConfig>>,
+    /// The keys of the catalog entries that have been available.
+    pub available_catalog: RwLock<BTreeSet<String>>,
+    /// The policy report CRDs that the cluster has, the preferred one first.
+    pub report_formats: RwLock<Vec<ApiResource>>,
 }
 
 impl Context {
     pub fn new(client: Client, options: Arc<Options>, metrics: Arc<Metrics>) -> Self {
+        let syncing = options.scopes.iter().map(|scope| (scope.clone(), TaskTracker::new()));
         Self {
-            syncing: options
-                .scopes
-                .iter()
-                .map(|scope| (scope.clone(), TaskTracker::new()))
-                .collect(),
+            syncing: syncing.collect(),
             client,
             options,
             metrics,
-            servers: Cache::default(),
-            chat_uis: Cache::default(),
-            secrets: Cache::default(),
-            config_maps: Cache::default(),
-            deployments: Cache::default(),
-            server_queue: Queue::new("mcpserver"),
-            chat_ui_queue: Queue::new("chatui"),
-            readers: Mutex::default(),
-            cluster: Cluster::new(),
-            standing: RwLock::default(),
-            available: RwLock::default(),
-            bursts: Bursts::default(),
-            reports: Reports::new(),
+            servers: Informer::default(),
+            chat_uis: Informer::default(),
+            platform_config: Informer::default(),
+            reports: Informer::default(),
+            license: Mutex::new(Installed::Absent),
+            dependencies: Mutex::default(),
+            effective_config: RwLock::default(),
+            available_catalog: RwLock::default(),
+            report_formats: RwLock::default(),
         }
     }
 
@@ -102,124 +81,46 @@ impl Context {
         }
     }
 
-    /// Judged by a cache that is half filled, servers and Secrets would seem to be missing.
+    /// Wait for this before reconciling in a namespace, or its existing servers would look deleted.
     pub fn has_synced(&self, namespace: &str) -> bool {
         self.syncing.get(&Some(namespace.into())).is_none_or(TaskTracker::is_empty)
     }
 
-    pub fn standing(&self) -> Arc<Standing> {
-        self.standing.read().clone()
+    pub fn effective_config(&self) -> Arc<EffectiveConfig> {
+        self.effective_config.read().clone()
     }
 
-    pub fn wake_readers_of(&self, input: &Input) {
-        for reader in self.readers.lock().of(input) {
-            match reader {
-                Reader::Server(key) => self.server_queue.add(key.clone()),
-                Reader::ChatUi(key) => self.chat_ui_queue.add(key.clone()),
+    pub fn requeue_dependents(&self, dependency: &Dependency) {
+        for dependent in self.dependencies.lock().dependents_of(dependency) {
+            match dependent {
+                Dependent::Server(key) => self.servers.requeue(key),
+                Dependent::ChatUi(key) => self.chat_uis.requeue(key),
             }
         }
     }
 
-    pub fn wake_all(&self) {
-        for key in self.servers.select(None, |key, _| Some(key.clone())) {
-            self.server_queue.add(key);
+    pub fn requeue_platform_config(&self) {
+        self.platform_config.requeue(&NamespacedName::new("", PLATFORM_CONFIG_NAME));
+    }
+
+    pub fn requeue_report(&self, namespace: &str) {
+        if !self.report_formats.read().is_empty() {
+            let metadata = ObjectMeta { name: Some(namespace.into()), ..ObjectMeta::default() };
+            self.reports.apply(metadata.into());
         }
-        for key in self.chat_uis.select(None, |key, _| Some(key.clone())) {
-            self.chat_ui_queue.add(key);
-        }
-        self.reports.wake_all(self);
     }
 
-    pub fn begin(&self, reader: Reader) -> Pass<'_> {
-        self.readers.lock().forget(&reader);
-        Pass { context: self, standing: self.standing(), reader }
-    }
-}
-
-/// One pass over one object. What it reads through these methods wakes it again when that changes.
-pub struct Pass<'a> {
-    pub context: &'a Context,
-    pub standing: Arc<Standing>,
-    reader: Reader,
-}
-
-impl Pass<'_> {
-    pub fn key(&self) -> &Key {
-        let (Reader::Server(key) | Reader::ChatUi(key)) = &self.reader;
-        key
+    pub fn requeue_reports(&self) {
+        let servers = self.servers.list(|_| true).into_iter().filter_map(|it| it.namespace());
+        let chat_uis = self.chat_uis.list(|_| true).into_iter().filter_map(|it| it.namespace());
+        let namespaces: BTreeSet<_> = servers.chain(chat_uis).collect();
+        namespaces.iter().for_each(|namespace| self.requeue_report(namespace));
     }
 
-    /// For the object's own namespace.
-    pub fn api<K>(&self) -> Api<K>
-    where
-        K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
-    {
-        self.context.api(Some(&self.key().namespace))
-    }
-
-    fn depend_on(&self, input: fn(Key) -> Input, name: &str) -> Key {
-        let key = Key::new(&self.key().namespace, name);
-        self.context.readers.lock().record(&self.reader, input(key.clone()));
-        key
-    }
-
-    pub fn server(&self, name: &str) -> Option<Arc<Stored<McpServer>>> {
-        self.context.servers.get(&self.depend_on(Input::Server, name))
-    }
-
-    pub async fn secret(&self, name: &str) -> anyhow::Result<Option<Secret>> {
-        self.fetch(&self.context.secrets, self.depend_on(Input::Secret, name)).await
-    }
-
-    pub async fn config_map(&self, name: &str) -> anyhow::Result<Option<ConfigMap>> {
-        self.fetch(&self.context.config_maps, self.depend_on(Input::ConfigMap, name)).await
-    }
-
-    pub async fn deployment(&self, name: &str) -> anyhow::Result<Option<Deployment>> {
-        self.fetch(&self.context.deployments, self.depend_on(Input::Deployment, name)).await
-    }
-
-    /// Asks only for a name that the watch has seen, so a user's text never shapes a request.
-    async fn fetch<K>(&self, cache: &Cache<String>, key: Key) -> anyhow::Result<Option<K>>
-    where
-        K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
-        K: Clone + Debug + DeserializeOwned,
-    {
-        if cache.get(&key).is_none() {
-            return Ok(None);
-        }
-        let object = self.api().get_opt(&key.name).await;
-        object.with_context(|| format!("cannot read {} {key}", K::kind(&())))
-    }
-
-    /// Gathers what an accepted server needs before it can be wired.
-    pub async fn prepare(
-        &self,
-        stored: &Stored<McpServer>,
-        server: Resolved,
-    ) -> anyhow::Result<Result<Wired, Unwired>> {
-        if let Some(entry) = server.catalog {
-            self.context.readers.lock().record(&self.reader, Input::Release(entry.key));
-            if !self.context.available.read().contains(entry.key) {
-                let message = format!(
-                    "the bundled server is starting; `kubectl get pods -n {}` shows how far it is",
-                    crate::catalog::NAMESPACE
-                );
-                return Ok(Err(Unwired::new(Reason::CatalogDeploying, message)));
-            }
-        }
-        let mut secrets = Secrets::new();
-        for named in stored.spec.iter().flat_map(policy::secret_uses) {
-            if !secrets.contains_key(named.name)
-                && let Some(secret) = self.secret(named.name).await?
-            {
-                secrets.insert(named.name.into(), secret);
-            }
-        }
-        let wire = |facts| Wired::new(server.clone(), &secrets, facts);
-        let namespace = &self.key().namespace;
-        Ok(wire(self.standing.facts(namespace)).or_else(|unwired| {
-            self.standing.retained_facts(stored).and_then(|facts| wire(facts).ok()).ok_or(unwired)
-        }))
+    /// Everything that teams own.
+    pub fn requeue_all(&self) {
+        self.chat_uis.requeue_all();
+        self.servers.requeue_all();
+        self.requeue_reports();
     }
 }

@@ -1,4 +1,4 @@
-//! The reconciler's metrics. Only the leader reports on objects, so that sums over replicas hold.
+//! The reconciler's metrics. Only the leader reports on objects, so sums over replicas are right.
 
 use std::{sync::atomic::AtomicI64, time::Duration};
 
@@ -20,8 +20,8 @@ use crate::{
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
 pub struct Metrics {
-    passes: Family<Labels<2>, Counter>,
-    pass_duration: Family<Labels<1>, Histogram, fn() -> Histogram>,
+    reconciles: Family<Labels<2>, Counter>,
+    reconcile_duration: Family<Labels<1>, Histogram, fn() -> Histogram>,
     leader: Gauge,
     servers: Family<Labels<1>, Gauge>,
     unwired_references: Gauge,
@@ -32,8 +32,8 @@ pub struct Metrics {
 impl Metrics {
     pub fn new(registry: &mut Registry) -> Self {
         let metrics = Self {
-            passes: Family::default(),
-            pass_duration: Family::new_with_constructor(|| {
+            reconciles: Family::default(),
+            reconcile_duration: Family::new_with_constructor(|| {
                 Histogram::new(exponential_buckets(0.001, 4.0, 8))
             }),
             leader: Gauge::default(),
@@ -42,17 +42,18 @@ impl Metrics {
             license_state: Family::default(),
             license_expiry: Gauge::default(),
         };
-        registry.register("reconciliations", "Passes, by their result", metrics.passes.clone());
+        registry.register("reconciliations", "Reconciles, by result", metrics.reconciles.clone());
         registry.register("leader", "1 on the replica that leads", metrics.leader.clone());
         registry.register("servers", "MCPServers, by phase", metrics.servers.clone());
         let unwired = metrics.unwired_references.clone();
         registry.register("unwired_references", "References that ChatUIs leave out", unwired);
         let state = metrics.license_state.clone();
         registry.register("license_state", "1 for the state that the license is in", state);
-        let (duration, expiry) = (metrics.pass_duration.clone(), metrics.license_expiry.clone());
+        let (duration, expiry) =
+            (metrics.reconcile_duration.clone(), metrics.license_expiry.clone());
         registry.register_with_unit(
             "reconcile_duration",
-            "Time of a pass",
+            "Duration of a reconcile",
             Unit::Seconds,
             duration,
         );
@@ -61,11 +62,11 @@ impl Metrics {
         metrics
     }
 
-    pub fn begin_term(&self) {
+    pub fn start_leading(&self) {
         self.leader.set(1);
     }
 
-    pub fn end_term(&self) {
+    pub fn stop_leading(&self) {
         self.leader.set(0);
         self.servers.clear();
         self.unwired_references.set(0);
@@ -73,13 +74,15 @@ impl Metrics {
         self.license_expiry.set(0);
     }
 
-    pub fn count_pass(&self, controller: &'static str, is_success: bool, took: Duration) {
+    pub fn count_reconcile(&self, controller: &'static str, is_success: bool, took: Duration) {
         let result = if is_success { "success" } else { "error" };
-        self.passes.get_or_create(&[("controller", controller), ("result", result)]).inc();
-        self.pass_duration.get_or_create(&[("controller", controller)]).observe(took.as_secs_f64());
+        self.reconciles.get_or_create(&[("controller", controller), ("result", result)]).inc();
+        self.reconcile_duration
+            .get_or_create(&[("controller", controller)])
+            .observe(took.as_secs_f64());
     }
 
-    /// `sign` is 1 for a status that has come, and -1 for one that has gone.
+    /// `sign` is 1 to add a status to the gauge, and -1 to take it out.
     pub fn count_server(&self, status: &McpServerStatus, sign: i64) {
         if let Some(phase) = status.phase {
             self.servers.get_or_create(&[("phase", phase.as_str())]).inc_by(sign);

@@ -1,6 +1,4 @@
-//! Writes a status if it differs, and an Event for each condition that has changed.
-
-use std::fmt::Debug;
+//! Writes a status if it differs, and records an Event for each condition that has changed.
 
 use anyhow::Context as _;
 use jiff::Timestamp;
@@ -8,35 +6,42 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use kube::{
     Api, Client, Resource, ResourceExt,
     api::{Patch, PatchParams},
+    core::object::{HasSpec, HasStatus},
     runtime::events::{Event, EventType, Recorder},
 };
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 use serde_json::json;
 
-use super::MANAGER;
-use crate::api::{ChatUiStatus, McpServerStatus, PlatformConfigStatus};
+use super::{
+    informer::{Cached, Informer},
+    ownership::MANAGER,
+};
+use crate::{
+    api::{ChatUiStatus, McpServerStatus, PlatformConfigStatus},
+    runtime::stored::Stored,
+};
 
 /// The API server's limit on an Event's text.
 const NOTE_BYTES: usize = 1024;
 const MESSAGE_BYTES: usize = 4096;
 
-/// A condition as a pass finds it.
+/// A condition as a reconcile computes it, without its type and its timestamps.
 #[derive(Clone, Debug)]
-pub struct State {
-    holds: bool,
+pub struct DesiredCondition {
+    pub is_met: bool,
     pub reason: &'static str,
     pub message: String,
-    /// The Event for entering this state, if it is worth one.
+    /// The Event to record when the condition changes to this status and reason.
     event: Option<EventType>,
 }
 
-impl State {
-    pub fn holds(reason: &'static str, message: impl Into<String>) -> Self {
-        Self { holds: true, reason, message: message.into(), event: Some(EventType::Normal) }
+impl DesiredCondition {
+    pub fn met(reason: &'static str, message: impl Into<String>) -> Self {
+        Self { is_met: true, reason, message: message.into(), event: Some(EventType::Normal) }
     }
 
-    pub fn fails(reason: &'static str, message: impl Into<String>) -> Self {
-        Self { holds: false, ..Self::holds(reason, message).with_warning() }
+    pub fn unmet(reason: &'static str, message: impl Into<String>) -> Self {
+        Self { is_met: false, ..Self::met(reason, message).with_warning() }
     }
 
     pub fn with_warning(self) -> Self {
@@ -47,19 +52,19 @@ impl State {
         Self { event: None, ..self }
     }
 
-    fn condition(
+    fn to_condition(
         &self,
         type_: &str,
         old: Option<&Condition>,
         generation: Option<i64>,
     ) -> Condition {
-        let status = if self.holds { "True" } else { "False" };
+        let status = if self.is_met { "True" } else { "False" };
         let since = old.filter(|old| old.status == status).map(|old| &old.last_transition_time);
         Condition {
             type_: type_.into(),
             status: status.into(),
             reason: self.reason.into(),
-            message: cut(&self.message, MESSAGE_BYTES).into(),
+            message: truncate(&self.message, MESSAGE_BYTES).into(),
             last_transition_time: since.cloned().unwrap_or(Time(Timestamp::now())),
             observed_generation: generation,
         }
@@ -88,68 +93,85 @@ impl Status for PlatformConfigStatus {
     }
 }
 
-/// `old` is the status of `object`, and `new` lacks only its conditions.
-pub async fn write<K, S: Status>(
-    api: Api<K>,
-    object: &K,
-    mut old: S,
-    mut new: S,
-    states: &[(&str, State)],
+/// `new` is the desired status without its conditions.
+pub async fn write<K>(
+    api: Api<Stored<K>>,
+    informer: &Informer<Stored<K>>,
+    object: &Stored<K>,
+    mut new: K::Status,
+    conditions: &[(&str, DesiredCondition)],
 ) -> anyhow::Result<()>
 where
-    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned,
+    K: HasSpec + HasStatus<Status: Status>,
+    Stored<K>: Cached,
 {
-    // Conditions of other types are another controller's.
+    // Conditions of other types belong to another controller, and are left out of the comparison.
+    let mut old = object.status.clone();
     let stored = std::mem::take(old.conditions());
     let mut transitions = Vec::new();
-    for (type_, state) in states {
+    for (type_, desired) in conditions {
         let before = stored.iter().find(|condition| condition.type_ == *type_);
-        let after = state.condition(type_, before, object.meta().generation);
+        let after = desired.to_condition(type_, before, object.metadata.generation);
         if before.is_none_or(|old| (&old.status, &old.reason) != (&after.status, &after.reason)) {
-            transitions.push(state);
+            transitions.push(desired);
         }
         old.conditions().extend(before.cloned());
         new.conditions().push(after);
     }
     if old == new {
+        informer.requeue_if_stale(object);
         return Ok(());
     }
 
     let name = object.name_any();
     let patch = Patch::Apply(json!({
-        "apiVersion": K::api_version(&()),
-        "kind": K::kind(&()),
-        // Fails if our copy is stale, so that no transition is announced twice.
+        "apiVersion": Stored::<K>::api_version(&()),
+        "kind": Stored::<K>::kind(&()),
+        // Fails if our copy is stale, so that no transition gets two Events.
         "metadata": {"name": name, "resourceVersion": object.resource_version()},
         "status": new,
     }));
-    match api.patch_status(&name, &PatchParams::apply(MANAGER).force(), &patch).await {
+    informer.expect_status_write(object);
+    let written = api.patch_status(&name, &PatchParams::apply(MANAGER).force(), &patch).await;
+    if !written.as_ref().is_ok_and(|now| now.resource_version() != object.resource_version()) {
+        informer.requeue_if_stale(object);
+    }
+    match written {
         Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(()),
         written => written.context("cannot write the status")?,
     };
-    for state in transitions {
-        announce(api.clone().into_client(), object, state).await;
+    let client = api.into_client();
+    for desired in transitions {
+        if let Some(type_) = desired.event {
+            record_event(&client, object, type_, desired.reason, &desired.message).await;
+        }
     }
     Ok(())
 }
 
-async fn announce(client: Client, object: &impl Resource<DynamicType = ()>, state: &State) {
-    let Some(type_) = state.event else { return };
+pub async fn record_event(
+    client: &Client,
+    object: &impl Resource<DynamicType = ()>,
+    type_: EventType,
+    reason: &str,
+    message: &str,
+) {
     let event = Event {
         type_,
-        reason: state.reason.into(),
-        note: Some(cut(&state.message, NOTE_BYTES).into()),
+        reason: reason.into(),
+        note: Some(truncate(message, NOTE_BYTES).into()),
         action: "Reconcile".into(),
         secondary: None,
     };
     let reference = object.object_ref(&());
-    // A recorder of its own: one that is kept remembers every Event, to merge repeats.
-    if let Err(error) = Recorder::new(client, MANAGER.into()).publish(&event, &reference).await {
+    // A new recorder each time: a long-lived one keeps every Event in memory to merge repeats.
+    let recorder = Recorder::new(client.clone(), MANAGER.into());
+    if let Err(error) = recorder.publish(&event, &reference).await {
         let (namespace, name) = (reference.namespace, reference.name);
         tracing::warn!(namespace, name, %error, "cannot record an Event");
     }
 }
 
-fn cut(text: &str, bytes: usize) -> &str {
+fn truncate(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }

@@ -5,6 +5,8 @@ pub mod listener;
 pub mod platform;
 pub mod service;
 pub mod stored;
+pub mod tolerant;
+pub mod watch;
 
 /// 256 random bits, as text.
 pub fn random_hex() -> anyhow::Result<String> {

@@ -1,21 +1,16 @@
 //! Watches of the two objects that hold the cluster's settings: the license and the PlatformConfig.
 //!
-//! A stream's first item says that it has synced. A failed watch or a malformed object yields
-//! nothing, so its reader keeps what it last knew: "could not read" is never "absent". The streams
-//! never end, and may repeat an item after a new list.
+//! A stream's first item means that it has synced. A failed watch yields nothing, so its reader
+//! keeps what it last knew.
 
-use std::{fmt::Debug, fs, future::ready, path::PathBuf};
+use std::{fs, path::PathBuf};
 
 use anyhow::Context;
 use futures::{Stream, StreamExt};
 use k8s_openapi::api::core::v1::Secret;
-use kube::{
-    Api, Client, Resource,
-    core::DeserializeGuard,
-    runtime::{WatchStreamExt, watcher::watch_object},
-};
-use serde::de::DeserializeOwned;
+use kube::{Api, Client};
 
+use super::{stored::Stored, tolerant::Tolerant, watch};
 use crate::{
     api::{OPERATOR_NAMESPACE, PLATFORM_CONFIG_NAME, PlatformConfig},
     license::{self, PublicKey},
@@ -40,34 +35,10 @@ impl LicenseArgs {
 
 /// Yields the license's Secret, or `None` once the API server has said that there is none.
 pub fn watch_license(client: Client) -> impl Stream<Item = Option<Secret>> + Send {
-    watch(Api::namespaced(client, OPERATOR_NAMESPACE), license::SECRET_NAME)
+    watch::object(Api::namespaced(client, OPERATOR_NAMESPACE), license::SECRET_NAME)
+        .map(|secret| secret.map(|Tolerant(secret)| secret))
 }
 
-pub fn watch_config(client: Client) -> impl Stream<Item = Option<PlatformConfig>> + Send {
-    watch(Api::all(client), PLATFORM_CONFIG_NAME)
-}
-
-/// Selects by name, which lets RBAC grant `list` and `watch` on this one object.
-fn watch<K>(
-    api: Api<DeserializeGuard<K>>,
-    name: &'static str,
-) -> impl Stream<Item = Option<K>> + Send
-where
-    K: Resource<DynamicType = ()> + Clone + Debug + DeserializeOwned + Send + 'static,
-{
-    watch_object(api, name).default_backoff().filter_map(move |event| {
-        let kind = &*K::kind(&());
-        ready(match event {
-            Ok(Some(DeserializeGuard(Ok(object)))) => Some(Some(object)),
-            Ok(None) => Some(None),
-            Ok(Some(DeserializeGuard(Err(error)))) => {
-                tracing::error!(kind, name, %error, "ignoring a malformed object");
-                None
-            }
-            Err(error) => {
-                tracing::warn!(kind, name, %error, "watch failed; retrying");
-                None
-            }
-        })
-    })
+pub fn watch_config(client: Client) -> impl Stream<Item = Option<Stored<PlatformConfig>>> + Send {
+    watch::object(Api::all(client), PLATFORM_CONFIG_NAME)
 }

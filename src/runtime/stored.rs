@@ -1,12 +1,12 @@
-//! An object of ours as the API server stores it, read so that it cannot fail a whole list.
+//! One of our own resources as the API server stores it, parsed so that it cannot fail a whole list.
 //!
-//! A spec may predate the schema, and the untyped parts of one may nest deeper than a JSON parser
-//! follows. So only the metadata that we use is parsed with the list, and the rest apart.
+//! A spec may predate the schema, and its untyped parts may nest deeper than a JSON parser follows.
+//! So the spec and the status are each parsed separately, and may fail separately.
 
-use std::{borrow::Cow, fmt::Debug};
+use std::fmt::Debug;
 
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ObjectMeta, Time};
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use kube::{
     Api, Resource,
     api::ListParams,
@@ -15,6 +15,7 @@ use kube::{
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::value::RawValue;
 
+use super::tolerant::{self, SlimMetadata, same_resource_as};
 use crate::{
     api::parse,
     policy::{self, Finding},
@@ -28,7 +29,7 @@ pub fn list<K: Clone + Debug + DeserializeOwned>(
     api: Api<K>,
 ) -> impl Stream<Item = kube::Result<K>> {
     let first = Some(ListParams::default().limit(PAGE_SIZE));
-    let pages = stream::try_unfold((api, first), async |(api, parameters)| {
+    let pages = stream::try_unfold((api, first), |(api, parameters)| async move {
         let Some(parameters) = parameters else { return Ok::<_, kube::Error>(None) };
         let page = api.list(&parameters).await?;
         let token = page.metadata.continue_.filter(|token| !token.is_empty());
@@ -42,34 +43,22 @@ pub fn list<K: Clone + Debug + DeserializeOwned>(
 pub struct Stored<K: HasSpec + HasStatus> {
     pub metadata: ObjectMeta,
     pub spec: Result<K::Spec, Finding>,
-    /// Empty if it is absent or unreadable, which our next write mends.
+    /// Empty if it is absent or unreadable. Our next write then replaces it.
     pub status: K::Status,
 }
 
 impl<K: HasSpec + HasStatus> Stored<K> {
-    /// Equal for two versions that differ at most in status, labels and annotations.
-    pub fn revision(&self) -> (Option<&str>, Option<i64>) {
+    /// Changes when the spec does, and when the object is recreated or marked for deletion.
+    pub fn spec_version(&self) -> (Option<&str>, Option<i64>) {
         (self.metadata.uid.as_deref(), self.metadata.generation)
     }
 }
 
 #[derive(Deserialize)]
 struct Parts {
-    metadata: Metadata,
+    metadata: SlimMetadata,
     spec: Option<Box<RawValue>>,
     status: Option<Box<RawValue>>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Metadata {
-    name: Option<String>,
-    namespace: Option<String>,
-    uid: Option<String>,
-    resource_version: Option<String>,
-    generation: Option<i64>,
-    finalizers: Option<Vec<String>>,
-    deletion_timestamp: Option<Time>,
 }
 
 impl<'de, K: HasSpec + HasStatus> Deserialize<'de> for Stored<K>
@@ -79,44 +68,17 @@ where
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Parts { metadata, spec, status } = Parts::deserialize(deserializer)?;
-        let status = status.and_then(|status| serde_json::from_str(status.get()).ok());
         Ok(Self {
-            metadata: ObjectMeta {
-                name: metadata.name,
-                namespace: metadata.namespace,
-                uid: metadata.uid,
-                resource_version: metadata.resource_version,
-                generation: metadata.generation,
-                finalizers: metadata.finalizers,
-                deletion_timestamp: metadata.deletion_timestamp,
-                ..ObjectMeta::default()
-            },
+            metadata: metadata.into(),
             spec: parse(spec.as_deref().unwrap_or(RawValue::NULL))
-                .map_err(|e| policy::unreadable(&e)),
-            status: status.unwrap_or_default(),
+                .map_err(|error| policy::unreadable(&error)),
+            status: status.and_then(|status| tolerant::parse(&status)).unwrap_or_default(),
         })
     }
 }
 
-impl<K: Resource<DynamicType = ()> + HasSpec + HasStatus> Resource for Stored<K> {
-    type DynamicType = ();
-    type Scope = K::Scope;
-
-    fn kind(none: &()) -> Cow<'_, str> {
-        K::kind(none)
-    }
-
-    fn group(none: &()) -> Cow<'_, str> {
-        K::group(none)
-    }
-
-    fn version(none: &()) -> Cow<'_, str> {
-        K::version(none)
-    }
-
-    fn plural(none: &()) -> Cow<'_, str> {
-        K::plural(none)
-    }
+impl<K: Resource + HasSpec + HasStatus> Resource for Stored<K> {
+    same_resource_as!(K);
 
     fn meta(&self) -> &ObjectMeta {
         &self.metadata

@@ -27,8 +27,14 @@ impl WatchedSettings {
             }
             Timeline::new(&installed)
         });
-        let platform = Latest::follow(platform::watch_config(client), |config| {
-            config.map(|config| config.spec.mcp).unwrap_or_default()
+        let mut settings = api::Settings::default();
+        let platform = Latest::follow(platform::watch_config(client), move |config| {
+            match config.map(|config| config.spec).transpose() {
+                Ok(spec) => settings = spec.unwrap_or_default().mcp,
+                // The last readable settings stay, or else the defaults, which enforce every rule.
+                Err(finding) => tracing::error!(%finding, "cannot read the PlatformConfig"),
+            }
+            settings.clone()
         });
         let (license, platform) = tokio::join!(license, platform);
         Some(Self { license: license?, platform: platform? })
@@ -49,7 +55,7 @@ impl<T: Send + Sync + 'static> Latest<T> {
 
     async fn follow<K: Resource<DynamicType = ()> + Send + 'static>(
         objects: impl Stream<Item = Option<K>> + Send + 'static,
-        read: impl Fn(Option<K>) -> T + Send + 'static,
+        mut read: impl FnMut(Option<K>) -> T + Send + 'static,
     ) -> Option<Self> {
         let mut changes: BoxStream<_> = Box::pin(objects.map(move |object| {
             (object.as_ref().and_then(K::resource_version), Arc::new(read(object)))

@@ -13,6 +13,7 @@ mod files;
 mod fuzz;
 mod generate;
 mod import;
+mod imports;
 mod license;
 mod manifests;
 mod output;

@@ -1,5 +1,5 @@
-//! What servers are judged by: the license and the settings in force, and for a while the ones
-//! before them. Time comes in as a value.
+//! The license and the settings that servers are checked against. For a while after either is
+//! deleted, the previous ones still hold for the specs that they had accepted.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -8,23 +8,24 @@ use kube::ResourceExt;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::server;
 use crate::{
     api::{McpServer, Settings},
     license::{Claims, Installed, License},
-    policy::{self, Facts, Verdict},
+    policy::{self, Facts, Reason, Verdict},
     runtime::stored::Stored,
 };
 
-/// What must outlive a restart. It is stored, so later versions must go on reading it.
+pub const ACCEPTED: &str = "Accepted";
+
+/// What must survive a restart. It is stored, so every later version must be able to read it.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Memory {
+pub struct PersistedState {
     /// The claims of the last valid license, and never its token.
     license: Option<Last<Claims>>,
     settings: Option<Last<Settings>>,
-    /// The catalog keys whose release has been available.
+    /// The keys of the catalog entries that have been available.
     pub available: BTreeSet<String>,
 }
 
@@ -51,15 +52,19 @@ impl<T> Last<T> {
     }
 }
 
-impl Memory {
-    /// Takes in what is stored now, and forgets what was deleted more than `delay` ago.
+impl PersistedState {
+    pub fn last_settings(&self) -> Option<&Settings> {
+        self.settings.as_ref().map(|last| &last.value)
+    }
+
+    /// Records what the cluster has now, and forgets what was deleted more than `delay` ago.
     pub fn advance(
         &mut self,
         installed: &Installed,
         settings: Option<&Settings>,
         now: Timestamp,
         delay: Duration,
-    ) -> Standing {
+    ) -> EffectiveConfig {
         self.license = match (installed, self.license.take()) {
             (Installed::Verified(claims), _) => Last::seen(claims.clone()),
             (Installed::Invalid(_), last) => last.and_then(|last| Last::seen(last.value)),
@@ -70,18 +75,20 @@ impl Memory {
             (Some(settings), _) => Last::seen(settings.clone()),
             (None, last) => last.and_then(|last| last.deleted(now, delay)),
         };
-        let current =
-            Terms { license: installed.at(now), settings: settings.cloned().unwrap_or_default() };
+        let current = LicenseAndSettings {
+            license: installed.at(now),
+            settings: settings.cloned().unwrap_or_default(),
+        };
         let last_license = self.license.as_ref().map(|last| last.value.at(now));
-        let last_settings = self.settings.as_ref().map(|last| &last.value);
-        let retained = Terms {
+        let last_settings = self.last_settings();
+        let retained = LicenseAndSettings {
             license: last_license.unwrap_or_else(|| current.license.clone()),
             settings: last_settings.unwrap_or(&current.settings).clone(),
         };
-        Standing { retained: (retained != current).then_some(retained), current }
+        EffectiveConfig { retained: (retained != current).then_some(retained), current }
     }
 
-    /// When time alone will next change the standing.
+    /// When the effective config will next change by time alone.
     pub fn next_change(&self, now: Timestamp, delay: Duration) -> Option<Timestamp> {
         let (license, settings) = (self.license.as_ref(), self.settings.as_ref());
         let moments = [
@@ -95,42 +102,47 @@ impl Memory {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Terms {
+pub struct LicenseAndSettings {
     pub license: License,
     pub settings: Settings,
 }
 
-impl Terms {
+impl LicenseAndSettings {
     fn facts<'a>(&'a self, namespace: &'a str) -> Facts<'a> {
         Facts { namespace, settings: &self.settings, license: &self.license }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Standing {
-    pub current: Terms,
-    /// The terms before a deletion or an unreadable license. They hold for specs already accepted.
-    pub retained: Option<Terms>,
+pub struct EffectiveConfig {
+    pub current: LicenseAndSettings,
+    /// What held before a deletion or an unreadable license. It applies to accepted specs only.
+    pub retained: Option<LicenseAndSettings>,
 }
 
-impl Default for Standing {
+impl Default for EffectiveConfig {
     fn default() -> Self {
-        Memory::default().advance(&Installed::Absent, None, Timestamp::UNIX_EPOCH, Duration::ZERO)
+        PersistedState::default().advance(
+            &Installed::Absent,
+            None,
+            Timestamp::UNIX_EPOCH,
+            Duration::ZERO,
+        )
     }
 }
 
-impl Standing {
+impl EffectiveConfig {
     pub fn facts<'a>(&'a self, namespace: &'a str) -> Facts<'a> {
         self.current.facts(namespace)
     }
 
     pub fn retained_facts<'a>(&'a self, stored: &'a Stored<McpServer>) -> Option<Facts<'a>> {
-        let terms = self.retained.as_ref().filter(|_| server::has_passed_rules(stored))?;
-        Some(terms.facts(stored.metadata.namespace.as_deref()?))
+        let retained = self.retained.as_ref().filter(|_| was_accepted(stored))?;
+        Some(retained.facts(stored.metadata.namespace.as_deref()?))
     }
 
-    /// The findings are today's, even where the retained terms accept the server.
-    pub fn judge(&self, stored: &Stored<McpServer>) -> Verdict {
+    /// The findings use the current config, even if only the retained one accepts the server.
+    pub fn check(&self, stored: &Stored<McpServer>) -> Verdict {
         let spec = match &stored.spec {
             Ok(spec) => spec,
             Err(unreadable) => return Verdict::unreadable(unreadable),
@@ -143,6 +155,15 @@ impl Standing {
         });
         verdict
     }
+}
+
+/// Whether the server's status says that this generation of its spec passed the rules.
+fn was_accepted(stored: &Stored<McpServer>) -> bool {
+    stored.status.conditions.iter().any(|condition| {
+        condition.type_ == ACCEPTED
+            && condition.observed_generation == stored.metadata.generation
+            && (condition.status == "True" || condition.reason == Reason::InvalidSecret.as_str())
+    })
 }
 
 #[cfg(test)]
@@ -159,49 +180,49 @@ mod tests {
         Timestamp::UNIX_EPOCH + SignedDuration::from_mins(count)
     }
 
-    fn licensed_until(expires_at: Timestamp) -> Memory {
+    fn licensed_until(expires_at: Timestamp) -> PersistedState {
         let features = [Feature::OAuth.as_str().into()].into();
         let license = Installed::Verified(Claims { subject: "a".into(), expires_at, features });
-        let mut memory = Memory::default();
-        assert_eq!(memory.advance(&license, None, minute(0), DELAY).retained, None);
-        memory
+        let mut state = PersistedState::default();
+        assert_eq!(state.advance(&license, None, minute(0), DELAY).retained, None);
+        state
     }
 
-    fn keeps_oauth(memory: &mut Memory, installed: &Installed, now: Timestamp) -> bool {
-        let standing = memory.advance(installed, None, now, DELAY);
-        assert!(!standing.current.license.grants(Feature::OAuth));
-        standing.retained.is_some_and(|terms| terms.license.grants(Feature::OAuth))
+    fn keeps_oauth(state: &mut PersistedState, installed: &Installed, now: Timestamp) -> bool {
+        let effective = state.advance(installed, None, now, DELAY);
+        assert!(!effective.current.license.grants(Feature::OAuth));
+        effective.retained.is_some_and(|retained| retained.license.grants(Feature::OAuth))
     }
 
     #[test]
     fn a_deleted_license_is_retained_for_the_delay() {
-        let mut memory = licensed_until(minute(DAY));
-        assert!(keeps_oauth(&mut memory, &Installed::Absent, minute(5)));
-        assert_eq!(memory.next_change(minute(5), DELAY), Some(minute(15)));
-        assert!(keeps_oauth(&mut memory, &Installed::Absent, minute(14)));
-        assert!(!keeps_oauth(&mut memory, &Installed::Absent, minute(15)));
-        assert_eq!(memory, Memory::default());
+        let mut state = licensed_until(minute(DAY));
+        assert!(keeps_oauth(&mut state, &Installed::Absent, minute(5)));
+        assert_eq!(state.next_change(minute(5), DELAY), Some(minute(15)));
+        assert!(keeps_oauth(&mut state, &Installed::Absent, minute(14)));
+        assert!(!keeps_oauth(&mut state, &Installed::Absent, minute(15)));
+        assert_eq!(state, PersistedState::default());
     }
 
     #[test]
     fn an_unreadable_license_is_retained_until_the_last_ones_grace_ends() {
-        let mut memory = licensed_until(minute(DAY));
+        let mut state = licensed_until(minute(DAY));
         let invalid = Installed::Invalid(crate::license::Invalid::Signature);
-        let standing = memory.advance(&invalid, None, minute(1), DELAY);
-        assert_eq!(standing.current.license.state, LicenseState::Invalid);
-        assert!(keeps_oauth(&mut memory, &invalid, minute(15 * DAY - 1)));
-        assert!(!keeps_oauth(&mut memory, &invalid, minute(15 * DAY)));
+        let effective = state.advance(&invalid, None, minute(1), DELAY);
+        assert_eq!(effective.current.license.state, LicenseState::Invalid);
+        assert!(keeps_oauth(&mut state, &invalid, minute(15 * DAY - 1)));
+        assert!(!keeps_oauth(&mut state, &invalid, minute(15 * DAY)));
     }
 
     #[test]
     fn deleted_settings_are_retained_and_edited_ones_are_not() {
         let mut lenient = Settings::default();
         lenient.security.allow_loopback = true;
-        let mut memory = Memory::default();
+        let mut state = PersistedState::default();
         let mut advance =
-            |settings, at| memory.advance(&Installed::Absent, settings, minute(at), DELAY).retained;
+            |settings, at| state.advance(&Installed::Absent, settings, minute(at), DELAY).retained;
         advance(Some(&lenient), 0);
-        assert_eq!(advance(None, 1).map(|terms| terms.settings), Some(lenient.clone()));
+        assert_eq!(advance(None, 1).map(|retained| retained.settings), Some(lenient.clone()));
         assert_eq!(advance(None, 11), None);
         advance(Some(&lenient), 12);
         let strict = Settings::default();

@@ -1,25 +1,35 @@
-//! A ChatUI's pass: gather its servers, render and store them, wire the Deployment, and report.
+//! Reconciles a ChatUI: gathers its servers, renders and stores them, and wires the Deployment.
 
-use std::collections::BTreeMap;
+mod debounce;
+mod deployment;
+mod output;
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use anyhow::Context as _;
 use kube::{
     ResourceExt,
     api::{Patch, PatchParams},
+    runtime::controller::Action,
 };
+use parking_lot::Mutex;
 use serde_json::json;
 
+use self::{debounce::RolloutDebounce, output::Outcome};
 use super::{
-    MANAGER,
-    cache::Key,
-    context::{Context, Pass},
-    output::{self, Outcome},
-    readers::Reader,
-    rollout,
-    status::{self, State},
+    context::Context,
+    controller::Reconciler,
+    dependencies::Dependent,
+    informer::Informer,
+    ownership::MANAGER,
+    reconcile_context::ReconcileContext,
+    status::{self, DesiredCondition},
 };
 use crate::{
-    api::{ChatUi, ChatUiSpec, ChatUiStatus, ServerWiring},
+    api::{ChatUi, ChatUiSpec, ChatUiStatus, NamespacedName, ServerWiring},
     policy::{self, Chat, Reason, Unwired},
     render::Wired,
     runtime::stored::Stored,
@@ -33,63 +43,110 @@ const SERVERS_WIRED: &str = "MCPWired";
 const DEPLOYMENT_WIRED: &str = "DeploymentWired";
 const NOT_RENDERED: &str = "ConfigNotRendered";
 
-pub async fn reconcile(context: &Context, key: &Key) -> anyhow::Result<()> {
-    let pass = context.begin(Reader::ChatUi(key.clone()));
-    let burst = context.bursts.take(key);
-    let stored = context.chat_uis.get(key).filter(|_| context.has_synced(&key.namespace));
-    let Some(stored) = stored else { return Ok(()) };
-    let mut stored = Stored::clone(&stored);
+pub struct ChatUiReconciler {
+    context: Arc<Context>,
+    debounces: Mutex<HashMap<NamespacedName, RolloutDebounce>>,
+}
+
+impl ChatUiReconciler {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self { context, debounces: Mutex::default() }
+    }
+}
+
+impl Reconciler for ChatUiReconciler {
+    type Object = Stored<ChatUi>;
+    const NAME: &'static str = "chatui";
+
+    fn informer(&self) -> &Informer<Self::Object> {
+        &self.context.chat_uis
+    }
+
+    async fn reconcile(&self, chat_ui: &Self::Object) -> anyhow::Result<Action> {
+        let key = NamespacedName::of(chat_ui);
+        if !self.context.has_synced(&key.namespace) {
+            return Ok(Action::await_change());
+        }
+        let ctx = ReconcileContext::new(&self.context, Dependent::ChatUi(key.clone()));
+        let mut debounce = self.debounces.lock().remove(&key);
+        let outcome = reconcile(&ctx, chat_ui.clone(), &mut debounce).await;
+        self.debounces.lock().extend(debounce.map(|debounce| (key, debounce)));
+        outcome.map(|()| ctx.into_action())
+    }
+
+    fn forget(&self, key: &NamespacedName) {
+        self.context.dependencies.lock().forget(&Dependent::ChatUi(key.clone()));
+        self.debounces.lock().remove(key);
+    }
+}
+
+async fn reconcile(
+    ctx: &ReconcileContext<'_>,
+    mut stored: Stored<ChatUi>,
+    debounce: &mut Option<RolloutDebounce>,
+) -> anyhow::Result<()> {
     if stored.metadata.deletion_timestamp.is_some() {
-        return aim_at(&pass, &mut stored, None).await;
+        return sync_finalizer(ctx, &mut stored, None).await;
     }
     let spec = match stored.spec.clone() {
         Ok(spec) => spec,
         Err(unreadable) => {
-            let rendered = State::fails(Reason::InvalidSpec.as_str(), unreadable.to_string());
-            return report(&pass, &stored, Vec::new(), [rendered, held_back(), held_back()]).await;
+            let rendered =
+                DesiredCondition::unmet(Reason::InvalidSpec.as_str(), unreadable.to_string());
+            return write_status(
+                ctx,
+                &stored,
+                Vec::new(),
+                [rendered, not_rendered(), not_rendered()],
+            )
+            .await;
         }
     };
     let target = spec.deployment_ref();
-    aim_at(&pass, &mut stored, target.map(|target| target.name.as_str())).await?;
+    sync_finalizer(ctx, &mut stored, target.map(|target| target.name.as_str())).await?;
 
-    let chat = Chat::new(&spec, pass.standing.facts(&key.namespace));
-    let (mut servers, wiring) = gather(&pass, &spec, &chat).await?;
-    let Outcome { state, written } = output::write(&pass, &stored, &spec, &chat, wiring).await?;
+    let chat = Chat::new(&spec, ctx.config.facts(&ctx.key().namespace));
+    let (mut servers, wiring) = gather(ctx, &spec, &chat).await?;
+    let Outcome { condition, written } = output::write(ctx, &stored, &spec, &chat, wiring).await?;
     let Some(written) = written else {
         if let Some(target) = target {
-            rollout::heed_consent(&pass, target).await?;
+            deployment::unwire_if_consent_revoked(ctx, target).await?;
         }
-        let State { reason, message, .. } = held_back();
+        let DesiredCondition { reason, message, .. } = not_rendered();
         for server in servers.iter_mut().filter(|server| server.reason.is_none()) {
             (server.reason, server.message) = (Some(reason.into()), Some(message.clone()));
         }
-        return report(&pass, &stored, servers, [state, held_back(), held_back()]).await;
+        return write_status(ctx, &stored, servers, [condition, not_rendered(), not_rendered()])
+            .await;
     };
     for (server, wired) in servers.iter_mut().zip(&written.rendered.wiring) {
         server.wired = wired.is_ok();
         note(server, wired);
     }
     let deployment = match target {
-        Some(target) => rollout::wire(&pass, target, &written.output(&chat), burst).await?,
+        Some(target) => deployment::wire(ctx, target, &written.output(&chat), debounce).await?,
         None => {
             let message = "set spec.librechat.deploymentRef, or mount the output yourself";
-            State::fails("NoDeploymentRef", message).without_event()
+            DesiredCondition::unmet("NoDeploymentRef", message).without_event()
         }
     };
-    let states = [state, summarize(&servers), deployment];
-    report(&pass, &stored, servers, states).await
+    let conditions = [condition, summarize(&servers), deployment];
+    write_status(ctx, &stored, servers, conditions).await
 }
 
 /// For each reference, its entry of the status so far and what rendering needs.
 async fn gather(
-    pass: &Pass<'_>,
+    ctx: &ReconcileContext<'_>,
     spec: &ChatUiSpec,
     chat: &Chat,
 ) -> anyhow::Result<(Vec<ServerWiring>, Vec<Result<Wired, Unwired>>)> {
-    let found = spec.mcp_refs.iter().filter_map(|r| Some((r.name.as_str(), pass.server(&r.name)?)));
+    let found = spec
+        .mcp_refs
+        .iter()
+        .filter_map(|r| Some((r.name.as_str(), ctx.server(&ctx.key().sibling(&r.name))?)));
     let found: BTreeMap<_, _> = found.collect();
     let accepted =
-        policy::wire(spec, chat, |name| Some(pass.standing.judge(found.get(name)?).accepted));
+        policy::wire(spec, chat, |name| Some(ctx.config.check(found.get(name)?).accepted));
     let (mut servers, mut wiring) = (Vec::new(), Vec::new());
     for (reference, accepted) in spec.mcp_refs.iter().zip(accepted) {
         let (name, stored) = (&reference.name, found.get(reference.name.as_str()));
@@ -102,7 +159,7 @@ async fn gather(
             ..ServerWiring::default()
         };
         let wired = match accepted {
-            Ok(accepted) => pass.prepare(&found[name.as_str()], accepted).await?,
+            Ok(accepted) => ctx.load_credentials(&found[name.as_str()], accepted).await?,
             Err(unwired) => Err(unwired),
         };
         note(&mut server, &wired);
@@ -119,25 +176,26 @@ fn note(server: &mut ServerWiring, wired: &Result<Wired, Unwired>) {
     }
 }
 
-fn summarize(servers: &[ServerWiring]) -> State {
+fn summarize(servers: &[ServerWiring]) -> DesiredCondition {
     let left_out = servers.iter().filter_map(|s| Some((quoted(&s.name), s.reason.as_ref()?)));
     let left_out: Vec<_> = left_out.map(|(name, reason)| format!("{name} ({reason})")).collect();
     if left_out.is_empty() {
-        return State::holds("AllServersWired", "every listed server is wired");
+        return DesiredCondition::met("AllServersWired", "every listed server is wired");
     }
-    let message = format!("status.servers says how to mend these: {}", left_out.join(", "));
-    State::fails("ServersLeftOut", message)
+    let message = format!("status.servers says how to fix these: {}", left_out.join(", "));
+    DesiredCondition::unmet("ServersLeftOut", message)
 }
 
-fn held_back() -> State {
-    State::fails(NOT_RENDERED, format!("see the condition {CONFIG_RENDERED}")).without_event()
+fn not_rendered() -> DesiredCondition {
+    DesiredCondition::unmet(NOT_RENDERED, format!("see the condition {CONFIG_RENDERED}"))
+        .without_event()
 }
 
-async fn report(
-    pass: &Pass<'_>,
+async fn write_status(
+    ctx: &ReconcileContext<'_>,
     stored: &Stored<ChatUi>,
     mut servers: Vec<ServerWiring>,
-    [rendered, wired, deployment]: [State; 3],
+    [rendered, wired, deployment]: [DesiredCondition; 3],
 ) -> anyhow::Result<()> {
     // An object holds 1.5 MB. Past this, a server's own status has the message.
     let mut room = 256 * 1024_usize;
@@ -147,21 +205,21 @@ async fn report(
     }
     let observed_generation = stored.metadata.generation;
     let new = ChatUiStatus { servers, conditions: Vec::new(), observed_generation };
-    let states =
+    let conditions =
         [(CONFIG_RENDERED, rendered), (SERVERS_WIRED, wired), (DEPLOYMENT_WIRED, deployment)];
-    status::write(pass.api(), stored, stored.status.clone(), new, &states).await
+    status::write(ctx.api(), &ctx.context.chat_uis, stored, new, &conditions).await
 }
 
-/// Lets go of every Deployment but the target, and keeps the finalizer while there is one.
-async fn aim_at(
-    pass: &Pass<'_>,
+/// Unwires every Deployment except the target, and keeps the finalizer while there is a target.
+async fn sync_finalizer(
+    ctx: &ReconcileContext<'_>,
     stored: &mut Stored<ChatUi>,
     target: Option<&str>,
 ) -> anyhow::Result<()> {
     let has_finalizer = stored.finalizers().iter().any(|finalizer| finalizer == FINALIZER);
     let may_have_moved = stored.status.observed_generation != stored.metadata.generation;
     if has_finalizer && (may_have_moved || target.is_none()) {
-        rollout::release_all_but(pass, target).await?;
+        deployment::unwire_all_except(ctx, target).await?;
     }
     if has_finalizer == target.is_some() {
         return Ok(());
@@ -171,7 +229,7 @@ async fn aim_at(
     let metadata = json!({"finalizers": finalizers, "resourceVersion": stored.resource_version()});
     let parameters = PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() };
     let patch = Patch::Merge(json!({"metadata": metadata}));
-    *stored = match pass.api().patch(&pass.key().name, &parameters, &patch).await {
+    *stored = match ctx.api().patch(&ctx.key().name, &parameters, &patch).await {
         Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(()),
         patched => patched.context("cannot change the finalizers")?,
     };

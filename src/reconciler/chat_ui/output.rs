@@ -10,10 +10,15 @@ use k8s_openapi::{
 use kube::{Api, Resource, ResourceExt, api::PostParams};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{MANAGED_BY, MANAGER, context::Pass, queue::LONGEST_RETRY, status::State};
 use crate::{
     api::{BaseConfigRef, CONFIG_KEY, ChatUi, ChatUiSpec},
     policy::{self, Chat, Finding, Unwired},
+    reconciler::{
+        controller::MAX_BACKOFF,
+        ownership::{MANAGED_BY, MANAGER},
+        reconcile_context::ReconcileContext,
+        status::DesiredCondition,
+    },
     render::digest::hex_digest,
     render::{
         Base, Rendered, Wired,
@@ -22,6 +27,7 @@ use crate::{
     },
     runtime::random_hex,
     runtime::stored::Stored,
+    runtime::tolerant::Tolerant,
     text::quoted,
 };
 
@@ -34,7 +40,7 @@ const DIGEST: &str = "core.navique.com/config-digest";
 
 pub struct Outcome {
     /// The condition ConfigRendered.
-    pub state: State,
+    pub condition: DesiredCondition,
     pub written: Option<Written>,
 }
 
@@ -51,33 +57,35 @@ impl Written {
 }
 
 pub async fn write(
-    pass: &Pass<'_>,
+    ctx: &ReconcileContext<'_>,
     owner: &Stored<ChatUi>,
     spec: &ChatUiSpec,
     chat: &Chat,
     wiring: Vec<Result<Wired, Unwired>>,
 ) -> anyhow::Result<Outcome> {
-    let nothing = |state| Ok(Outcome { state, written: None });
-    let names = (config_map_name(&pass.key().name), secret_name(&pass.key().name));
-    let (old_config, old_env) = tokio::try_join!(pass.config_map(&names.0), pass.secret(&names.1))?;
+    let nothing = |condition| Ok(Outcome { condition, written: None });
+    let names = (config_map_name(&ctx.key().name), secret_name(&ctx.key().name));
+    let keys = (ctx.key().sibling(&names.0), ctx.key().sibling(&names.1));
+    let (old_config, old_env) = tokio::try_join!(ctx.config_map(&keys.0), ctx.secret(&keys.1))?;
     if let Some(conflict) = foreign(&old_config, owner).or_else(|| foreign(&old_env, owner)) {
         return nothing(conflict);
     }
 
-    let (base, has_base, state) = match read_base(pass, spec.base_config_ref()).await? {
+    let (base, has_base, condition) = match read_base(ctx, spec.base_config_ref()).await? {
         Ok(base) => {
-            let state = rendered_over(&base, spec, pass, &names.0);
-            (base, spec.base_config_ref().is_some(), state)
+            let condition = rendered_over(&base, spec, ctx, &names.0);
+            (base, spec.base_config_ref().is_some(), condition)
         }
-        Err(mut state) => match old_config.as_ref().and_then(last_good_base) {
+        Err(mut condition) => match old_config.as_ref().and_then(last_good_base) {
             None => {
-                state.message +=
+                condition.message +=
                     ". Until then nothing is written, since there is no last good base";
-                return nothing(state);
+                return nothing(condition);
             }
             Some((base, has_base)) => {
-                state.message += ". Until then the servers are rendered over the last good base";
-                (base, has_base, state)
+                condition.message +=
+                    ". Until then the servers are rendered over the last good base";
+                (base, has_base, condition)
             }
         },
     };
@@ -96,30 +104,30 @@ pub async fn write(
     config.annotations_mut().insert(DIGEST.into(), hex_digest([&*rendered.yaml]));
 
     // The Secret first, so that the config never refers to a value that is not there yet.
-    let refusal = match store::<Secret>(pass.api(), old_env, env).await? {
-        None => store::<ConfigMap>(pass.api(), old_config, config).await?,
+    let refusal = match store::<Secret>(ctx.api(), old_env, env).await? {
+        None => store::<ConfigMap>(ctx.api(), old_config, config).await?,
         refusal => refusal,
     };
     if let Some(refusal) = refusal {
         // No watch tells us when a quota or a policy has changed.
-        pass.context.chat_ui_queue.add_after(pass.key().clone(), LONGEST_RETRY);
+        ctx.requeue_after(MAX_BACKOFF);
         return nothing(refusal);
     }
-    Ok(Outcome { state, written: Some(Written { rendered, has_base, salt }) })
+    Ok(Outcome { condition, written: Some(Written { rendered, has_base, salt }) })
 }
 
 async fn read_base(
-    pass: &Pass<'_>,
+    ctx: &ReconcileContext<'_>,
     reference: Option<&BaseConfigRef>,
-) -> anyhow::Result<Result<Base, State>> {
+) -> anyhow::Result<Result<Base, DesiredCondition>> {
     let Some(reference) = reference else { return Ok(Ok(Base::default())) };
     let place = format!("key {} of ConfigMap {}", quoted(reference.key()), quoted(&reference.name));
-    let config_map = pass.config_map(&reference.name).await?;
+    let config_map = ctx.config_map(&ctx.key().sibling(&reference.name)).await?;
     let Some(text) = config_map.and_then(|found| found.data?.remove(reference.key())) else {
         let message = format!("there is no {place}; create it, or change baseConfigRef");
-        return Ok(Err(State::fails("BaseConfigNotFound", message)));
+        return Ok(Err(DesiredCondition::unmet("BaseConfigNotFound", message)));
     };
-    let invalid = |error| State::fails("BaseConfigInvalid", format!("{place}: {error}"));
+    let invalid = |error| DesiredCondition::unmet("BaseConfigInvalid", format!("{place}: {error}"));
     Ok(Base::parse(&text).map_err(invalid))
 }
 
@@ -133,9 +141,14 @@ fn last_good_base(rendered: &ConfigMap) -> Option<(Base, bool)> {
     Some((base, rendered.annotations().get(HAS_BASE).is_some_and(|mark| mark == "true")))
 }
 
-fn rendered_over(base: &Base, spec: &ChatUiSpec, pass: &Pass, config_map: &str) -> State {
+fn rendered_over(
+    base: &Base,
+    spec: &ChatUiSpec,
+    ctx: &ReconcileContext,
+    config_map: &str,
+) -> DesiredCondition {
     let unknown: Vec<_> = base.unknown_keys().map(quoted).collect();
-    let findings = policy::check_chat_ui(spec, pass.standing.facts(&pass.key().namespace));
+    let findings = policy::check_chat_ui(spec, ctx.config.facts(&ctx.key().namespace));
     let errors: Vec<_> = findings.iter().filter(|finding| finding.is_error()).collect();
     if !unknown.is_empty() {
         let message = format!(
@@ -143,17 +156,17 @@ fn rendered_over(base: &Base, spec: &ChatUiSpec, pass: &Pass, config_map: &str) 
              base config, which were kept: {}",
             unknown.join(", ")
         );
-        State::holds("UnknownBaseKeys", message).with_warning()
+        DesiredCondition::met("UnknownBaseKeys", message).with_warning()
     } else if !errors.is_empty() {
         let message = format!("these fields count as unset. {}", Finding::summarize(&errors));
-        State::holds("FieldsIgnored", message).with_warning()
+        DesiredCondition::met("FieldsIgnored", message).with_warning()
     } else {
-        State::holds("Rendered", format!("the config is in ConfigMap {config_map}"))
+        DesiredCondition::met("Rendered", format!("the config is in ConfigMap {config_map}"))
     }
 }
 
 /// Ownership goes by name, so that a ChatUI that is recreated or restored takes its output back.
-fn foreign<K>(object: &Option<K>, owner: &Stored<ChatUi>) -> Option<State>
+fn foreign<K>(object: &Option<K>, owner: &Stored<ChatUi>) -> Option<DesiredCondition>
 where
     K: Resource<DynamicType = ()>,
 {
@@ -167,7 +180,7 @@ where
         K::kind(&()),
         object.name_any()
     );
-    Some(State::fails("NameConflict", message))
+    Some(DesiredCondition::unmet("NameConflict", message))
 }
 
 /// The stored object or a new one, owned by the ChatUI. Others' labels and annotations stay.
@@ -191,8 +204,12 @@ fn adopted<K: Resource + Clone + Default>(
 }
 
 /// Creates or updates, never applies: both fail if somebody else's object has taken the name.
-/// A refusal, such as a quota's, is the user's to mend, so it is returned for the status.
-async fn store<K>(api: Api<K>, old: Option<K>, new: K) -> anyhow::Result<Option<State>>
+/// A refusal, such as a quota's, is the user's to fix, so it is returned for the status.
+async fn store<K>(
+    api: Api<Tolerant<K>>,
+    old: Option<K>,
+    new: K,
+) -> anyhow::Result<Option<DesiredCondition>>
 where
     K: Resource<DynamicType = ()> + Clone + Debug + PartialEq + DeserializeOwned + Serialize,
 {
@@ -200,12 +217,12 @@ where
     let what = format!("cannot write {} {}", K::kind(&()), new.name_any());
     let stored = match old {
         Some(old) if old == new => return Ok(None),
-        Some(_) => api.replace(&new.name_any(), &parameters, &new).await,
-        None => api.create(&parameters, &new).await,
+        Some(_) => api.replace(&new.name_any(), &parameters, &Tolerant(new)).await,
+        None => api.create(&parameters, &Tolerant(new)).await,
     };
     match stored {
         Err(kube::Error::Api(status)) if matches!(status.code, 400 | 403 | 422) => {
-            Ok(Some(State::fails("WriteRefused", format!("{what}: {}", status.message))))
+            Ok(Some(DesiredCondition::unmet("WriteRefused", format!("{what}: {}", status.message))))
         }
         stored => stored.map(|_| None).context(what),
     }

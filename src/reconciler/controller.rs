@@ -1,0 +1,112 @@
+//! Runs a reconciler on a kube-runtime `Controller`, with a timeout, back-off and metrics.
+
+use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use anyhow::{Context as _, anyhow};
+use futures::{FutureExt, StreamExt};
+use kube::runtime::controller::{Action, Config, Error};
+use parking_lot::Mutex;
+use tokio::time::{Instant, timeout};
+
+use super::{
+    context::Context,
+    informer::{Cached, Informer},
+    metrics::Metrics,
+};
+use crate::api::NamespacedName;
+
+const CONCURRENCY: u16 = 8;
+/// kube's client would wait forever on a connection that has died.
+const RECONCILE_TIMEOUT: Duration = Duration::from_secs(120);
+const MIN_BACKOFF: Duration = Duration::from_millis(100);
+pub const MAX_BACKOFF: Duration = Duration::from_secs(30);
+
+pub trait Reconciler: Send + Sync + 'static {
+    type Object: Cached;
+    /// The value of the metrics' label `controller`.
+    const NAME: &'static str;
+    /// How long to wait for more changes before reconciling.
+    const DEBOUNCE: Duration = Duration::ZERO;
+
+    fn informer(&self) -> &Informer<Self::Object>;
+
+    fn reconcile(
+        &self,
+        object: &Self::Object,
+    ) -> impl Future<Output = anyhow::Result<Action>> + Send;
+
+    /// Drops what is kept in memory for an object that has been deleted.
+    fn forget(&self, _key: &NamespacedName) {}
+}
+
+/// Runs until it is dropped, which also cancels the reconciles in progress.
+pub async fn run<R: Reconciler>(context: &Context, reconciler: R) {
+    let config = Config::default().concurrency(CONCURRENCY).debounce(R::DEBOUNCE);
+    let controller = reconciler.informer().controller().with_config(config);
+    let metrics = context.metrics.clone();
+    let worker = Arc::new(Worker { reconciler, metrics, failures: Mutex::default() });
+    let mut results = controller.run(reconcile, error_policy, worker.clone()).boxed();
+    while let Some(result) = results.next().await {
+        if let Err(Error::ObjectNotFound(deleted)) = result {
+            let namespace = deleted.namespace.unwrap_or_default();
+            let key = NamespacedName { namespace, name: deleted.name };
+            worker.failures.lock().remove(&key);
+            worker.reconciler.forget(&key);
+        }
+    }
+}
+
+struct Worker<R> {
+    reconciler: R,
+    metrics: Arc<Metrics>,
+    /// How many reconciles of each object have failed in a row.
+    failures: Mutex<HashMap<NamespacedName, u32>>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the reconcile has failed {in_a_row} times in a row")]
+struct Failed {
+    in_a_row: u32,
+}
+
+async fn reconcile<R: Reconciler>(
+    object: Arc<R::Object>,
+    worker: Arc<Worker<R>>,
+) -> Result<Action, Failed> {
+    let (key, started) = (NamespacedName::of(&*object), Instant::now());
+    let result = guarded(worker.reconciler.reconcile(&object)).await;
+    let is_conflict = result.as_ref().is_err_and(is_conflict);
+    worker.metrics.count_reconcile(R::NAME, result.is_ok() || is_conflict, started.elapsed());
+    let error = match result {
+        Ok(action) => {
+            worker.failures.lock().remove(&key);
+            return Ok(action);
+        }
+        Err(error) => format!("{error:#}"),
+    };
+    if is_conflict {
+        tracing::debug!(controller = R::NAME, object = %key, "the object has changed; retrying");
+    } else {
+        tracing::warn!(controller = R::NAME, object = %key, error, "reconcile failed; retrying");
+    }
+    let in_a_row = *worker.failures.lock().entry(key).and_modify(|count| *count += 1).or_insert(1);
+    Err(Failed { in_a_row })
+}
+
+fn error_policy<R: Reconciler>(_: Arc<R::Object>, failed: &Failed, _: Arc<Worker<R>>) -> Action {
+    let doubled = MIN_BACKOFF.saturating_mul(2_u32.saturating_pow(failed.in_a_row - 1));
+    Action::requeue(doubled.min(MAX_BACKOFF))
+}
+
+/// Turns a hang or a panic into an error, so that one object cannot stop the others.
+pub async fn guarded<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    match AssertUnwindSafe(timeout(RECONCILE_TIMEOUT, work)).catch_unwind().await {
+        Ok(timed) => timed.context("the API server did not answer in time").flatten(),
+        Err(_) => Err(anyhow!("the reconciler panicked")),
+    }
+}
+
+/// Somebody wrote between our read and our write, which is routine.
+fn is_conflict(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 409)
+}

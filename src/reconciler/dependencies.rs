@@ -1,0 +1,53 @@
+//! Which objects each reconcile has read, so that a change requeues only those that depend on it.
+//!
+//! A reconcile records a dependency before it reads it, whether or not it exists. So no change is
+//! missed, and no separate list of references has to be kept in step with the code.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::api::NamespacedName;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Dependency {
+    Server(NamespacedName),
+    Secret(NamespacedName),
+    ConfigMap(NamespacedName),
+    Deployment(NamespacedName),
+    /// Whether the catalog entry with this key has been available.
+    CatalogEntry(&'static str),
+}
+
+/// An object that is reconciled.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Dependent {
+    Server(NamespacedName),
+    ChatUi(NamespacedName),
+}
+
+#[derive(Default)]
+pub struct DependencyIndex {
+    dependents: HashMap<Dependency, HashSet<Dependent>>,
+    dependencies: HashMap<Dependent, Vec<Dependency>>,
+}
+
+impl DependencyIndex {
+    pub fn record(&mut self, dependent: &Dependent, dependency: Dependency) {
+        if self.dependents.entry(dependency.clone()).or_default().insert(dependent.clone()) {
+            self.dependencies.entry(dependent.clone()).or_default().push(dependency);
+        }
+    }
+
+    pub fn forget(&mut self, dependent: &Dependent) {
+        for dependency in self.dependencies.remove(dependent).unwrap_or_default() {
+            let others = self.dependents.entry(dependency.clone()).or_default();
+            others.remove(dependent);
+            if others.is_empty() {
+                self.dependents.remove(&dependency);
+            }
+        }
+    }
+
+    pub fn dependents_of(&self, dependency: &Dependency) -> impl Iterator<Item = &Dependent> {
+        self.dependents.get(dependency).into_iter().flatten()
+    }
+}

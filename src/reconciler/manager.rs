@@ -1,0 +1,73 @@
+//! Runs the watches and the controllers while this replica leads.
+//!
+//! Each time a replica becomes the leader it starts with empty caches, as a new process would.
+
+use std::{sync::Arc, time::Duration};
+
+use futures::future::join_all;
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_util::task::TaskTracker;
+
+use super::{
+    chat_ui::ChatUiReconciler,
+    context::Context,
+    controller,
+    mcp_server::McpServerReconciler,
+    platform_config::PlatformConfigReconciler,
+    policy_report::{self, PolicyReportReconciler},
+    watches,
+};
+
+const NAMESPACE_SYNC_TIMEOUT: Duration = Duration::from_secs(10);
+const STARTUP_RETRY: Duration = Duration::from_secs(2);
+
+/// Runs until it is dropped. `on_sync` is called when the controllers start.
+pub async fn run(context: Arc<Context>, on_sync: impl Fn()) {
+    let syncing = TaskTracker::new();
+    let watches = watches::start(&context, &syncing);
+    let controllers = async {
+        syncing.wait().await;
+        let late = await_namespaces(&context).await;
+        let platform_config = loop {
+            match PlatformConfigReconciler::restore(context.clone()).await {
+                Ok(restored) => break restored,
+                Err(error) => {
+                    tracing::warn!(error = format!("{error:#}"), "cannot start; retrying")
+                }
+            }
+            sleep(STARTUP_RETRY).await;
+        };
+        on_sync();
+        let late = late.into_iter().map(|syncing| async {
+            syncing.wait().await;
+            context.requeue_all();
+        });
+        tokio::join!(
+            controller::run(&context, platform_config),
+            controller::run(&context, McpServerReconciler::new(context.clone())),
+            controller::run(&context, ChatUiReconciler::new(context.clone())),
+            controller::run(&context, PolicyReportReconciler::new(context.clone())),
+            policy_report::discover_formats(&context),
+            join_all(late),
+        )
+    };
+    tokio::join!(join_all(watches), controllers);
+}
+
+/// Waits for the initial lists, and returns the watched namespaces that are late. One that was
+/// deleted never syncs, and must not stall the others.
+async fn await_namespaces(context: &Context) -> Vec<&TaskTracker> {
+    let deadline = Instant::now() + NAMESPACE_SYNC_TIMEOUT;
+    let mut late = Vec::new();
+    for (scope, syncing) in &context.syncing {
+        let Some(namespace) = scope else {
+            syncing.wait().await;
+            continue;
+        };
+        if timeout_at(deadline, syncing.wait()).await.is_err() {
+            tracing::error!(namespace, "cannot list a watched namespace; serving the others");
+            late.push(syncing);
+        }
+    }
+    late
+}

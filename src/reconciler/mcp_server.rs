@@ -1,0 +1,108 @@
+//! Reconciles an MCPServer's status. Nothing else is written for a server, so it needs no finalizer.
+
+use std::sync::Arc;
+
+use kube::runtime::controller::Action;
+
+use super::{
+    context::Context,
+    controller::Reconciler,
+    dependencies::Dependent,
+    effective_config::ACCEPTED,
+    informer::Informer,
+    reconcile_context::ReconcileContext,
+    status::{self, DesiredCondition},
+};
+use crate::{
+    api::{McpServer, McpServerStatus, NamespacedName, Phase},
+    policy::{self, Class, Finding},
+    runtime::stored::Stored,
+};
+
+pub struct McpServerReconciler {
+    context: Arc<Context>,
+}
+
+impl McpServerReconciler {
+    pub fn new(context: Arc<Context>) -> Self {
+        Self { context }
+    }
+}
+
+impl Reconciler for McpServerReconciler {
+    type Object = Stored<McpServer>;
+    const NAME: &'static str = "mcpserver";
+
+    fn informer(&self) -> &Informer<Self::Object> {
+        &self.context.servers
+    }
+
+    async fn reconcile(&self, server: &Self::Object) -> anyhow::Result<Action> {
+        let key = NamespacedName::of(server);
+        if self.context.has_synced(&key.namespace) {
+            let ctx = ReconcileContext::new(&self.context, Dependent::Server(key));
+            write_status(&ctx, server).await?;
+        }
+        Ok(Action::await_change())
+    }
+
+    fn forget(&self, key: &NamespacedName) {
+        self.context.dependencies.lock().forget(&Dependent::Server(key.clone()));
+    }
+}
+
+async fn write_status(
+    ctx: &ReconcileContext<'_>,
+    stored: &Stored<McpServer>,
+) -> anyhow::Result<()> {
+    let verdict = ctx.config.check(stored);
+
+    let resolved = verdict.accepted.as_ref().ok();
+    let remote = resolved.and_then(|server| server.remote());
+    let spec = stored.spec.as_ref().ok();
+    let mut new = McpServerStatus {
+        url: remote.map(|remote| remote.endpoint.as_str().into()),
+        transport: resolved.map(|server| server.transport().into()),
+        in_cluster: remote.map(|remote| remote.in_cluster),
+        server_name: spec.map(|spec| policy::server_name(&ctx.key().name, spec).into()),
+        observed_generation: stored.metadata.generation,
+        ..McpServerStatus::default()
+    };
+
+    let wired = match verdict.accepted {
+        Ok(server) => ctx.load_credentials(stored, server).await?,
+        Err(refusal) => Err(refusal),
+    };
+    let (phase, ready) = match wired {
+        Ok(_) => {
+            let message = "a ChatUI of this namespace can list the server in spec.mcpRefs";
+            (Phase::Ready, DesiredCondition::met("Ready", message))
+        }
+        Err(unwired) => {
+            let phase = if unwired.reason.is_refusal() { Phase::Refused } else { Phase::Pending };
+            (phase, DesiredCondition::unmet(unwired.reason.as_str(), unwired.message))
+        }
+    };
+    let accepted = match phase {
+        Phase::Refused => ready.clone().without_event(),
+        Phase::Ready | Phase::Pending => accepted_despite(&verdict.findings),
+    };
+    new.phase = Some(phase);
+    let conditions = [(ACCEPTED, accepted), ("Ready", ready)];
+    status::write(ctx.api(), &ctx.context.servers, stored, new, &conditions).await
+}
+
+fn accepted_despite(findings: &[Finding]) -> DesiredCondition {
+    let errors: Vec<_> = findings.iter().filter(|finding| finding.is_error()).collect();
+    let (reason, why) = if errors.is_empty() {
+        return DesiredCondition::met(ACCEPTED, "the spec passes the rules").without_event();
+    } else if errors.iter().all(|error| error.rule.class == Class::Policy) {
+        ("PolicyViolated", "it stays wired, though it breaks the PlatformConfig's policy")
+    } else {
+        (
+            "RevocationPending",
+            "it stays wired for now, under the previous license or PlatformConfig",
+        )
+    };
+    DesiredCondition::met(reason, format!("{why}. {}", Finding::summarize(&errors))).with_warning()
+}

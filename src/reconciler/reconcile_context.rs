@@ -1,0 +1,141 @@
+//! How one reconcile reads other objects, in any namespace.
+//!
+//! Each read is recorded as a dependency, so the object is requeued when what it read changes.
+
+use std::{sync::Arc, time::Duration};
+
+use anyhow::Context as _;
+use k8s_openapi::{
+    NamespaceResourceScope,
+    api::{
+        apps::v1::Deployment,
+        core::v1::{ConfigMap, Secret},
+    },
+};
+use kube::{Api, Resource, ResourceExt, runtime::controller::Action};
+use parking_lot::Mutex;
+
+use super::{
+    context::Context,
+    dependencies::{Dependency, Dependent},
+    effective_config::EffectiveConfig,
+    informer::Cached,
+};
+use crate::{
+    api::{McpServer, NamespacedName},
+    catalog,
+    policy::{self, Reason, Resolved, Secrets, Unwired},
+    render::Wired,
+    runtime::{stored::Stored, tolerant::Tolerant},
+};
+
+pub struct ReconcileContext<'a> {
+    pub context: &'a Context,
+    /// Fixed for this reconcile. A change to it requeues everything.
+    pub config: Arc<EffectiveConfig>,
+    dependent: Dependent,
+    requeue_after: Mutex<Option<Duration>>,
+}
+
+impl<'a> ReconcileContext<'a> {
+    pub fn new(context: &'a Context, dependent: Dependent) -> Self {
+        context.dependencies.lock().forget(&dependent);
+        Self {
+            context,
+            config: context.effective_config(),
+            dependent,
+            requeue_after: Mutex::default(),
+        }
+    }
+
+    /// The object that is being reconciled.
+    pub fn key(&self) -> &NamespacedName {
+        let (Dependent::Server(key) | Dependent::ChatUi(key)) = &self.dependent;
+        key
+    }
+
+    /// For that object's namespace.
+    pub fn api<K>(&self) -> Api<K>
+    where
+        K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
+    {
+        self.context.api(Some(&self.key().namespace))
+    }
+
+    /// Asks for another reconcile even if nothing changes. The shortest delay wins.
+    pub fn requeue_after(&self, delay: Duration) {
+        let mut shortest = self.requeue_after.lock();
+        *shortest = Some(shortest.map_or(delay, |other| other.min(delay)));
+    }
+
+    pub fn into_action(self) -> Action {
+        self.requeue_after.into_inner().map_or(Action::await_change(), Action::requeue)
+    }
+
+    pub fn depend_on(&self, dependency: Dependency) {
+        self.context.dependencies.lock().record(&self.dependent, dependency);
+    }
+
+    pub fn server(&self, key: &NamespacedName) -> Option<Arc<Stored<McpServer>>> {
+        self.depend_on(Dependency::Server(key.clone()));
+        self.context.servers.get(key)
+    }
+
+    pub async fn secret(&self, key: &NamespacedName) -> anyhow::Result<Option<Secret>> {
+        self.get(Dependency::Secret, key).await
+    }
+
+    pub async fn config_map(&self, key: &NamespacedName) -> anyhow::Result<Option<ConfigMap>> {
+        self.get(Dependency::ConfigMap, key).await
+    }
+
+    pub async fn deployment(&self, key: &NamespacedName) -> anyhow::Result<Option<Deployment>> {
+        self.get(Dependency::Deployment, key).await
+    }
+
+    async fn get<K: Cached + Resource<Scope = NamespaceResourceScope>>(
+        &self,
+        dependency: fn(NamespacedName) -> Dependency,
+        key: &NamespacedName,
+    ) -> anyhow::Result<Option<K>> {
+        if !key.could_exist() {
+            return Ok(None);
+        }
+        self.depend_on(dependency(key.clone()));
+        let found = self.context.api(Some(&key.namespace)).get_opt(&key.name).await;
+        let found = found.with_context(|| format!("cannot read {} {key}", K::kind(&())))?;
+        Ok(found.map(|Tolerant(object)| object))
+    }
+
+    /// Adds what an accepted server needs before it can be wired: its Secrets and its catalog entry.
+    pub async fn load_credentials(
+        &self,
+        stored: &Stored<McpServer>,
+        server: Resolved,
+    ) -> anyhow::Result<Result<Wired, Unwired>> {
+        if let Some(entry) = server.catalog {
+            self.depend_on(Dependency::CatalogEntry(entry.key));
+            if !self.context.available_catalog.read().contains(entry.key) {
+                let message = format!(
+                    "the bundled server is starting; see `kubectl get pods -n {}`",
+                    catalog::NAMESPACE
+                );
+                return Ok(Err(Unwired::new(Reason::CatalogDeploying, message)));
+            }
+        }
+        let namespace = stored.namespace().unwrap_or_default();
+        let mut secrets = Secrets::new();
+        for used in stored.spec.as_ref().map(policy::secret_uses).unwrap_or_default() {
+            if !secrets.contains_key(used.name)
+                && let Some(secret) =
+                    self.secret(&NamespacedName::new(&namespace, used.name)).await?
+            {
+                secrets.insert(used.name.into(), secret);
+            }
+        }
+        let wire = |facts| Wired::new(server.clone(), &secrets, facts);
+        Ok(wire(self.config.facts(&namespace)).or_else(|unwired| {
+            self.config.retained_facts(stored).and_then(|facts| wire(facts).ok()).ok_or(unwired)
+        }))
+    }
+}

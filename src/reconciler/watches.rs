@@ -1,0 +1,141 @@
+//! What is watched, and what each event requeues.
+
+use std::pin::pin;
+
+use futures::{FutureExt, StreamExt, future::BoxFuture};
+use k8s_openapi::{
+    NamespaceResourceScope,
+    api::{
+        apps::v1::Deployment,
+        core::v1::{ConfigMap, Secret},
+    },
+    apimachinery::pkg::apis::meta::v1::ObjectMeta,
+};
+use kube::{Api, Resource, api::DynamicObject, runtime::watcher};
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
+
+use super::{context::Context, dependencies::Dependency, informer::Update, platform_config};
+use crate::{
+    api::{
+        ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig, PlatformConfigSpec,
+    },
+    catalog,
+    license::Installed,
+    runtime::{
+        platform,
+        stored::Stored,
+        tolerant::MetadataOnly,
+        watch::{self, Change},
+    },
+};
+
+type Watch<'a> = BoxFuture<'a, ()>;
+
+/// Each watch runs until it is dropped. `syncing` tracks the initial lists of the license and the
+/// PlatformConfig, and `context.syncing` those of the teams' objects.
+pub fn start<'a>(context: &'a Context, syncing: &TaskTracker) -> Vec<Watch<'a>> {
+    let mut watches = vec![
+        license(context, syncing.token()).boxed(),
+        platform_config(context, syncing.token()).boxed(),
+    ];
+    syncing.close();
+    watches.extend(platform_config::catalog_kinds().map(|kind| {
+        catalog_objects(
+            context,
+            Api::namespaced_with(context.client.clone(), catalog::NAMESPACE, &kind),
+        )
+        .boxed()
+    }));
+    for (scope, syncing) in &context.syncing {
+        let scope = scope.as_deref();
+        let (servers, chat_uis) = (context.api(scope), context.api(scope));
+        watches.extend([
+            context.servers.watch(servers, syncing.token(), |it| on_server(context, it)).boxed(),
+            context.chat_uis.watch(chat_uis, syncing.token(), |it| on_chat_ui(context, it)).boxed(),
+            metadata_watch::<Secret>(context, scope, syncing.token(), Dependency::Secret),
+            metadata_watch::<ConfigMap>(context, scope, syncing.token(), Dependency::ConfigMap),
+            metadata_watch::<Deployment>(context, scope, syncing.token(), Dependency::Deployment),
+        ]);
+        syncing.close();
+    }
+    watches
+}
+
+async fn license(context: &Context, syncing: TaskTrackerToken) {
+    let mut syncing = Some(syncing);
+    let mut secrets = pin!(platform::watch_license(context.client.clone()));
+    while let Some(secret) = secrets.next().await {
+        let key = context.options.public_key.as_ref();
+        *context.license.lock() = Installed::read(secret.as_ref(), key);
+        context.requeue_platform_config();
+        drop(syncing.take());
+    }
+}
+
+async fn platform_config(context: &Context, syncing: TaskTrackerToken) {
+    let placeholder = || Stored::<PlatformConfig> {
+        metadata: ObjectMeta { name: Some(PLATFORM_CONFIG_NAME.into()), ..ObjectMeta::default() },
+        spec: Ok(PlatformConfigSpec::default()),
+        status: Default::default(),
+    };
+    let mut syncing = Some(syncing);
+    let mut configs = pin!(platform::watch_config(context.client.clone()));
+    while let Some(config) = configs.next().await {
+        context.platform_config.apply(config.unwrap_or_else(placeholder));
+        drop(syncing.take());
+    }
+}
+
+async fn catalog_objects(context: &Context, api: Api<MetadataOnly<DynamicObject>>) {
+    let mut events = pin!(watch::events(api, watcher::Config::default().labels(catalog::LABEL)));
+    while events.next().await.is_some() {
+        context.requeue_platform_config();
+    }
+}
+
+/// For a kind that is not cached: a change requeues the objects whose reconcile read it.
+fn metadata_watch<'a, K>(
+    context: &'a Context,
+    scope: Option<&str>,
+    syncing: TaskTrackerToken,
+    dependency: fn(NamespacedName) -> Dependency,
+) -> Watch<'a>
+where
+    K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + 'static,
+{
+    let mut syncing = Some(syncing);
+    let on_change = move |change| match change {
+        Change::Object(key) => context.requeue_dependents(&dependency(key)),
+        // Nothing has been reconciled before the first one.
+        Change::Resync if syncing.take().is_some() => {}
+        Change::Resync => context.requeue_all(),
+    };
+    watch::changes(context.api::<MetadataOnly<K>>(scope), on_change).boxed()
+}
+
+fn on_server(context: &Context, Update { key, old, new }: Update<Stored<McpServer>>) {
+    let (old, new) = (old.as_deref(), new.as_deref());
+    old.inspect(|old| context.metrics.count_server(&old.status, -1));
+    new.inspect(|new| context.metrics.count_server(&new.status, 1));
+    // During the revocation delay ChatUIs depend on a server's status, so a status change must
+    // requeue them.
+    if old.map(Stored::spec_version) != new.map(Stored::spec_version)
+        || context.effective_config().retained.is_some()
+    {
+        context.requeue_report(&key.namespace);
+        context.requeue_dependents(&Dependency::Server(key));
+        let mut specs = old.iter().chain(&new).flat_map(|server| &server.spec);
+        if specs.any(|spec| spec.catalog.is_some()) {
+            context.requeue_platform_config();
+        }
+    }
+}
+
+fn on_chat_ui(context: &Context, Update { key, old, new }: Update<Stored<ChatUi>>) {
+    let (old, new) = (old.as_deref(), new.as_deref());
+    old.inspect(|old| context.metrics.count_chat_ui(&old.status, -1));
+    new.inspect(|new| context.metrics.count_chat_ui(&new.status, 1));
+    if old.map(Stored::spec_version) != new.map(Stored::spec_version) {
+        context.requeue_report(&key.namespace);
+    }
+}
