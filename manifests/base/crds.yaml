@@ -255,6 +255,12 @@ spec:
     - jsonPath: .status.url
       name: URL
       type: string
+    - jsonPath: .status.conditions[?(@.type=="Reachable")].reason
+      name: Reachable
+      type: string
+    - jsonPath: .status.probe.toolCount
+      name: Tools
+      type: integer
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -682,7 +688,9 @@ spec:
             properties:
               conditions:
                 description: '`Accepted`: the server is not refused. `Ready`: ChatUIs
-                  can wire the server.'
+                  can wire the server. Where probes are on, also `Reachable`: it answers
+                  as LibreChat needs. `ToolsUsable`: LibreChat and the model providers
+                  accept its tools. `ToolsApproved`: they match `spec.tools.approved`.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -901,8 +909,9 @@ spec:
                     properties:
                       interval:
                         description: The time between two probes of a working server,
-                          such as `90s` or `1h30m`. Defaults to `5m`, and is at most
-                          a day.
+                          such as `90s` or `1h30m`. Defaults to `5m`. A shorter time
+                          than `1s` counts as that, and a longer one than `24h` as
+                          that.
                         maxLength: 16
                         pattern: ^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$
                         type: string

@@ -30,6 +30,12 @@ spec:
         - jsonPath: .status.url
           name: URL
           type: string
+        - jsonPath: .status.conditions[?(@.type=="Reachable")].reason
+          name: Reachable
+          type: string
+        - jsonPath: .status.probe.toolCount
+          name: Tools
+          type: integer
         - jsonPath: .metadata.creationTimestamp
           name: Age
           type: date
@@ -392,7 +398,7 @@ spec:
               description: What the operator made of the spec.
               properties:
                 conditions:
-                  description: "`Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server."
+                  description: "`Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server. Where probes are on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`: LibreChat and the model providers accept its tools. `ToolsApproved`: they match `spec.tools.approved`."
                   items:
                     properties:
                       lastTransitionTime:

@@ -38,6 +38,12 @@ use super::{
     ),
     printcolumn(name = "Transport", type_ = "string", json_path = ".status.transport"),
     printcolumn(name = "URL", type_ = "string", json_path = ".status.url"),
+    printcolumn(
+        name = "Reachable",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Reachable\")].reason"
+    ),
+    printcolumn(name = "Tools", type_ = "integer", json_path = ".status.probe.toolCount"),
     printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
 )]
 #[serde(rename_all = "camelCase")]
@@ -155,7 +161,9 @@ pub struct McpServerStatus {
     pub server_name: Option<String>,
     /// What the server offered when a probe last listed its tools.
     pub probe: Option<ProbeStatus>,
-    /// `Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server.
+    /// `Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server. Where
+    /// probes are on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`: LibreChat and
+    /// the model providers accept its tools. `ToolsApproved`: they match `spec.tools.approved`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,

@@ -12,6 +12,12 @@ use super::schema::{ENTRIES, MANY, NAME};
 /// The most tools that LibreChat reads from one server.
 pub const MOST_TOOLS: usize = 1000;
 
+pub const REACHABLE: &str = "Reachable";
+pub const TOOLS_USABLE: &str = "ToolsUsable";
+pub const TOOLS_APPROVED: &str = "ToolsApproved";
+/// The types of an MCPServer's conditions that probes write.
+pub const PROBE_CONDITIONS: [&str; 3] = [REACHABLE, TOOLS_USABLE, TOOLS_APPROVED];
+
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(300);
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(24 * 3600);
@@ -100,8 +106,8 @@ pub struct Probes {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MANY), inner(length(max = NAME)))]
     pub namespaces: Vec<String>,
-    /// The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`,
-    /// and is at most a day.
+    /// The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`.
+    /// A shorter time than `1s` counts as that, and a longer one than `24h` as that.
     #[schemars(length(max = 16), pattern(r"^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$"))]
     pub interval: Option<String>,
 }
@@ -111,7 +117,6 @@ impl Probes {
         self.namespaces.iter().any(|listed| listed == "*" || listed == namespace)
     }
 
-    #[expect(dead_code)]
     pub fn interval(&self) -> Duration {
         let written = self.interval.as_ref().and_then(|text| text.parse::<SignedDuration>().ok());
         let interval = written.map_or(DEFAULT_INTERVAL, SignedDuration::unsigned_abs);

@@ -18,7 +18,7 @@ use super::{
 use crate::api::Transport;
 
 /// For each question that only refines a diagnosis.
-const QUESTION_TIMEOUT: Duration = Duration::from_secs(3);
+const QUESTION_TIMEOUT: Duration = Duration::from_secs(5);
 const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub async fn conclude(

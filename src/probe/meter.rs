@@ -28,9 +28,9 @@ impl Meter {
         self.read.load(Relaxed) > self.limit
     }
 
-    /// For a message that announces more than the limit.
-    pub fn exhaust(&self) {
-        self.read.fetch_add(self.limit + 1, Relaxed);
+    /// Counts memory that a server makes us use without sending as much.
+    pub fn charge(&self, bytes: usize) {
+        self.read.fetch_add(bytes, Relaxed);
     }
 
     pub fn wrap<S>(&self, stream: S) -> Metered<S> {

@@ -31,7 +31,7 @@ mod wording;
 use std::sync::Arc;
 
 pub use guard::Guard;
-pub use outcome::{Outcome, Reason};
+pub use outcome::{Listing, Outcome, Reason};
 pub use target::Target;
 pub use trust::Trust;
 

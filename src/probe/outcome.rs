@@ -33,7 +33,7 @@ impl Reason {
         }
     }
 
-    pub fn as_str(self) -> &'static str {
+    pub const fn as_str(self) -> &'static str {
         match self {
             Self::Connected => "Connected",
             Self::UserAuthRequired => "UserAuthRequired",

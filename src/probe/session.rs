@@ -9,6 +9,7 @@ use tokio::time::timeout;
 use super::{
     failure::{Failure, within},
     http::Client,
+    meter::Meter,
     outcome::Listing,
     rpc::{Call, FirstItems},
     target::Target,
@@ -30,6 +31,8 @@ const LIST_TIMEOUT: Duration = Duration::from_secs(30);
 const MOST_PAGES: u32 = 50;
 
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
+/// About what the result for one tool takes in memory, however short its definition.
+const TOOL_BYTES: usize = 512;
 const LONGEST_INFO: usize = 80;
 
 pub async fn list_tools(client: &Client<'_>, target: &Target) -> Result<Listing, Failure> {
@@ -42,7 +45,12 @@ pub async fn list_tools(client: &Client<'_>, target: &Target) -> Result<Listing,
     let Some(mut connection) = opened else { return started.map(|(listing, _)| listing) };
     let listed = async {
         let (mut listing, offers_tools) = started?;
-        match within(LIST_TIMEOUT, list(&mut connection, target, &mut listing)).await {
+        match within(
+            LIST_TIMEOUT,
+            list(&mut connection, &client.dialer.meter, target, &mut listing),
+        )
+        .await
+        {
             Err(Failure::Refused { .. }) if !offers_tools => {}
             result => result?,
         }
@@ -135,6 +143,7 @@ fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<String>>
 
 async fn list(
     connection: &mut Connection<'_>,
+    meter: &Meter,
     target: &Target,
     listing: &mut Listing,
 ) -> Result<(), Failure> {
@@ -145,6 +154,10 @@ async fn list(
         let page: Page = serde_json::from_str(result.get()).map_err(|_| {
             Failure::Malformed("sends a result of `tools/list` that is not valid MCP")
         })?;
+        meter.charge(page.tools.0.len() * TOOL_BYTES);
+        if meter.is_exhausted() {
+            return Err(Failure::TooLarge);
+        }
         for json in page.tools.0 {
             if listing.tools.len() == MOST_TOOLS {
                 listing.problems.push(format!("LibreChat reads only its first {MOST_TOOLS} tools"));

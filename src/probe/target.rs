@@ -11,7 +11,11 @@ use crate::{
     api::Transport,
     endpoint::Endpoint,
     librechat::{Environment, holds_variable, placeholder},
-    policy::{Chat, detector::is_credential_name, tools::Sanitizer},
+    policy::{
+        Chat,
+        detector::{self, is_credential_name},
+        tools::Sanitizer,
+    },
     render::{Standalone, Wired},
 };
 
@@ -110,7 +114,10 @@ impl Target {
             })
         } else if entry["obo"].is_object() || headers.iter().any(|(_, value)| needs_user(value)) {
             Access::UserHeaders
-        } else if holds_variable(written_url) || headers.iter().any(is_credential) {
+        } else if holds_variable(written_url)
+            || !detector::marked(written_url).is_empty()
+            || headers.iter().any(is_credential)
+        {
             Access::SharedCredentials
         } else {
             Access::Anonymous
@@ -143,7 +150,6 @@ impl Target {
     }
 
     /// Looks up a host of one label as a pod of this namespace would, and not in our own.
-    #[cfg_attr(not(test), expect(dead_code))]
     pub fn seen_from(self, namespace: &str) -> Self {
         Self { namespace: Some(namespace.into()), ..self }
     }

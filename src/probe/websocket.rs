@@ -76,7 +76,7 @@ impl Socket {
                 }
                 Some(Ok(_)) => {}
                 Some(Err(Error::Capacity(_))) => {
-                    client.dialer.meter.exhaust();
+                    client.dialer.meter.charge(client.dialer.meter.limit + 1);
                     return Err(Failure::TooLarge);
                 }
                 Some(Err(_)) | None => return Err(client.broken()),

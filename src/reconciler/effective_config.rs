@@ -162,7 +162,10 @@ fn was_accepted(stored: &Stored<McpServer>) -> bool {
     stored.status.conditions.iter().any(|condition| {
         condition.type_ == ACCEPTED
             && condition.observed_generation == stored.metadata.generation
-            && (condition.status == "True" || condition.reason == Reason::InvalidSecret.as_str())
+            && (condition.status == "True"
+                || [Reason::InvalidSecret, Reason::ToolsChanged]
+                    .map(Reason::as_str)
+                    .contains(&&*condition.reason))
     })
 }
 

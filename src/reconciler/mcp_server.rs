@@ -10,7 +10,8 @@ use super::{
     dependencies::Dependent,
     effective_config::ACCEPTED,
     informer::Informer,
-    reconcile_context::ReconcileContext,
+    probes::Probes,
+    reconcile_context::{ReconcileContext, unless_tools_changed},
     status::{self, DesiredCondition},
 };
 use crate::{
@@ -21,11 +22,12 @@ use crate::{
 
 pub struct McpServerReconciler {
     context: Arc<Context>,
+    probes: Probes,
 }
 
 impl McpServerReconciler {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context }
+        Self { probes: Probes::new(context.clone()), context }
     }
 }
 
@@ -41,19 +43,21 @@ impl Reconciler for McpServerReconciler {
         let key = NamespacedName::of(server);
         if self.context.has_synced(&key.namespace) {
             let ctx = ReconcileContext::new(&self.context, Dependent::Server(key));
-            write_status(&ctx, server).await?;
+            write_status(&ctx, server, &self.probes).await?;
         }
         Ok(Action::await_change())
     }
 
     fn forget(&self, key: &NamespacedName) {
         self.context.dependencies.lock().forget(&Dependent::Server(key.clone()));
+        self.probes.forget(key);
     }
 }
 
 async fn write_status(
     ctx: &ReconcileContext<'_>,
     stored: &Stored<McpServer>,
+    probes: &Probes,
 ) -> anyhow::Result<()> {
     let verdict = ctx.config.check(stored);
 
@@ -70,10 +74,10 @@ async fn write_status(
     };
 
     let wired = match verdict.accepted {
-        Ok(server) => ctx.load_credentials(stored, server).await?,
+        Ok(server) => ctx.load_credentials_for_probe(stored, server).await?,
         Err(refusal) => Err(refusal),
     };
-    let (phase, ready) = match wired {
+    let (phase, ready) = match wired.clone().and_then(|wired| unless_tools_changed(stored, wired)) {
         Ok(_) => {
             let message = "a ChatUI of this namespace can list the server in spec.mcpRefs";
             (Phase::Ready, DesiredCondition::met("Ready", message))
@@ -89,7 +93,8 @@ async fn write_status(
     };
     new.phase = Some(phase);
     let conditions = [(ACCEPTED, accepted), ("Ready", ready)];
-    status::write(ctx.api(), &ctx.context.servers, stored, new, &conditions).await
+    status::write(ctx.api(), &ctx.context.servers, stored, new, &conditions).await?;
+    probes.sync(ctx, stored, &wired).await
 }
 
 fn accepted_despite(findings: &[Finding]) -> DesiredCondition {

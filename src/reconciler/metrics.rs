@@ -13,7 +13,7 @@ use prometheus_client::{
 };
 
 use crate::{
-    api::{ChatUiStatus, LicenseState, McpServerStatus},
+    api::{ChatUiStatus, LicenseState, McpServerStatus, PROBE_CONDITIONS},
     license::License,
 };
 
@@ -24,6 +24,9 @@ pub struct Metrics {
     reconcile_duration: Family<Labels<1>, Histogram, fn() -> Histogram>,
     leader: Gauge,
     servers: Family<Labels<1>, Gauge>,
+    server_conditions: Family<Labels<2>, Gauge>,
+    probes: Family<Labels<1>, Counter>,
+    probe_duration: Histogram,
     unwired_references: Gauge,
     license_state: Family<Labels<1>, Gauge>,
     license_expiry: Gauge<i64, AtomicI64>,
@@ -38,6 +41,9 @@ impl Metrics {
             }),
             leader: Gauge::default(),
             servers: Family::default(),
+            server_conditions: Family::default(),
+            probes: Family::default(),
+            probe_duration: Histogram::new(exponential_buckets(0.004, 4.0, 8)),
             unwired_references: Gauge::default(),
             license_state: Family::default(),
             license_expiry: Gauge::default(),
@@ -45,6 +51,16 @@ impl Metrics {
         registry.register("reconciliations", "Reconciles, by result", metrics.reconciles.clone());
         registry.register("leader", "1 on the replica that leads", metrics.leader.clone());
         registry.register("servers", "MCPServers, by phase", metrics.servers.clone());
+        let help = "MCPServers, by the status of each condition that probes write";
+        registry.register("server_conditions", help, metrics.server_conditions.clone());
+        registry.register("probes", "Probes, by result", metrics.probes.clone());
+        let duration = metrics.probe_duration.clone();
+        registry.register_with_unit(
+            "probe_duration",
+            "Duration of a probe",
+            Unit::Seconds,
+            duration,
+        );
         let unwired = metrics.unwired_references.clone();
         registry.register("unwired_references", "References that ChatUIs leave out", unwired);
         let state = metrics.license_state.clone();
@@ -69,6 +85,7 @@ impl Metrics {
     pub fn stop_leading(&self) {
         self.leader.set(0);
         self.servers.clear();
+        self.server_conditions.clear();
         self.unwired_references.set(0);
         self.license_state.clear();
         self.license_expiry.set(0);
@@ -87,6 +104,21 @@ impl Metrics {
         if let Some(phase) = status.phase {
             self.servers.get_or_create(&[("phase", phase.as_str())]).inc_by(sign);
         }
+        for type_ in PROBE_CONDITIONS {
+            let Some(found) = status.conditions.iter().find(|it| it.type_ == type_) else {
+                continue;
+            };
+            for value in ["True", "False", "Unknown"] {
+                let labels = [("type", type_), ("status", value)];
+                let change = if found.status == value { sign } else { 0 };
+                self.server_conditions.get_or_create(&labels).inc_by(change);
+            }
+        }
+    }
+
+    pub fn count_probe(&self, reason: &'static str, took: Duration) {
+        self.probes.get_or_create(&[("reason", reason)]).inc();
+        self.probe_duration.observe(took.as_secs_f64());
     }
 
     pub fn count_chat_ui(&self, status: &ChatUiStatus, sign: i64) {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! watches ─▶ informers ─────────┬─▶ platform_config   effective config, catalog, its own status
-//!        └─▶ dependency index ──┼─▶ mcp_server        status
+//!        └─▶ dependency index ──┼─▶ mcp_server        status; hands each server to probes
 //!                               ├─▶ chat_ui           output, Deployment, status
 //!                               └─▶ policy_report     one report for each namespace
 //! ```
@@ -24,6 +24,7 @@ mod options;
 mod ownership;
 mod platform_config;
 mod policy_report;
+mod probes;
 mod reconcile_context;
 mod status;
 mod watches;

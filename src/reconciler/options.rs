@@ -1,13 +1,14 @@
 //! The reconciler's flags, and the settings that they amount to.
 
-use std::time::Duration;
+use std::{env, time::Duration};
 
 use anyhow::ensure;
-use clap::Parser;
+use clap::{ArgAction, Parser};
 
 use crate::{
     catalog::ReleaseOptions,
     license::PublicKey,
+    probe::Guard,
     runtime::{
         platform::LicenseArgs,
         service::{ServiceArgs, duration},
@@ -33,6 +34,11 @@ pub struct Args {
     /// How long the other replicas wait for a leader that has gone silent
     #[arg(long, env = "MCP_GATE_LEASE_DURATION", default_value = "15s", value_parser = lease)]
     pub lease_duration: Duration,
+
+    /// Probe servers on loopback, for a stack whose processes all run on one machine
+    #[arg(long, env = "MCP_GATE_ALLOW_LOOPBACK_PROBES", value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value = "false")]
+    allow_loopback_probes: bool,
 
     /// The image of mcp-websearch
     #[arg(long, env = "MCP_GATE_WEBSEARCH_IMAGE", default_value = ReleaseOptions::DEFAULT_WEBSEARCH_IMAGE)]
@@ -67,6 +73,7 @@ pub struct Options {
     pub revocation_delay: Duration,
     pub catalog_linger: Duration,
     pub catalog: ReleaseOptions,
+    pub probe_guard: Guard,
 }
 
 impl Options {
@@ -81,6 +88,12 @@ impl Options {
             public_key: args.license.public_key()?,
             revocation_delay: args.revocation_delay,
             catalog_linger: args.catalog_linger,
+            probe_guard: Guard {
+                allow_loopback: args.allow_loopback_probes,
+                api_address: env::var("KUBERNETES_SERVICE_HOST")
+                    .ok()
+                    .and_then(|it| it.parse().ok()),
+            },
             catalog: ReleaseOptions {
                 websearch_image: args.websearch_image.clone(),
                 searxng_image: args.searxng_image.clone(),

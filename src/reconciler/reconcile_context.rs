@@ -113,6 +113,16 @@ impl<'a> ReconcileContext<'a> {
         stored: &Stored<McpServer>,
         server: Resolved,
     ) -> anyhow::Result<Result<Wired, Unwired>> {
+        let loaded = self.load_credentials_for_probe(stored, server).await?;
+        Ok(loaded.and_then(|wired| unless_tools_changed(stored, wired)))
+    }
+
+    /// The same, but also for a server that is unwired for its tools, which must still be probed.
+    pub async fn load_credentials_for_probe(
+        &self,
+        stored: &Stored<McpServer>,
+        server: Resolved,
+    ) -> anyhow::Result<Result<Wired, Unwired>> {
         if let Some(entry) = server.catalog {
             self.depend_on(Dependency::CatalogEntry(entry.key));
             if !self.context.available_catalog.read().contains(entry.key) {
@@ -138,4 +148,11 @@ impl<'a> ReconcileContext<'a> {
             self.config.retained_facts(stored).and_then(|facts| wire(facts).ok()).ok_or(unwired)
         }))
     }
+}
+
+/// Applies `spec.tools.onChange: Unwire`.
+pub fn unless_tools_changed<T>(stored: &Stored<McpServer>, value: T) -> Result<T, Unwired> {
+    let spec = stored.spec.as_ref().ok();
+    let refusal = spec.and_then(|spec| policy::tools::refusal(spec, stored.status.probe.as_ref()));
+    refusal.map_or(Ok(value), Err)
 }

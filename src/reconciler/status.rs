@@ -29,6 +29,7 @@ const MESSAGE_BYTES: usize = 4096;
 #[derive(Clone, Debug)]
 pub struct DesiredCondition {
     pub is_met: bool,
+    is_known: bool,
     pub reason: &'static str,
     pub message: String,
     /// The Event to record when the condition changes to this status and reason.
@@ -37,11 +38,21 @@ pub struct DesiredCondition {
 
 impl DesiredCondition {
     pub fn met(reason: &'static str, message: impl Into<String>) -> Self {
-        Self { is_met: true, reason, message: message.into(), event: Some(EventType::Normal) }
+        Self {
+            is_met: true,
+            is_known: true,
+            reason,
+            message: message.into(),
+            event: Some(EventType::Normal),
+        }
     }
 
     pub fn unmet(reason: &'static str, message: impl Into<String>) -> Self {
         Self { is_met: false, ..Self::met(reason, message).with_warning() }
+    }
+
+    pub fn unknown(reason: &'static str, message: impl Into<String>) -> Self {
+        Self { is_known: false, ..Self::unmet(reason, message).without_event() }
     }
 
     pub fn with_warning(self) -> Self {
@@ -52,13 +63,17 @@ impl DesiredCondition {
         Self { event: None, ..self }
     }
 
-    fn to_condition(
+    pub fn to_condition(
         &self,
         type_: &str,
         old: Option<&Condition>,
         generation: Option<i64>,
     ) -> Condition {
-        let status = if self.is_met { "True" } else { "False" };
+        let status = match (self.is_known, self.is_met) {
+            (false, _) => "Unknown",
+            (true, true) => "True",
+            (true, false) => "False",
+        };
         let since = old.filter(|old| old.status == status).map(|old| &old.last_transition_time);
         Condition {
             type_: type_.into(),
@@ -73,9 +88,16 @@ impl DesiredCondition {
 
 pub trait Status: Clone + PartialEq + Serialize {
     fn conditions(&mut self) -> &mut Vec<Condition>;
+
+    /// Clears the fields that another field manager writes.
+    fn clear_foreign_fields(&mut self) {}
 }
 
 impl Status for McpServerStatus {
+    fn clear_foreign_fields(&mut self) {
+        self.probe = None;
+    }
+
     fn conditions(&mut self) -> &mut Vec<Condition> {
         &mut self.conditions
     }
@@ -107,6 +129,7 @@ where
 {
     // Conditions of other types belong to another controller, and are left out of the comparison.
     let mut old = object.status.clone();
+    old.clear_foreign_fields();
     let stored = std::mem::take(old.conditions());
     let mut transitions = Vec::new();
     for (type_, desired) in conditions {
@@ -123,6 +146,30 @@ where
         return Ok(());
     }
 
+    if !apply(&api, informer, object, MANAGER, &new).await? {
+        return Ok(());
+    }
+    let client = api.into_client();
+    for desired in transitions {
+        if let Some(type_) = desired.event {
+            record_event(&client, object, type_, desired.reason, &desired.message).await;
+        }
+    }
+    Ok(())
+}
+
+/// Writes the fields that `manager` owns, without requeueing the object. Returns false if the object
+/// is gone.
+pub async fn apply<K: HasSpec + HasStatus<Status: Status>>(
+    api: &Api<Stored<K>>,
+    informer: &Informer<Stored<K>>,
+    object: &Stored<K>,
+    manager: &str,
+    new: &K::Status,
+) -> anyhow::Result<bool>
+where
+    Stored<K>: Cached,
+{
     let name = object.name_any();
     let patch = Patch::Apply(json!({
         "apiVersion": Stored::<K>::api_version(&()),
@@ -132,21 +179,14 @@ where
         "status": new,
     }));
     informer.expect_status_write(object);
-    let written = api.patch_status(&name, &PatchParams::apply(MANAGER).force(), &patch).await;
+    let written = api.patch_status(&name, &PatchParams::apply(manager).force(), &patch).await;
     if !written.as_ref().is_ok_and(|now| now.resource_version() != object.resource_version()) {
         informer.requeue_if_stale(object);
     }
     match written {
-        Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(()),
-        written => written.context("cannot write the status")?,
-    };
-    let client = api.into_client();
-    for desired in transitions {
-        if let Some(type_) = desired.event {
-            record_event(&client, object, type_, desired.reason, &desired.message).await;
-        }
+        Err(kube::Error::Api(status)) if status.is_not_found() => Ok(false),
+        written => written.map(|_| true).context("cannot write the status"),
     }
-    Ok(())
 }
 
 pub async fn record_event(

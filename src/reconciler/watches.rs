@@ -14,7 +14,10 @@ use k8s_openapi::{
 use kube::{Api, Resource, api::DynamicObject, runtime::watcher};
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
-use super::{context::Context, dependencies::Dependency, informer::Update, platform_config};
+use super::{
+    context::Context, dependencies::Dependency, informer::Update, platform_config,
+    reconcile_context::unless_tools_changed,
+};
 use crate::{
     api::{
         ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig, PlatformConfigSpec,
@@ -117,6 +120,12 @@ fn on_server(context: &Context, Update { key, old, new }: Update<Stored<McpServe
     let (old, new) = (old.as_deref(), new.as_deref());
     old.inspect(|old| context.metrics.count_server(&old.status, -1));
     new.inspect(|new| context.metrics.count_server(&new.status, 1));
+    // A probe's status write matters to a reconcile only if it unwires the server, or ends that.
+    let refusal = |server: &Stored<McpServer>| unless_tools_changed(server, ()).err();
+    if old.and_then(refusal) != new.and_then(refusal) {
+        context.servers.requeue(&key);
+        context.requeue_dependents(&Dependency::Server(key.clone()));
+    }
     // During the revocation delay ChatUIs depend on a server's status, so a status change must
     // requeue them.
     if old.map(Stored::spec_version) != new.map(Stored::spec_version)
@@ -137,5 +146,11 @@ fn on_chat_ui(context: &Context, Update { key, old, new }: Update<Stored<ChatUi>
     new.inspect(|new| context.metrics.count_chat_ui(&new.status, 1));
     if old.map(Stored::spec_version) != new.map(Stored::spec_version) {
         context.requeue_report(&key.namespace);
+        // A probe connects as the server's ChatUI would.
+        if context.effective_config().current.settings.probes.covers(&key.namespace) {
+            let specs = old.iter().chain(&new).flat_map(|chat_ui| &chat_ui.spec);
+            let listed = specs.flat_map(|spec| &spec.mcp_refs);
+            listed.for_each(|server| context.servers.requeue(&key.sibling(&server.name)));
+        }
     }
 }

@@ -12,6 +12,7 @@ mod direct;
 mod harness;
 mod lint;
 mod noop;
+mod probes;
 mod report;
 mod scale;
 
@@ -45,6 +46,9 @@ struct Args {
     /// Unrelated Secrets of 10 KB
     #[arg(long, default_value_t = 5000)]
     secrets: usize,
+    /// MCPServers to probe, a tenth of which hang
+    #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(10..))]
+    probed: u32,
     /// Be the no-op webhook, with the certificate in this folder
     #[arg(long, hide = true)]
     noop: Option<PathBuf>,
@@ -67,6 +71,8 @@ enum Section {
     Secrets,
     /// `kubectl mcp lint` on 10,000 manifests
     Lint,
+    /// Probes of many servers on loopback
+    Probes,
 }
 
 fn main() {
@@ -87,6 +93,7 @@ fn main() {
             Section::Direct => direct::throughput(args.reviews),
             Section::Memory => direct::memory(args.soak, args.largest),
             Section::Scale => scale::servers(args.servers as usize),
+            Section::Probes => probes::run(args.probed as usize),
             Section::Lint => lint::run(),
             Section::Secrets => scale::unrelated_secrets(args.secrets),
         }

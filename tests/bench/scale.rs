@@ -118,7 +118,7 @@ fn populated(uis: usize) -> Cluster {
     cluster
 }
 
-fn in_parallel(count: usize, task: impl Fn(usize) + Sync) {
+pub fn in_parallel(count: usize, task: impl Fn(usize) + Sync) {
     thread::scope(|scope| {
         for first in 0..WRITERS {
             let task = &task;
@@ -127,7 +127,7 @@ fn in_parallel(count: usize, task: impl Fn(usize) + Sync) {
     });
 }
 
-fn writes(cluster: &Cluster) -> usize {
+pub fn writes(cluster: &Cluster) -> usize {
     cluster.log("audit").lines().count()
 }
 

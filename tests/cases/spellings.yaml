@@ -1,6 +1,15 @@
 # Other spellings of the faults in admission.yaml, and their harmless neighbours. The format is the same.
 # Nothing here is ever connected to. Expected results are model-labelled.
 
+# Tool rules and pins
+- {case: tool-patterns, spec: {mode: external, serverName: docs, external: {url: "http://docs/mcp"}, tools: {deny: ["*", "*delete*", files.write], ask: [send-mail]}}, warnings: []}
+- {case: tool-pattern-empty, spec: {mode: external, serverName: docs, external: {url: "http://docs/mcp"}, tools: {deny: [""]}}, errors: [tool-pattern], fields: ["spec.tools.deny[0]"]}
+- {case: tool-pattern-regex, spec: {mode: external, serverName: docs, external: {url: "http://docs/mcp"}, tools: {ask: [a, "drop_(a|b)"]}}, errors: [tool-pattern], fields: ["spec.tools.ask[1]"]}
+- {case: tool-pattern-with-server, spec: {mode: external, serverName: docs, external: {url: "http://docs/mcp"}, tools: {deny: [drop_mcp_docs]}}, errors: [tool-pattern], fields: ["spec.tools.deny[0]"]}
+- {case: tool-pattern-slow, spec: {mode: external, serverName: docs, external: {url: "http://docs/mcp"}, tools: {deny: ["*a*b*"]}}, errors: [tool-pattern], fields: ["spec.tools.deny[0]"]}
+- {case: tool-digest-shortened, spec: {mode: external, serverName: docs, external: {url: "http://docs/mcp"}, tools: {approved: {search: "sha256:91580374d4e1"}}}, errors: [tool-digest], fields: ["spec.tools.approved[search]"]}
+- {case: unwire-without-pins, spec: {mode: external, serverName: docs, external: {url: "http://docs/mcp"}, tools: {onChange: Unwire}}, errors: [tool-digest], fields: [spec.tools.onChange]}
+
 # Forbidden hosts
 - {case: loopback-hex, spec: {mode: external, external: {url: "http://0x7f.1/mcp"}}, errors: [host-forbidden], fields: [spec.external.url]}
 - {case: loopback-octal, spec: {mode: external, external: {url: "http://0177.0.0.1/mcp"}}, errors: [host-forbidden], fields: [spec.external.url]}

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::{
     command::{Output, repository, run, tool},
-    plugin::{assert_holds, mcp, parse, platform, resource, server_at},
+    plugin::{Folder, assert_holds, mcp, parse, platform, resource, server_at},
 };
 
 const HTTP: &str = "streamable-http";
@@ -41,8 +41,10 @@ impl Servers {
         Self::start(node("everything.mjs").arg(&*TOOLS).arg(transport), 1)
     }
 
-    fn mock(listings: &Value) -> Self {
-        Self::start(node("listings.mjs").arg(listings.to_string()), 1)
+    /// The path /N has the Nth listing.
+    fn mock(folder: &Folder, listings: &Value) -> Self {
+        folder.write("listings.json", listings.to_string());
+        Self::start(node("listings.mjs").arg(folder.path("listings.json")), 1)
     }
 
     fn url(&self, index: usize, path: &str) -> String {
@@ -173,7 +175,8 @@ fn says_that_librechat_drops_the_tools_exactly_when_the_official_client_fails() 
         .map(listing),
     );
     listings.push(json!({"tools": [], "nextCursor": null}));
-    let mock = Servers::mock(&json!(listings));
+    let folder = Folder::new();
+    let mock = Servers::mock(&folder, &json!(listings));
     let servers = (0..listings.len()).map(|index| at(HTTP, mock.url(0, &format!("/{index}"))));
     let (ours, theirs) = both_clients(&Vec::from_iter(servers));
     for (index, theirs) in theirs.iter().enumerate() {
@@ -190,8 +193,11 @@ fn says_that_librechat_drops_the_tools_exactly_when_the_official_client_fails() 
 #[test]
 fn prints_the_tools_and_pins_them_until_one_changes() {
     let described = |text: &str| listing(json!({"description": text}));
-    let mock =
-        Servers::mock(&json!([described("Finds pages."), described("Finds\u{1b}[8m more.")]));
+    let folder = Folder::new();
+    let mock = Servers::mock(
+        &folder,
+        &json!([described("Finds pages."), described("Finds\u{1b}[8m more.")]),
+    );
     let manifest = |path, tools: &Value| {
         let spec =
             json!({"mode": "external", "external": {"url": mock.url(0, path)}, "tools": tools});

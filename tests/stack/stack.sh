@@ -177,6 +177,7 @@ start() (
   probes=127.0.0.1:$(port "$name-probes")
   export KUBECONFIG=$state/$name.kubeconfig MCP_GATE_PROBE_LISTEN=$probes
   export MCP_GATE_LICENSE_PUBLIC_KEY=$dir/license.pub
+  export MCP_GATE_ALLOW_LOOPBACK_PROBES=true # loopback is all that this stack has
   if [[ $account == mcp-webhook ]]; then
     listen=127.0.0.1:$(port "$name")
     export MCP_GATE_LISTEN=$listen MCP_GATE_SHUTDOWN_DELAY=0s

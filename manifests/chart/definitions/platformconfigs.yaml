@@ -84,7 +84,7 @@ spec:
                       description: Whether the reconciler connects to servers, to see that they work and which tools they have.
                       properties:
                         interval:
-                          description: The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`, and is at most a day.
+                          description: The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`. A shorter time than `1s` counts as that, and a longer one than `24h` as that.
                           maxLength: 16
                           pattern: ^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$
                           type: string

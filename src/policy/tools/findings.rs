@@ -42,7 +42,7 @@ const TOOLS_CHANGED: Rule = Rule {
     )
 };
 
-pub const FIX_TOOLS: &str = "fix that on the server";
+const FIX_TOOLS: &str = "fix that on the server";
 const APPROVE_TOOLS: &str =
     "review them with `kubectl mcp probe`, and approve them with the block that `--pin` prints";
 
@@ -64,7 +64,6 @@ pub fn changed(changes: &Changes) -> Finding {
 }
 
 /// The refusal that `onChange: Unwire` calls for, given the tools that a probe last saw.
-#[cfg_attr(not(test), expect(dead_code))]
 pub fn refusal(spec: &McpServerSpec, probed: Option<&ProbeStatus>) -> Option<Unwired> {
     spec.tools.as_ref().filter(|tools| tools.on_change == Some(OnChange::Unwire))?;
     let changes = against_approved(spec, probed?.digests())?;

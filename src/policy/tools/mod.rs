@@ -7,7 +7,8 @@ mod findings;
 mod text;
 
 use aws_lc_rs::digest::{SHA256, digest};
-pub use findings::{RULES, against_approved, changed, invalid};
+pub use changes::Changes;
+pub use findings::{RULES, against_approved, changed, invalid, refusal};
 use serde_json::{Value, value::RawValue};
 pub use text::Sanitizer;
 

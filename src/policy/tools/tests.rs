@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{json, value::to_raw_value};
 
-use super::{changes::Changes, findings::refusal, *};
+use super::*;
 
 fn read(definition: &Value) -> Tool {
     Tool::read(&to_raw_value(definition).unwrap(), "docs", &Sanitizer::default())

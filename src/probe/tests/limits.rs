@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::fixture::*;
-use crate::probe::{Outcome, Reason::*, outcome::Listing, websocket::accept_key};
+use crate::probe::{Listing, Outcome, Reason::*, websocket::accept_key};
 
 /// A probe of a server whose pages are a function of the cursor.
 async fn paged(page: fn(Option<&str>) -> Value) -> Outcome {
@@ -78,6 +78,9 @@ async fn cuts_off_a_server_that_streams_without_end() {
         assert!(outcome.was_cut_off);
         expect(outcome, NotMcp, "more than LibreChat would read");
     }
+    let tiny =
+        |seen: &Seen| seen.calls("tools/list").then(|| seen.result(json!({"tools": vec![0; 500]})));
+    assert!(probe.run(Server::start(tiny).await.spec()).await.was_cut_off);
     let trickle = |_: &Seen| endless("text/event-stream", ":\n".into(), Duration::from_millis(10));
     let spec = Server::start(trickle).await.with(json!({"initTimeoutMs": 200}));
     expect(probe.run(spec).await, Timeout, "200ms");

@@ -11,6 +11,7 @@ mod api;
 mod cluster;
 mod command;
 pub mod direct;
+pub mod mcp;
 mod namespace;
 pub mod objects;
 mod settings;

@@ -6,6 +6,7 @@ mod compatibility;
 mod deployment;
 mod leader;
 mod license;
+mod probes;
 mod rendering;
 mod reports;
 

@@ -1,0 +1,161 @@
+//! The probes' part of a status, and the Events for its changes, from the last status and a result.
+
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
+use kube::runtime::events::EventType;
+
+use crate::{
+    api::{
+        McpServerSpec, McpServerStatus, PROBE_CONDITIONS, ProbeStatus, REACHABLE, ServerInfo,
+        TOOLS_APPROVED, TOOLS_USABLE, ToolDigest,
+    },
+    policy::tools::{self, Changes},
+    probe::{Listing, Outcome, Reason},
+    reconciler::status::DesiredCondition,
+};
+
+const TOOLS_CHANGED: &str = "ToolsChanged";
+const NOT_PROBED: &str = Reason::NotProbed.as_str();
+/// Leaves room for the remedy within the limit of a condition's message.
+const PROBLEM_BYTES: usize = 3500;
+
+pub enum News<'a> {
+    /// Probes are off for the namespace.
+    Off,
+    /// The server is not ready, for this reason.
+    Waiting(&'a str),
+    /// A failure that is not reported yet.
+    Blip,
+    Probed(&'a Outcome),
+}
+
+pub struct Event {
+    pub type_: EventType,
+    pub reason: String,
+    pub message: String,
+}
+
+pub fn has_any(status: &McpServerStatus) -> bool {
+    own_part(status) != McpServerStatus::default()
+}
+
+/// What the probes' field manager owns, in the order in which [`next`] gives it.
+pub fn own_part(status: &McpServerStatus) -> McpServerStatus {
+    let conditions = PROBE_CONDITIONS.iter().filter_map(|type_| find(status, type_).cloned());
+    let (conditions, probe) = (conditions.collect(), status.probe.clone());
+    McpServerStatus { conditions, probe, ..McpServerStatus::default() }
+}
+
+fn find<'a>(status: &'a McpServerStatus, type_: &str) -> Option<&'a Condition> {
+    status.conditions.iter().find(|condition| condition.type_ == type_)
+}
+
+pub fn next(
+    old: &McpServerStatus,
+    spec: &McpServerSpec,
+    generation: Option<i64>,
+    news: &News,
+) -> McpServerStatus {
+    // The last list is what keeps such a server unwired, so only the spec or a new list may end that.
+    let is_unwired = tools::refusal(spec, old.probe.as_ref()).is_some();
+    let not_probed = |why: String| Some(DesiredCondition::unknown(NOT_PROBED, why));
+    let (reachable, listing, keeps_list) = match news {
+        News::Off if !is_unwired => return McpServerStatus::default(),
+        News::Off => (not_probed("probes are off for this namespace".into()), None, true),
+        News::Waiting(reason) => {
+            (not_probed(format!("it is not ready ({reason}); see the Ready condition")), None, true)
+        }
+        News::Blip => (None, None, true),
+        News::Probed(outcome) => {
+            let has_failed = outcome.reason.is_reachable() == Some(false);
+            (Some(reachable(outcome)), outcome.listing.as_ref(), has_failed || is_unwired)
+        }
+    };
+    let probe = listing.map(probe_status).or_else(|| old.probe.clone().filter(|_| keeps_list));
+
+    let set = |type_, desired: Option<DesiredCondition>| {
+        Some(desired?.to_condition(type_, find(old, type_), generation))
+    };
+    let keep = |type_| {
+        find(old, type_).map(|it| Condition { observed_generation: generation, ..it.clone() })
+    };
+    let conditions = [
+        set(REACHABLE, reachable).or_else(|| keep(REACHABLE)),
+        set(TOOLS_USABLE, listing.map(usable)).or_else(|| probe.as_ref().and(keep(TOOLS_USABLE))),
+        set(TOOLS_APPROVED, approved(spec, probe.as_ref())),
+    ];
+    let conditions = conditions.into_iter().flatten().collect();
+    McpServerStatus { conditions, probe, ..McpServerStatus::default() }
+}
+
+fn reachable(Outcome { reason, message, .. }: &Outcome) -> DesiredCondition {
+    match reason.is_reachable() {
+        Some(true) => DesiredCondition::met(reason.as_str(), message),
+        Some(false) => DesiredCondition::unmet(reason.as_str(), message),
+        None => DesiredCondition::unknown(reason.as_str(), message),
+    }
+}
+
+fn probe_status(listing: &Listing) -> ProbeStatus {
+    let (name, version) = (listing.server_name.clone(), listing.server_version.clone());
+    let tools = listing.tools.iter();
+    ProbeStatus {
+        server_info: ServerInfo { name, version },
+        protocol_version: listing.protocol_version.clone(),
+        tool_count: tools.len() as i64,
+        tools: tools
+            .map(|it| ToolDigest { name: it.name.clone(), digest: it.digest.clone() })
+            .collect(),
+    }
+}
+
+fn usable(listing: &Listing) -> DesiredCondition {
+    if listing.problems.is_empty() {
+        return DesiredCondition::met("ToolsValid", "no tool has a known problem");
+    }
+    let mut length = 0;
+    let fitting = listing.problems.iter().take_while(|problem| {
+        length += problem.len() + 2;
+        length <= PROBLEM_BYTES
+    });
+    let mut shown: Vec<_> = fitting.cloned().collect();
+    if shown.len() < listing.problems.len() {
+        let more = listing.problems.len() - shown.len();
+        shown.push(format!("`kubectl mcp probe` lists {more} more"));
+    }
+    DesiredCondition::unmet("ToolsInvalid", tools::invalid(&shown.join(". ")).message())
+}
+
+fn approved(spec: &McpServerSpec, probe: Option<&ProbeStatus>) -> Option<DesiredCondition> {
+    let changes = tools::against_approved(spec, probe.into_iter().flat_map(ProbeStatus::digests))?;
+    Some(match probe {
+        None => DesiredCondition::unknown(NOT_PROBED, "no probe has been able to list its tools"),
+        Some(_) if changes.is_empty() => {
+            DesiredCondition::met("ToolsUnchanged", "its tools are the approved ones")
+        }
+        Some(_) => DesiredCondition::unmet(TOOLS_CHANGED, tools::changed(&changes).message()),
+    })
+}
+
+/// One for each fault that is new, each that has cleared, and each change of the tools.
+pub fn events(old: &McpServerStatus, new: &McpServerStatus) -> Vec<Event> {
+    let mut events = Vec::new();
+    for after in &new.conditions {
+        let before = find(old, &after.type_);
+        let type_ = match after.status.as_str() {
+            "False" if before.is_none_or(|it| it.reason != after.reason) => EventType::Warning,
+            "True" if before.is_some_and(|it| it.status == "False") => EventType::Normal,
+            _ => continue,
+        };
+        events.push(Event { type_, reason: after.reason.clone(), message: after.message.clone() });
+    }
+    if let (Some(before), Some(after)) = (&old.probe, &new.probe) {
+        let changes = Changes::between(before.digests(), after.digests());
+        let is_approved = find(new, TOOLS_APPROVED).is_some_and(|it| it.status == "True");
+        let is_told = events.iter().any(|event| event.reason == TOOLS_CHANGED);
+        if !changes.is_empty() && !is_approved && !is_told {
+            let message = format!("its tools have changed ({changes})");
+            events.push(Event { type_: EventType::Warning, reason: TOOLS_CHANGED.into(), message });
+        }
+    }
+    events
+}
