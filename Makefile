@@ -4,7 +4,7 @@ PROFILE ?= dev
 export STACK_BINARIES := $(or $(CARGO_TARGET_DIR),target)/$(if $(filter dev,$(PROFILE)),debug,$(PROFILE))
 # Where `generate` writes. The drift check points it at a copy.
 OUT := .
-GENERATED := certs docs manifests
+GENERATED := certs docs manifests src
 
 .PHONY: help build demo up down test test-pods test-websearch bench bench-websearch check check-generated generate
 
@@ -52,7 +52,10 @@ check: check-generated ## Check formatting, imports, lints and generated files
 	cargo clippy --locked --test pods --all-features -- -D warnings
 	tools=$$(tests/stack/tools.sh shellcheck) && "$$tools/shellcheck" .ci/run $$(find certs manifests tests -name '*.sh')
 
-generate: build ## Refresh the CRDs, the kustomize base and the reference pages
+generate: build ## Refresh the CRDs, the kustomize base, the reference pages and LibreChat's schema
+	@# An unchanged file is not touched, since cargo would rebuild.
+	@schema=$$(node tests/oracle/config-schema.mjs) && file=$(OUT)/src/librechat/config-schema.json && \
+	  { [ "$$schema" = "$$(cat $$file)" ] || printf '%s\n' "$$schema" >$$file; }
 	$(STACK_BINARIES)/kubectl-mcp reference crds $(OUT)/manifests/crds
 	$(STACK_BINARIES)/kubectl-mcp reference rules >$(OUT)/docs/rules.md
 	$(STACK_BINARIES)/kubectl-mcp reference commands >$(OUT)/docs/cli.md

@@ -310,9 +310,10 @@ spec:
                 maxLength: 262144
                 type: string
               displayName:
-                description: The name that users see. LibreChat takes only letters,
-                  digits and spaces, so any other character is shown as a space. Defaults
-                  to the server name.
+                description: The name that users see. Letters, digits and spaces are
+                  kept, and so are `-` and `'` if the ChatUI's `librechat.version`
+                  allows. Any other character is shown as a space. Defaults to the
+                  server name.
                 maxLength: 8192
                 type: string
               external:
@@ -430,6 +431,10 @@ spec:
                               type: string
                             maxItems: 256
                             type: array
+                          forwardAudienceOnRefresh:
+                            description: Set to false to leave `audience` out when
+                              a token is refreshed, as Cognito requires.
+                            type: boolean
                           grantTypes:
                             description: The grant types that the provider supports.
                             items:
@@ -449,8 +454,30 @@ spec:
                             required:
                             - name
                             type: object
+                          persistenceWaitTimeoutMs:
+                            description: How long LibreChat waits for a new token
+                              to be stored, in milliseconds. At most 840000.
+                            format: int64
+                            type: integer
+                          refreshCoordination:
+                            description: Set to true to have LibreChat's replicas
+                              coordinate when they refresh a token.
+                            type: boolean
+                          refreshWaitTimeoutMs:
+                            description: How long a replica waits for another one's
+                              token refresh, in milliseconds.
+                            format: int64
+                            type: integer
                           responseTypes:
                             description: The response types that the provider supports.
+                            items:
+                              maxLength: 253
+                              type: string
+                            maxItems: 256
+                            type: array
+                          revocationEndpointAuthMethods:
+                            description: The ways of client authentication that the
+                              revocation endpoint supports.
                             items:
                               maxLength: 253
                               type: string
@@ -530,6 +557,15 @@ spec:
                     - key
                     - name
                     type: object
+                  requestHeaders:
+                    additionalProperties:
+                      maxLength: 8192
+                      type: string
+                    description: Headers sent with tool calls only, and not while
+                      LibreChat lists the tools. Use this for a `{{LIBRECHAT_BODY_...}}`
+                      placeholder. They override `headers`. Needs LibreChat v0.8.8-rc4.
+                    maxProperties: 256
+                    type: object
                   sseReadTimeoutMs:
                     description: How long an event stream may stay silent, in milliseconds.
                     format: int64
@@ -550,7 +586,7 @@ spec:
                   url:
                     description: The MCP endpoint, such as `https://docs.example.com/mcp`.
                       LibreChat gets it byte for byte. Its path and query may hold
-                      `{{...}}` placeholders.
+                      `{{...}}` placeholders, including those of `secretVars`.
                     maxLength: 8192
                     type: string
                 required:
@@ -571,6 +607,27 @@ spec:
                 - external
                 - stdio
                 type: string
+              secretVars:
+                additionalProperties:
+                  properties:
+                    key:
+                      description: The key that holds the value.
+                      maxLength: 253
+                      type: string
+                    name:
+                      description: A Secret in the same namespace. Whoever changes
+                        the spec must be allowed to get it.
+                      maxLength: 253
+                      type: string
+                  required:
+                  - key
+                  - name
+                  type: object
+                description: Values from Secrets, by name. Write `{{NAME}}` to use
+                  one in a header, the URL's path or query, an argument or an environment
+                  value. In the URL it is percent-encoded.
+                maxProperties: 32
+                type: object
               serverInstructions:
                 description: 'Guidance for the model: your own text, `true` for the
                   text that the server offers, or `false` for none.'
@@ -602,6 +659,10 @@ spec:
                   command:
                     description: The program to run. It must exist in LibreChat's
                       image.
+                    maxLength: 8192
+                    type: string
+                  cwd:
+                    description: The program's working directory, in LibreChat's pod.
                     maxLength: 8192
                     type: string
                   env:
@@ -795,7 +856,8 @@ spec:
                 description: The transport that LibreChat is given.
                 type: string
               url:
-                description: The endpoint that LibreChat is given.
+                description: The endpoint that LibreChat is given, with `***` for
+                  anything that looks like a credential.
                 type: string
             type: object
         required:
@@ -894,6 +956,50 @@ spec:
                           type: string
                         maxItems: 4096
                         type: array
+                      exceptions:
+                        description: Servers that may break some of these limits until
+                          a given time.
+                        items:
+                          properties:
+                            expires:
+                              description: When the exception ends, such as `2030-03-01T00:00:00Z`.
+                              format: date-time
+                              maxLength: 253
+                              type: string
+                            name:
+                              description: The MCPServer's name. Omit it to cover
+                                every server of the namespace.
+                              maxLength: 253
+                              type: string
+                            namespace:
+                              description: The MCPServer's namespace.
+                              maxLength: 253
+                              type: string
+                            reason:
+                              description: Why the exception was granted.
+                              maxLength: 8192
+                              type: string
+                            rules:
+                              description: The ids of the rules that become warnings,
+                                such as `tls-required`. Only rules of the class `policy`
+                                can be listed.
+                              items:
+                                maxLength: 253
+                                type: string
+                              maxItems: 256
+                              type: array
+                          required:
+                          - expires
+                          - namespace
+                          - rules
+                          type: object
+                        maxItems: 4096
+                        type: array
+                      exemptOnlyServices:
+                        description: Exempt only Kubernetes Services and sidecars
+                          from `allowedHosts` and `requireTLS`. By default every private
+                          host is exempt, including those of your company's network.
+                        type: boolean
                       maxTimeoutMs:
                         description: The highest `timeoutMs` that a server may have.
                         format: int64
@@ -932,6 +1038,11 @@ spec:
                       allowLoopback:
                         description: Allow URLs on localhost, for servers that run
                           as sidecars of LibreChat.
+                        type: boolean
+                      allowNativeTools:
+                        description: Keep each base config's own settings for LibreChat's
+                          Web Search and Code Interpreter. By default both are turned
+                          off.
                         type: boolean
                       stdioNamespaces:
                         description: Namespaces that may use mode `stdio`, which runs

@@ -80,7 +80,7 @@ spec:
                   maxLength: 262144
                   type: string
                 displayName:
-                  description: The name that users see. LibreChat takes only letters, digits and spaces, so any other character is shown as a space. Defaults to the server name.
+                  description: The name that users see. Letters, digits and spaces are kept, and so are `-` and `'` if the ChatUI's `librechat.version` allows. Any other character is shown as a space. Defaults to the server name.
                   maxLength: 8192
                   type: string
                 external:
@@ -180,6 +180,9 @@ spec:
                                 type: string
                               maxItems: 256
                               type: array
+                            forwardAudienceOnRefresh:
+                              description: Set to false to leave `audience` out when a token is refreshed, as Cognito requires.
+                              type: boolean
                             grantTypes:
                               description: The grant types that the provider supports.
                               items:
@@ -197,8 +200,26 @@ spec:
                               required:
                                 - name
                               type: object
+                            persistenceWaitTimeoutMs:
+                              description: How long LibreChat waits for a new token to be stored, in milliseconds. At most 840000.
+                              format: int64
+                              type: integer
+                            refreshCoordination:
+                              description: Set to true to have LibreChat's replicas coordinate when they refresh a token.
+                              type: boolean
+                            refreshWaitTimeoutMs:
+                              description: How long a replica waits for another one's token refresh, in milliseconds.
+                              format: int64
+                              type: integer
                             responseTypes:
                               description: The response types that the provider supports.
+                              items:
+                                maxLength: 253
+                                type: string
+                              maxItems: 256
+                              type: array
+                            revocationEndpointAuthMethods:
+                              description: The ways of client authentication that the revocation endpoint supports.
                               items:
                                 maxLength: 253
                                 type: string
@@ -270,6 +291,13 @@ spec:
                         - key
                         - name
                       type: object
+                    requestHeaders:
+                      additionalProperties:
+                        maxLength: 8192
+                        type: string
+                      description: Headers sent with tool calls only, and not while LibreChat lists the tools. Use this for a `{{LIBRECHAT_BODY_...}}` placeholder. They override `headers`. Needs LibreChat v0.8.8-rc4.
+                      maxProperties: 256
+                      type: object
                     sseReadTimeoutMs:
                       description: How long an event stream may stay silent, in milliseconds.
                       format: int64
@@ -286,7 +314,7 @@ spec:
                         - websocket
                       type: string
                     url:
-                      description: The MCP endpoint, such as `https://docs.example.com/mcp`. LibreChat gets it byte for byte. Its path and query may hold `{{...}}` placeholders.
+                      description: The MCP endpoint, such as `https://docs.example.com/mcp`. LibreChat gets it byte for byte. Its path and query may hold `{{...}}` placeholders, including those of `secretVars`.
                       maxLength: 8192
                       type: string
                   required:
@@ -303,6 +331,24 @@ spec:
                     - external
                     - stdio
                   type: string
+                secretVars:
+                  additionalProperties:
+                    properties:
+                      key:
+                        description: The key that holds the value.
+                        maxLength: 253
+                        type: string
+                      name:
+                        description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                        maxLength: 253
+                        type: string
+                    required:
+                      - key
+                      - name
+                    type: object
+                  description: Values from Secrets, by name. Write `{{NAME}}` to use one in a header, the URL's path or query, an argument or an environment value. In the URL it is percent-encoded.
+                  maxProperties: 32
+                  type: object
                 serverInstructions:
                   description: "Guidance for the model: your own text, `true` for the text that the server offers, or `false` for none."
                   maxLength: 262144
@@ -326,6 +372,10 @@ spec:
                       type: array
                     command:
                       description: The program to run. It must exist in LibreChat's image.
+                      maxLength: 8192
+                      type: string
+                    cwd:
+                      description: The program's working directory, in LibreChat's pod.
                       maxLength: 8192
                       type: string
                     env:
@@ -500,7 +550,7 @@ spec:
                   description: The transport that LibreChat is given.
                   type: string
                 url:
-                  description: The endpoint that LibreChat is given.
+                  description: The endpoint that LibreChat is given, with `***` for anything that looks like a credential.
                   type: string
               type: object
           required:

@@ -16,7 +16,7 @@ use super::{
 #[serde(rename_all = "camelCase")]
 pub struct External {
     /// The MCP endpoint, such as `https://docs.example.com/mcp`. LibreChat gets it byte for byte.
-    /// Its path and query may hold `{{...}}` placeholders.
+    /// Its path and query may hold `{{...}}` placeholders, including those of `secretVars`.
     #[schemars(length(max = LINE))]
     pub url: String,
     /// The transport. Defaults to `websocket` for a ws or wss URL, else to `streamable-http`.
@@ -36,6 +36,11 @@ pub struct External {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "schema::text_map")]
     pub headers: BTreeMap<String, String>,
+    /// Headers sent with tool calls only, and not while LibreChat lists the tools. Use this for a
+    /// `{{LIBRECHAT_BODY_...}}` placeholder. They override `headers`. Needs LibreChat v0.8.8-rc4.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(schema_with = "schema::text_map")]
+    pub request_headers: BTreeMap<String, String>,
     /// A Secret whose keys become headers. The values reach LibreChat through its environment and
     /// never stand in its config file.
     pub headers_secret_ref: Option<SecretRef>,
@@ -109,6 +114,17 @@ pub enum AuthorizationType {
     Custom,
 }
 
+impl AuthorizationType {
+    /// What precedes the key in its header.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Bearer => "Bearer ",
+            Self::Basic => "Basic ",
+            Self::Custom => "",
+        }
+    }
+}
+
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -169,6 +185,18 @@ pub struct Interactive {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub token_endpoint_auth_methods: Vec<String>,
+    /// The ways of client authentication that the revocation endpoint supports.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
+    pub revocation_endpoint_auth_methods: Vec<String>,
+    /// Set to false to leave `audience` out when a token is refreshed, as Cognito requires.
+    pub forward_audience_on_refresh: Option<bool>,
+    /// Set to true to have LibreChat's replicas coordinate when they refresh a token.
+    pub refresh_coordination: Option<bool>,
+    /// How long a replica waits for another one's token refresh, in milliseconds.
+    pub refresh_wait_timeout_ms: Option<i64>,
+    /// How long LibreChat waits for a new token to be stored, in milliseconds. At most 840000.
+    pub persistence_wait_timeout_ms: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

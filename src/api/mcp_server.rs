@@ -11,8 +11,8 @@ use serde_with::skip_serializing_none;
 
 use super::{
     external::External,
-    schema::{self, ENTRIES, LINE, NAME, PROSE},
-    secret_ref::SecretRef,
+    schema::{self, ENTRIES, LINE, NAME, PROSE, SECRET_VARS},
+    secret_ref::{SecretKeyRef, SecretRef},
     tools::{ProbeStatus, Tools},
 };
 
@@ -60,8 +60,8 @@ pub struct McpServerSpec {
     /// The process to start, in mode `stdio`. The namespace must be listed in the PlatformConfig's
     /// `security.stdioNamespaces`.
     pub stdio: Option<Stdio>,
-    /// The name that users see. LibreChat takes only letters, digits and spaces, so any other
-    /// character is shown as a space. Defaults to the server name.
+    /// The name that users see. Letters, digits and spaces are kept, and so are `-` and `'` if the
+    /// ChatUI's `librechat.version` allows. Any other character is shown as a space. Defaults to the server name.
     #[schemars(length(max = LINE))]
     pub display_name: Option<String>,
     /// The key under `mcpServers`. Tool names and the OAuth callback hold it, so a change orphans
@@ -89,6 +89,11 @@ pub struct McpServerSpec {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = ENTRIES))]
     pub custom_user_vars: BTreeMap<String, UserVar>,
+    /// Values from Secrets, by name. Write `{{NAME}}` to use one in a header, the URL's path or
+    /// query, an argument or an environment value. In the URL it is percent-encoded.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[schemars(extend("maxProperties" = SECRET_VARS))]
+    pub secret_vars: BTreeMap<String, SecretKeyRef>,
     /// Which of the server's tools may be called, and which definitions of them are approved.
     pub tools: Option<Tools>,
 }
@@ -127,6 +132,9 @@ pub struct Stdio {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = LINE)))]
     pub args: Vec<String>,
+    /// The program's working directory, in LibreChat's pod.
+    #[schemars(length(max = LINE))]
+    pub cwd: Option<String>,
     /// The program's environment. Values may hold `{{...}}` placeholders.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "schema::text_map")]
@@ -151,7 +159,7 @@ pub struct McpServerStatus {
     /// `Ready` servers are wired, `Pending` ones wait for something, and `Refused` ones need a
     /// change. The Ready condition says which.
     pub phase: Option<Phase>,
-    /// The endpoint that LibreChat is given.
+    /// The endpoint that LibreChat is given, with `***` for anything that looks like a credential.
     pub url: Option<String>,
     /// The transport that LibreChat is given.
     pub transport: Option<String>,

@@ -8,6 +8,7 @@
 
 mod chat_ui;
 mod definitions;
+mod exception;
 mod external;
 mod mcp_server;
 mod names;

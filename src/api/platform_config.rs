@@ -1,7 +1,8 @@
 //! PlatformConfig: the cluster's settings. Without one, the defaults of these types hold.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
+use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
 use kube::CustomResource;
 use schemars::JsonSchema;
@@ -9,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use super::{
+    exception::Exception,
     schema::{self, MANY, NAME},
     tools::Probes,
 };
@@ -116,6 +118,10 @@ pub struct Security {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = MANY), inner(length(max = NAME)))]
     pub token_hosts: Vec<String>,
+    /// Keep each base config's own settings for LibreChat's Web Search and Code Interpreter. By
+    /// default both are turned off.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub allow_native_tools: bool,
 }
 
 #[skip_serializing_none]
@@ -132,6 +138,25 @@ pub struct Policy {
     pub require_tls: bool,
     /// The highest `timeoutMs` that a server may have.
     pub max_timeout_ms: Option<i64>,
+    /// Exempt only Kubernetes Services and sidecars from `allowedHosts` and `requireTLS`. By default
+    /// every private host is exempt, including those of your company's network.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exempt_only_services: bool,
+    /// Servers that may break some of these limits until a given time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(length(max = MANY))]
+    pub exceptions: Vec<Exception>,
+}
+
+impl Settings {
+    /// The settings in force at `now`, which have no expired exceptions. Rules must be given these.
+    pub fn at(&self, now: Timestamp) -> Cow<'_, Self> {
+        let mut settings = Cow::Borrowed(self);
+        if !self.policy.exceptions.iter().all(|exception| exception.is_in_force(now)) {
+            settings.to_mut().policy.exceptions.retain(|exception| exception.is_in_force(now));
+        }
+        settings
+    }
 }
 
 /// Also keeps defaults out of the schema, where the API server would store them.

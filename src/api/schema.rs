@@ -10,6 +10,8 @@ pub const LINE: usize = 8192;
 pub const PROSE: usize = 262_144;
 /// The most entries of a list or map inside one server.
 pub const ENTRIES: usize = 256;
+/// The most `secretVars` of one server. Each may take an access review and a read of a Secret.
+pub const SECRET_VARS: usize = 32;
 /// The most entries of a list of servers, hosts or namespaces.
 pub const MANY: usize = 4096;
 

@@ -1,9 +1,9 @@
 //! `kubectl mcp audit`: what a cluster has stored, against today's rules. It only reads.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use anstream::eprintln;
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 use kube::{Api, Client};
@@ -11,12 +11,13 @@ use kube::{Api, Client};
 use super::{
     args::LicenseArgs,
     cluster::{ClusterArgs, cause, list, platform_config},
+    files::{Files, PathArgs},
     objects::{Evaluator, Id},
     output::{Outcome, print, table},
     report::{Format, Located, Report, counted},
 };
 use crate::{
-    api::{ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE},
+    api::{ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, Settings},
     license::{Claims, Installed, License, SECRET_KEY, SECRET_NAME},
     policy::Finding,
 };
@@ -25,10 +26,14 @@ use crate::{
 ///
 /// Shows what enforce mode would deny if each object were created now, whichever mode is in force,
 /// and which ChatUIs that affects. The cluster's PlatformConfig and license apply.
+///
+/// With --platform-config, it previews that file instead of the cluster's PlatformConfig, and says
+/// which servers applying it would unwire.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   kubectl mcp audit -A
   kubectl mcp audit -n chat -o json
+  kubectl mcp audit -A --platform-config platform.yaml
   kubectl mcp audit -A --license-features ''")]
 pub struct Command {
     /// The namespace to check, instead of the context's
@@ -41,6 +46,9 @@ pub struct Command {
     cluster: ClusterArgs,
     #[command(flatten)]
     license: LicenseArgs,
+    /// A file with a proposed PlatformConfig; - is standard input
+    #[arg(long, value_name = "FILE")]
+    platform_config: Option<PathBuf>,
     /// How to print the findings
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -56,6 +64,7 @@ struct Audited {
 impl Command {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Outcome> {
+        let proposed = self.platform_config.clone().map(read_proposal).transpose()?;
         let client = self.cluster.connect().await?;
         let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
         let scope = (!self.all_namespaces).then_some(namespace);
@@ -69,10 +78,19 @@ impl Command {
             None => license(&client, status.and_then(|status| status.license)).await?,
         };
 
-        let mut evaluator = Evaluator::new(&settings, &license);
+        let settings = settings.at(Timestamp::now());
+        let mut today = Evaluator::new(&settings, &license);
+        let mut evaluator = Evaluator::new(proposed.as_ref().unwrap_or(&settings), &license);
+        let mut would_unwire = proposed.is_some().then(Vec::new);
         let (mut audited, mut users) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
         for (id, spec) in servers {
             let mut findings = evaluator.server(&id, spec.as_ref().ok());
+            if let Some(unwired) =
+                would_unwire.as_mut().filter(|_| evaluator.accepted(&id).is_none())
+            {
+                today.server(&id, spec.as_ref().ok());
+                unwired.extend(today.accepted(&id).map(|_| id.clone()));
+            }
             findings.extend(spec.err());
             audited.push(Audited {
                 is_wirable: Some(evaluator.accepted(&id).is_some()),
@@ -93,13 +111,14 @@ impl Command {
             audited.push(Audited { id, findings, is_wirable: None });
         }
         audited.sort_by(|a, b| a.id.cmp(&b.id));
-        self.show(&audited, users, scope)
+        self.show(&audited, users, would_unwire, scope)
     }
 
     fn show(
         &self,
         audited: &[Audited],
         users: BTreeMap<Id, Vec<String>>,
+        would_unwire: Option<Vec<Id>>,
         scope: Option<&str>,
     ) -> anyhow::Result<Outcome> {
         let mut report = Report::default();
@@ -111,6 +130,7 @@ impl Command {
         }
         if self.output != Format::Text {
             report.affected = Some(users);
+            report.would_unwire = would_unwire;
             report.print(self.output, &[])?;
         } else if audited.is_empty() {
             let scope = scope
@@ -125,6 +145,17 @@ impl Command {
                 let line =
                     |finding: &Finding| format!("  {}: {finding}\n", finding.severity.as_str());
                 print(format_args!("\n{id}\n{}", findings.iter().map(line).collect::<String>()))?;
+            }
+            if let Some(servers) = would_unwire {
+                print(format_args!(
+                    "\nThis PlatformConfig would unwire {}.\n",
+                    counted(servers.len(), "server")
+                ))?;
+                for id in servers {
+                    let chat_uis =
+                        users.get(&id).map_or("no ChatUI".into(), |names| names.join(", "));
+                    print(format_args!("  {id}, used by {chat_uis}\n"))?;
+                }
             }
             let denied = audited.iter().filter(|object| object.is_denied()).count();
             eprintln!(
@@ -153,6 +184,19 @@ impl Audited {
         let rules = if rules.is_empty() { "-".into() } else { rules.join(",") };
         format!("{namespace}\t{kind}\t{name}\t{enforce}\t{wirable}\t{users}\t{rules}")
     }
+}
+
+fn read_proposal(path: PathBuf) -> anyhow::Result<Settings> {
+    let (name, mut report) = (path.display().to_string(), Report::default());
+    let files =
+        Files::read(&PathArgs { paths: vec![path], namespace: "default".into() }, &mut report)?;
+    report.print_to_stderr(&files.sources);
+    ensure!(report.outcome() == Outcome::Clean, "{name} has errors, so it cannot be previewed");
+    ensure!(
+        files.has_platform_config,
+        "{name} has no PlatformConfig; name the file that declares it"
+    );
+    Ok(files.settings)
 }
 
 /// The operator's own verdict if it has published one. Only it has the key to verify the Secret.

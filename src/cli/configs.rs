@@ -1,20 +1,22 @@
-//! Finds a librechat.yaml: a file of its own, in a ConfigMap, or in the values of LibreChat's chart.
+//! Finds a librechat.yaml: a file of its own, in a ConfigMap, or in a Helm chart's values.
 
 use std::rc::Rc;
 
 use super::input::{Lines, Origin};
 use crate::{
-    librechat::config::top_level_keys,
-    yaml::{Entry, Node, Span},
+    librechat::config::{SERVERS, SETTINGS, top_level_keys},
+    yaml::{self, Entry, Node, Span},
 };
 
-/// A config that stands in another document as one string.
+/// A config inside another document: one string, or a mapping that a chart turns into the file.
 #[derive(Clone)]
 pub struct Embedded {
     pub key: Rc<str>,
     pub text: Rc<str>,
     key_span: Span,
     span: Span,
+    /// With a mapping, the text is empty.
+    mapping: Option<Node>,
 }
 
 /// Whether a document that is no manifest is a librechat.yaml.
@@ -40,32 +42,95 @@ fn is_config_name(name: &str) -> bool {
     name.contains("librechat") && (name.ends_with(".yaml") || name.ends_with(".yml"))
 }
 
-/// The configs inside a ConfigMap or a chart's values.
-pub fn embedded(document: &Node) -> Vec<Embedded> {
-    if document.text("kind") != Some("ConfigMap") {
-        return in_values(document);
+/// The text that the config's spans refer to, and the config. Without `embedded` it is the whole file.
+pub fn read<'a>(
+    embedded: Option<&'a Embedded>,
+    file: &'a str,
+) -> (&'a str, Result<Node, yaml::Error>) {
+    match embedded {
+        Some(Embedded { mapping: Some(mapping), .. }) => (file, Ok(mapping.clone())),
+        Some(Embedded { text, .. }) => (text, yaml::librechat_document(text)),
+        None => (file, yaml::librechat_document(file)),
     }
-    let has_key = |text: &str, key| text.lines().any(|line| line.starts_with(key));
-    let is_config = |config: &Embedded| {
-        is_config_name(&config.key)
-            || (has_key(&config.text, "mcpServers:") && has_key(&config.text, "version:"))
-    };
-    let entries = document.get("data").map_or(&[][..], Node::entries);
-    entries.iter().filter_map(Embedded::of).filter(is_config).collect()
 }
 
-/// At any depth: an umbrella chart, a Flux HelmRelease and an Argo CD Application nest the values.
+/// The configs inside a ConfigMap or a chart's values.
+pub fn embedded(document: &Node) -> Vec<Embedded> {
+    match document.text("kind") {
+        Some("Secret") => Vec::new(),
+        Some("ConfigMap") => {
+            let entries = document.get("data").map_or(&[][..], Node::entries);
+            let is_config =
+                |config: &Embedded| is_config_name(&config.key) || is_config_text(&config.text);
+            entries.iter().filter_map(Embedded::of).filter(is_config).collect()
+        }
+        _ => in_values(document),
+    }
+}
+
+/// Under any key and at any depth: charts differ, and Flux and Argo CD nest the values.
 fn in_values(node: &Node) -> Vec<Embedded> {
-    let own = node.entry("configYamlContent").and_then(Embedded::of);
-    let own = own.filter(|config| !config.text.trim().is_empty());
-    let children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
-    own.into_iter().chain(children.flat_map(in_values)).collect()
+    let in_entry = |entry: &Entry| match Embedded::of(entry) {
+        Some(config) => {
+            let is_config = (&*config.key == "configYamlContent" && !config.text.trim().is_empty())
+                || (is_config_name(&config.key) && has_top_level_key(&config.text, "version:"))
+                || is_config_text(&config.text);
+            Vec::from_iter(is_config.then_some(config))
+        }
+        None if is_config_mapping(&entry.value) => vec![Embedded {
+            key: entry.key.clone(),
+            text: "".into(),
+            key_span: entry.key_span.clone(),
+            span: entry.value.span.clone(),
+            mapping: Some(entry.value.clone()),
+        }],
+        None => in_values(&entry.value),
+    };
+    node.items()
+        .iter()
+        .flat_map(in_values)
+        .chain(node.entries().iter().flat_map(in_entry))
+        .collect()
+}
+
+fn has_top_level_key(text: &str, key: &str) -> bool {
+    text.lines().any(|line| line.starts_with(key))
+}
+
+fn is_config_text(text: &str) -> bool {
+    has_top_level_key(text, "mcpServers:") && has_top_level_key(text, "version:")
+}
+
+/// Other programs' values have `mcpServers` too, so most of the other keys must be LibreChat's.
+fn is_config_mapping(node: &Node) -> bool {
+    let is_own =
+        |entry: &&Entry| top_level_keys().chain([SERVERS, SETTINGS]).any(|key| key == &*entry.key);
+    let has_version = || node.get("version").is_some_and(|version| !version.is_map());
+    node.get(SERVERS).is_some_and(Node::is_map)
+        && (has_version() || node.get(SETTINGS).is_some())
+        && node.entries().iter().filter(is_own).count() * 3 > node.entries().len() * 2
+}
+
+/// The first entry with this key, at any depth.
+pub fn find_entry<'a>(node: &'a Node, key: &str) -> Option<&'a Entry> {
+    let mut children = node.items().iter().chain(node.entries().iter().map(|entry| &entry.value));
+    node.entry(key).or_else(|| children.find_map(|child| find_entry(child, key)))
 }
 
 impl Embedded {
     pub fn of(entry: &Entry) -> Option<Self> {
         let (key_span, span) = (entry.key_span.clone(), entry.value.span.clone());
-        Some(Self { key: entry.key.clone(), text: entry.value.as_str()?.into(), key_span, span })
+        Some(Self {
+            key: entry.key.clone(),
+            text: entry.value.as_str()?.into(),
+            key_span,
+            span,
+            mapping: None,
+        })
+    }
+
+    pub fn is_mapping(&self) -> bool {
+        self.mapping.is_some()
     }
 
     pub fn key_span(&self) -> Span {
@@ -78,6 +143,9 @@ impl Embedded {
         let own = Lines::new(&self.text);
         let first = file.number(self.key_span.start) + 1;
         move |span| {
+            if self.is_mapping() {
+                return span.clone();
+            }
             let number = own.number(span.start);
             let (inner, outer) = (own.span(number), file.span(first + number - 1));
             let is_same_line =

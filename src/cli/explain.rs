@@ -30,6 +30,9 @@ pub fn premise(rule: &Rule) -> Option<String> {
         Given::NoLicense => "No license is installed.".into(),
         Given::LicenseInGrace => "The license expired less than 14 days ago.".into(),
         Given::OnlySecret(name) => format!("The requester may get only the Secret `{name}`."),
+        Given::PrivateOAuthServer(name) => format!(
+            "The MCPServer `{name}` is in the cluster, and has `oauth: {{interactive: {{}}}}`."
+        ),
         Given::OnlyServer(name) => format!("The only MCPServer is `{name}`."),
     })
 }

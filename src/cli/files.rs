@@ -5,6 +5,7 @@ use std::{
     path::PathBuf,
 };
 
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Secret;
 
 use super::{
@@ -15,7 +16,7 @@ use super::{
 };
 use crate::{
     api::{PlatformConfigSpec, Settings},
-    lint::{OBJECT_REPEATED, Place, Resource, YAML_INVALID, decode},
+    lint::{OBJECT_REPEATED, Place, Resource, YAML_INVALID, decode, locate},
     policy::{Finding, Secrets, Severity, check_settings},
     yaml::{self, Cause, Dialect, Document, Node},
 };
@@ -53,12 +54,13 @@ pub struct Files {
     pub configs: Vec<Config>,
     pub config_maps: BTreeMap<Id, Manifest>,
     pub settings: Settings,
+    pub has_platform_config: bool,
     /// By namespace.
     secrets: BTreeMap<String, Secrets>,
     pub unreadable_secrets: BTreeSet<Id>,
     /// The file in which each of our resources was last seen.
     pub seen: BTreeMap<Id, usize>,
-    default_namespace: String,
+    pub default_namespace: String,
 }
 
 impl Files {
@@ -161,9 +163,11 @@ impl Files {
             Resource::ChatUi => self.chat_uis.push(manifest),
             Resource::PlatformConfig => {
                 let spec: Option<PlatformConfigSpec> = manifest.spec(resource, report);
-                self.settings = spec.unwrap_or_default().mcp;
-                for found in check_settings(&self.settings) {
-                    manifest.report(report, manifest.locate(found));
+                let settings = spec.unwrap_or_default().mcp;
+                self.has_platform_config = true;
+                self.settings = settings.at(Timestamp::now()).into_owned();
+                for found in check_settings(&settings) {
+                    manifest.report(report, locate(&manifest.node, found));
                 }
             }
         }
@@ -212,12 +216,6 @@ impl Manifest {
 
     pub fn report(&self, report: &mut Report, finding: Finding) {
         report.push(Located { file: Some(self.file), object: Some(self.id.clone()), finding });
-    }
-
-    /// Gives a finding the span of its field in this manifest.
-    pub fn locate(&self, mut finding: Finding) -> Finding {
-        finding.span = self.place(&finding.field).span;
-        finding
     }
 
     pub fn place(&self, field: &str) -> Place {

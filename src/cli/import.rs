@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anstream::eprintln;
 use anyhow::{Context, anyhow, bail, ensure};
+use serde_json::Value;
 
 use super::{
     configs::{self, Embedded},
@@ -12,15 +13,15 @@ use super::{
 };
 use crate::{
     import::{self, Level, Options},
-    librechat::Environment,
+    librechat::{Environment, config::SERVERS},
     text::quoted,
     yaml::{self, Dialect, Document, Node, Span},
 };
 
 /// Turn a librechat.yaml into MCPServers, a ChatUI, a base ConfigMap and Secrets
 ///
-/// Whatever is dropped, changed or still to be supplied is said on standard error. The output
-/// holds credentials, so keep its Secrets out of Git.
+/// Standard error says what is dropped, changed or still to be supplied, and shows the PlatformConfig
+/// that the result needs. The output holds credentials, so keep its Secrets out of Git.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   kubectl mcp import librechat.yaml --env-file .env -n chat > chat.yaml
@@ -34,24 +35,25 @@ pub struct Command {
     /// The ChatUI's name
     #[arg(long, default_value = "librechat", value_parser = super::args::dns_label)]
     name: String,
-    /// LibreChat's .env, to fill ${VAR} in Secrets and at the start of a URL
+    /// A .env file with the values of ${VAR}. Repeat it for several; later ones win, and all win
+    /// over `configEnv` in Helm values
     #[arg(long, value_name = "FILE")]
-    env_file: Option<PathBuf>,
+    env_file: Vec<PathBuf>,
 }
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let source = input::read(&self.file)?;
-        let environment = self.environment()?;
-        let embedded = embedded_config(&source)?;
-        let text = embedded.as_ref().map_or(&*source.text, |config| &config.text);
+        let (embedded, chart_variables) = read_holder(&source)?;
+        let environment = self.environment(chart_variables)?;
+        let (text, config) = configs::read(embedded.as_ref(), &source.text);
         let lines = Lines::new(&source.text);
         let locate = embedded.as_ref().map(|config| config.locator(&lines));
         let line_of = |span: &Span| {
             lines.number(locate.as_ref().map_or(span.start, |locate| locate(span).start))
         };
 
-        let config = yaml::librechat_document(text).map_err(|error| {
+        let config = config.map_err(|error| {
             anyhow!(
                 "{}: line {}: {}; {}",
                 source.name,
@@ -65,7 +67,17 @@ impl Command {
             namespace: self.namespace.as_deref(),
             environment: &environment,
         };
-        let mut import = import::import(text, &config, &options).context(source.name.clone())?;
+        let mut import = import::import(text, &config, &options).map_err(|error| {
+            let seen =
+                configs::find_entry(&config, SERVERS).filter(|_| config.get(SERVERS).is_none());
+            let hint = seen.map(|entry| {
+                format!(
+                    ". There is an mcpServers on line {}, with no version beside it",
+                    line_of(&entry.key_span)
+                )
+            });
+            anyhow!("{}: {error}{}", source.name, hint.unwrap_or_default())
+        })?;
 
         print(
             import
@@ -96,23 +108,45 @@ impl Command {
         Ok(if has_errors { Outcome::Errors } else { Outcome::Clean })
     }
 
-    fn environment(&self) -> anyhow::Result<Environment> {
-        let Some(path) = &self.env_file else { return Ok(Environment::default()) };
-        ensure!(*path != self.file, "FILE and --env-file are the same; name two");
-        let source = input::read(path)?;
-        let environment = Environment::parse(&source.text);
-        if environment.is_empty() {
-            eprintln!("warning: {} sets no variable; write one NAME=value a line", source.name);
+    fn environment(&self, mut environment: Environment) -> anyhow::Result<Environment> {
+        for path in &self.env_file {
+            ensure!(*path != self.file, "FILE and --env-file are the same; name two");
+            let source = input::read(path)?;
+            let variables = Environment::parse(&source.text);
+            if variables.is_empty() {
+                eprintln!("warning: {} sets no variable; write one NAME=value a line", source.name);
+            }
+            environment.extend(variables.into_pairs());
         }
         Ok(environment)
     }
 }
 
-/// None if the file is not known to hold a config, and so is taken for one.
-fn embedded_config(source: &InputFile) -> anyhow::Result<Option<Embedded>> {
-    let mut found = Vec::new();
+fn scalar_text(node: &Node) -> Option<String> {
+    match node.to_value() {
+        Value::String(text) => Some(text),
+        value @ (Value::Bool(_) | Value::Number(_)) => Some(value.to_string()),
+        _ => None,
+    }
+}
+
+/// The config inside a ConfigMap or Helm values, and the chart's `configEnv`. If there is no such
+/// config, the file itself is taken for one.
+fn read_holder(source: &InputFile) -> anyhow::Result<(Option<Embedded>, Environment)> {
+    let (mut found, mut variables) = (Vec::new(), Environment::default());
     for document in yaml::documents(&source.text, Dialect::Kubectl) {
         let Document { root, cause: fault, .. } = document.context(source.name.clone())?;
+        let chart_env =
+            configs::find_entry(&root, "configEnv").map_or(&[][..], |entry| entry.value.entries());
+        variables.extend(
+            chart_env
+                .iter()
+                .filter_map(|entry| Some((entry.key.to_string(), scalar_text(&entry.value)?))),
+        );
+        // Its sections may look like a config too.
+        if root.get(SERVERS).is_some() {
+            continue;
+        }
         let items = root.get("items").map_or(std::slice::from_ref(&root), Node::items);
         found.extend(items.iter().flat_map(configs::embedded));
         if let Some((offset, fault)) = fault.filter(|_| !found.is_empty()) {
@@ -127,5 +161,5 @@ fn embedded_config(source: &InputFile) -> anyhow::Result<Option<Embedded>> {
         let configs = Vec::from_iter(found.iter().map(describe)).join(", ");
         bail!("{} holds several configs ({configs}); import one at a time", source.name);
     }
-    Ok(found.pop())
+    Ok((found.pop(), variables))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    configs::Embedded,
+    configs::{self, Embedded},
     files::{Config, Files, Manifest, yaml_fault},
     input::Lines,
     objects::{Evaluator, Id},
@@ -11,10 +11,11 @@ use super::{
 };
 use crate::{
     api::{BaseConfigRef, ChatUiSpec, McpServerSpec},
+    import::{self, Cluster},
     librechat,
     license::License,
-    lint::{BASE_CONFIG, Place, Resource, YAML_INVALID, librechat::check_config},
-    policy::{self, Credentials, Finding, SECRET_INVALID, Severity},
+    lint::{Place, Resource, YAML_INVALID, librechat::check_config, locate},
+    policy::{self, BASE_CONFIG, Credentials, Finding, SECRET_INVALID, Severity},
     render::{Base, BaseError},
     text::quoted,
     yaml::{self, Dialect, Node},
@@ -22,6 +23,7 @@ use crate::{
 
 pub struct Linter<'a> {
     files: &'a Files,
+    license: &'a License,
     lines: Vec<Lines<'a>>,
     pub evaluator: Evaluator<'a>,
     pub report: Report,
@@ -35,7 +37,7 @@ impl<'a> Linter<'a> {
     pub fn new(files: &'a Files, license: &'a License, report: Report) -> Self {
         let evaluator = Evaluator::new(&files.settings, license);
         let lines = files.sources.iter().map(|source| Lines::new(&source.text)).collect();
-        Self { files, lines, evaluator, report, bases: BTreeSet::new(), muted: 0 }
+        Self { files, license, lines, evaluator, report, bases: BTreeSet::new(), muted: 0 }
     }
 
     pub fn check_servers(&mut self) {
@@ -56,7 +58,7 @@ impl<'a> Linter<'a> {
         findings.extend(self.evaluator.chat_ui(&manifest.id, &spec));
         self.admit(manifest, &findings);
         if let Some(reference) = spec.base_config_ref() {
-            self.check_base(manifest, reference);
+            self.check_base(manifest, &spec, reference);
         }
         Some(spec)
     }
@@ -72,7 +74,7 @@ impl<'a> Linter<'a> {
             for finding in findings {
                 manifest.report(
                     &mut self.report,
-                    manifest.locate(finding.clone().with_severity(severity)),
+                    locate(&manifest.node, finding.clone().with_severity(severity)),
                 );
             }
         }
@@ -93,17 +95,21 @@ impl<'a> Linter<'a> {
             let mut values = values.filter(|(key, _)| used.key.is_none_or(|used| used == *key));
             let unfilled = values
                 .find(|(_, value)| str::from_utf8(&value.0).is_ok_and(librechat::holds_variable));
-            let refusal =
-                invalid.extract_if(.., |found| found.secret.as_deref() == Some(used.name)).next();
-            let at = || manifest.place(used.field);
+            let is_about_it = |found: &mut Finding| found.secret.as_deref() == Some(used.name);
+            let found: Vec<_> = invalid.extract_if(.., is_about_it).collect();
+            let at = || manifest.place(&used.field);
             let finding = if let Some((key, _)) = unfilled {
                 let problem = format!(
                     "key {} of Secret {name} holds a `${{VAR}}`, which nothing expands",
                     quoted(key)
                 );
                 SECRET_INVALID.warning(&at(), problem, "fill the value in")
-            } else if let Some(refusal) = refusal {
-                SECRET_INVALID.error(&at(), refusal.problem, refusal.remedy)
+            } else if !found.is_empty() {
+                for mut finding in found {
+                    finding.field = used.field.to_string();
+                    manifest.report(&mut self.report, locate(&manifest.node, finding));
+                }
+                continue;
             } else if self
                 .files
                 .unreadable_secrets
@@ -118,7 +124,7 @@ impl<'a> Linter<'a> {
         }
     }
 
-    fn check_base(&mut self, chat_ui: &Manifest, reference: &BaseConfigRef) {
+    fn check_base(&mut self, chat_ui: &Manifest, spec: &ChatUiSpec, reference: &BaseConfigRef) {
         let id = chat_ui.id.sibling("ConfigMap", &reference.name);
         let Some(holder) = self.files.config_maps.get(&id) else { return };
         let Some(base) = base_in(holder, reference) else {
@@ -128,25 +134,27 @@ impl<'a> Linter<'a> {
             return chat_ui
                 .report(&mut self.report, BASE_CONFIG.error(&at, problem, "add it, or set key"));
         };
-        if !self.bases.insert((id.clone(), reference.key().to_owned())) {
-            return;
-        }
+        let is_first_use = self.bases.insert((id.clone(), reference.key().to_owned()));
         let config = yaml::librechat_document(&base.text).ok();
         let at = |field: &str| {
             config.as_ref().map(|c| Place::root(c).below(c, field)).unwrap_or_default()
         };
         let found = match Base::parse(&base.text) {
             Ok(base) => {
-                let remedy = "remove it, unless your LibreChat is newer than 0.8.8";
-                let unknown = |key| {
-                    BASE_CONFIG.warning(
-                        &at(key),
-                        "LibreChat exits on a key that it does not know",
-                        remedy,
-                    )
+                let (chat, wiring) = self.evaluator.wire(&chat_ui.id, spec);
+                let mut found = if is_first_use {
+                    base.schema_findings(chat.allows_native_tools)
+                } else {
+                    Vec::new()
                 };
-                base.unknown_keys().map(unknown).collect()
+                // A server that is not among the files may have any name.
+                if wiring.iter().all(Result::is_ok) {
+                    found.extend(base.unknown_servers(wiring.iter().flatten()));
+                }
+                found.iter_mut().for_each(|finding| finding.span = at(&finding.field).span);
+                found
             }
+            Err(_) if !is_first_use => return,
             Err(BaseError::Yaml(error)) => {
                 vec![yaml_fault(error.offset, &error.cause, Severity::Error)]
             }
@@ -166,9 +174,21 @@ impl<'a> Linter<'a> {
                 continue;
             }
             let file = &self.files.sources[config.file].text;
-            let text = config.embedded.as_ref().map_or(&**file, |embedded| &embedded.text);
-            let found = match yaml::librechat_document(text) {
-                Ok(root) => check_config(&root).into_iter().chain(empty_document(text)).collect(),
+            let (text, document) = configs::read(config.embedded.as_ref(), file);
+            let found = match document {
+                Ok(root) => {
+                    let mut found = check_config(&root);
+                    let settings = self.files.has_platform_config.then_some(&self.files.settings);
+                    let cluster = Cluster {
+                        namespace: &self.files.default_namespace,
+                        settings,
+                        license: self.license,
+                    };
+                    found.extend(import::preview(text, &root, cluster, &found));
+                    let is_mapping = config.embedded.as_ref().is_some_and(Embedded::is_mapping);
+                    found.extend(if is_mapping { None } else { empty_document(text) });
+                    found
+                }
                 Err(error) => vec![yaml_fault(error.offset, &error.cause, Severity::Error)],
             };
             self.add_in(config, found);

@@ -53,7 +53,10 @@ impl Command {
         let Linter { evaluator, mut report, .. } = linter;
         report.retain(|found| {
             let is_shown = found.finding.is_error()
-                || matches!(found.finding.rule.id, "secret-invalid" | "base-config");
+                || matches!(
+                    found.finding.rule.id,
+                    "secret-invalid" | "base-config" | "server-unknown"
+                );
             is_shown
                 && found.object.as_ref().is_none_or(|object| matters(object, id, spec.as_ref()))
         });

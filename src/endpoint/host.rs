@@ -100,6 +100,13 @@ impl Host {
         self.ip().is_some_and(is_private_ip) || self.name().is_some_and(is_private_name)
     }
 
+    /// Whether this can only be a Service of the cluster. `docs.team` could also be a company's host.
+    pub fn is_service(&self) -> bool {
+        self.name().is_some_and(|name| {
+            !name.contains('.') || name.ends_with(".svc") || name.ends_with(".svc.cluster.local")
+        })
+    }
+
     /// LibreChat also takes any name that starts with `fc` or `fd` for a private IPv6 address.
     pub fn is_private_to_librechat(&self) -> bool {
         self.is_in_cluster()

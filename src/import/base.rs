@@ -3,16 +3,24 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{
     draft::Draft,
     note::{Level, Note},
 };
 use crate::{
-    librechat::config::top_level_keys,
-    lint::{Place, librechat::template_escapes},
-    policy::detector,
+    librechat::{
+        Environment,
+        config::{CATALOG_RECOVERY, SERVERS, SETTINGS, top_level_keys},
+        config_schema::mismatches,
+        server_references, tool_suffix,
+    },
+    lint::{Place, librechat::template_escapes, locate},
+    policy::{
+        self, Finding,
+        detector::{self, Context},
+    },
     render::Base,
     yaml::{self, Kind, Node},
 };
@@ -29,7 +37,20 @@ pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note
         let holds_anchors =
             || text.get(entry.key_span.start..end).is_some_and(|part| ANCHOR.is_match(part));
         match &*entry.key {
-            "mcpServers" | "mcpSettings" => continue,
+            SERVERS => continue,
+            SETTINGS => match value.get(CATALOG_RECOVERY) {
+                None => continue,
+                Some(recovery) => {
+                    value = json!({CATALOG_RECOVERY: recovery});
+                    if let Some(wrong) =
+                        mismatches(&json!({"version": "", SETTINGS: value})).first()
+                    {
+                        let why = format!("{}: {}; {}", wrong.path, wrong.problem, wrong.remedy);
+                        notes.push(Note::dropped(&at.below(&entry.value, CATALOG_RECOVERY), why));
+                        continue;
+                    }
+                }
+            },
             "version" if !value.is_string() || matches!(entry.value.kind, Kind::Date(_)) => {
                 value = text.get(entry.value.span.clone()).unwrap_or_default().into();
                 notes.push(Note::new(Level::Note, &at, "quoted, since LibreChat needs a string"));
@@ -64,51 +85,99 @@ pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note
     }
     let mut base = Value::Object(base);
     follow_renames(&mut base, config, drafts, notes);
-    if let Err(fault) = Base::parse(&yaml::write(&base)) {
-        notes.push(Note::general(
+    match Base::parse(&yaml::write(&base)) {
+        Ok(parsed) => {
+            // Unknown top-level keys have their notes already.
+            let is_new = |finding: &Finding| {
+                finding.is_error()
+                    || base.get(&finding.field).is_none()
+                    || top_level_keys().any(|key| key == finding.field)
+            };
+            for finding in parsed.schema_findings(false).into_iter().filter(is_new) {
+                let level = if finding.is_error() { Level::Error } else { Level::Warning };
+                notes.push(Note::of(level, &locate(config, finding)));
+            }
+        }
+        Err(fault) => notes.push(Note::general(
             Level::Error,
             format!("the rest of the file is no usable base config: {fault}"),
-        ));
+        )),
     }
     let text = "the base config keeps no comments, and is rendered with Agents and their tools on, \
-                and LibreChat's own Web Search, Code Interpreter and adding of servers off";
+                and with users' own adding of servers off";
     notes.push(Note::general(Level::Note, text));
     base
 }
 
 fn is_credential(field: &str, value: &str) -> bool {
     let key = field.rsplit('.').next().unwrap_or(field);
-    // `user_provided` has each user enter their own.
-    let is_literal = !(value.is_empty()
-        || value == "user_provided"
-        || value.contains("${")
-        || value.contains("{{"));
+    let context =
+        if detector::is_credential_name(key) { Context::Named(key) } else { Context::Text };
     // A prompt may well speak of a token.
-    let holds_one = || !value.contains('\n') && !detector::marked(value).is_empty();
-    (is_literal && detector::is_credential_name(key)) || holds_one()
+    !value.contains('\n') && !detector::find(context, value).is_empty()
 }
 
-/// A model spec names servers by their keys.
+/// Model specs and tool rules name servers, so they must change with a server's key.
 fn follow_renames(base: &mut Value, config: &Node, drafts: &[Draft], notes: &mut Vec<Note>) {
-    let names: BTreeMap<_, _> =
-        drafts.iter().map(|draft| (&*draft.entry.key, &*draft.names.server)).collect();
-    let specs = base.pointer_mut("/modelSpecs/list").and_then(Value::as_array_mut);
-    for (spec, servers) in specs.into_iter().flatten().enumerate() {
-        let servers = servers.get_mut("mcpServers").and_then(Value::as_array_mut);
-        for (index, server) in servers.into_iter().flatten().enumerate() {
-            let Some(name) =
-                server.as_str().and_then(|key| names.get(key).filter(|name| **name != key))
-            else {
-                continue;
-            };
-            let at = Place::root(config)
-                .below(config, &format!("modelSpecs.list[{spec}].mcpServers[{index}]"));
-            notes.push(Note::new(
-                Level::Note,
-                &at,
-                format!("changed to the server's new key, {name}"),
-            ));
-            *server = Value::from(*name);
-        }
+    let new_name = |draft: &Draft| draft.names.server.clone();
+    let by_key: BTreeMap<_, _> =
+        drafts.iter().map(|draft| (draft.entry.key.to_string(), new_name(draft))).collect();
+    // Of two keys with the same suffix, the one that kept it comes last and wins.
+    let mut by_suffix: Vec<_> =
+        drafts.iter().map(|draft| (tool_suffix(&draft.entry.key), new_name(draft))).collect();
+    by_suffix.sort_by_key(|(suffix, name)| suffix == name);
+    let by_suffix = BTreeMap::from_iter(by_suffix);
+
+    let original = base.clone();
+    for reference in server_references(&original) {
+        let names = if reference.prefix.is_empty() { &by_key } else { &by_suffix };
+        let name = names.get(reference.name).filter(|name| *name != reference.name);
+        let Some((name, value)) = name.zip(base.pointer_mut(&reference.pointer)) else { continue };
+        *value = format!("{}{name}", reference.prefix).into();
+        let at = Place::root(config).below(config, &reference.path);
+        notes.push(Note::new(Level::Note, &at, format!("changed to the server's new key, {name}")));
     }
+    let keys = drafts.iter().map(|draft| draft.names.server.as_str()).collect();
+    let unknown = policy::check_server_references(base, &keys).into_iter();
+    notes.extend(unknown.map(|finding| Note::of(Level::Warning, &locate(config, finding))));
+}
+
+/// Whether the config or the environment sets up a tool that the operator turns off, and a note on it.
+pub fn native_tools(base: &Value, environment: &Environment) -> (bool, Note) {
+    let capabilities = base["endpoints"]["agents"]["capabilities"].as_array();
+    let is_used = |switch: &str, capability: &str, variables: &[&str]| {
+        let is_listed = capabilities.map(|listed| listed.iter().any(|item| item == capability));
+        let is_set_up = base["interface"][switch] == true
+            || is_listed == Some(true)
+            || base[switch].is_object()
+            || variables.iter().any(|name| environment.get(name).is_some());
+        is_set_up && base["interface"][switch] != false && is_listed != Some(false)
+    };
+    let tools = [
+        (
+            "Web Search",
+            is_used("webSearch", "web_search", &["SERPER_API_KEY", "SEARXNG_INSTANCE_URL"]),
+        ),
+        (
+            "Code Interpreter",
+            is_used(
+                "runCode",
+                "execute_code",
+                &["LIBRECHAT_CODE_API_KEY", "LIBRECHAT_CODE_BASEURL"],
+            ),
+        ),
+    ];
+    let used =
+        Vec::from_iter(tools.into_iter().filter_map(|(name, is_used)| is_used.then_some(name)));
+    let (level, subject) = match used.is_empty() {
+        true => (Level::Note, "LibreChat's own Web Search and Code Interpreter".to_owned()),
+        false => (
+            Level::Warning,
+            format!("USERS WILL LOSE {}: LibreChat's own tools", used.join(" and ")),
+        ),
+    };
+    let text = format!(
+        "{subject} are turned off, unless the PlatformConfig has `spec.mcp.security.allowNativeTools: true`"
+    );
+    (!used.is_empty(), Note::general(level, text))
 }

@@ -13,9 +13,11 @@ use crate::{
     librechat::{
         allowlist::{self, Allowlist, Domain},
         callback_url,
+        config::CATALOG_RECOVERY,
+        public_url_of,
     },
     lint::{Place, librechat::blocked},
-    policy::detector,
+    policy::detector::{self, Context},
     text::quoted,
     yaml::Node,
 };
@@ -27,13 +29,23 @@ pub fn chat_ui(
     notes: &mut Vec<Note>,
 ) -> ChatUiSpec {
     let extra_allowed_origins = carry_allowlist(config, drafts, notes);
-    if let Some(servers) = keys_of(drafts, |draft| draft.relies_on_detection) {
+    // A server in the cluster seldom has OAuth, so those must not hide the public ones.
+    for (level, is_private) in [(Level::Note, true), (Level::Warning, false)] {
+        let is_listed = |draft: &Draft| {
+            draft.relies_on_detection
+                && endpoint(draft).is_some_and(|url| url.host().is_in_cluster() == is_private)
+        };
+        let Some(servers) = keys_of(drafts, is_listed) else { continue };
         let text = format!(
             "LibreChat no longer detects by itself whether these need OAuth: {servers}; run \
              `kubectl mcp probe` on the output, and give each that reports OAuthRequired \
              `oauth: {{interactive: {{}}}}`"
         );
-        notes.push(Note::general(Level::Warning, text));
+        notes.push(Note::general(level, text));
+    }
+    if !drafts.is_sorted_by_key(|draft| &draft.names.server) {
+        let text = "servers are rendered in the order of their names, which may change their order in LibreChat's menus";
+        notes.push(Note::general(Level::Note, text));
     }
     let spec = ChatUiSpec {
         mcp_refs: drafts.iter().map(|draft| McpRef { name: draft.names.object.clone() }).collect(),
@@ -71,7 +83,7 @@ fn endpoint(draft: &Draft) -> Option<Endpoint> {
 fn ingress(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option<Ingress> {
     let servers =
         keys_of(drafts, |draft| oauth(draft).is_some_and(|oauth| oauth.interactive.is_some()))?;
-    let urls = drafts.iter().filter_map(|draft| draft.redirect_uri.as_deref());
+    let urls = drafts.iter().filter_map(|draft| public_url_of(draft.redirect_uri.as_deref()?));
     let urls = urls.chain(options.environment.get("DOMAIN_SERVER"));
     let urls = urls.filter_map(|url| Endpoint::parse(url).ok());
     // A real address beats one that is left from development.
@@ -100,8 +112,10 @@ fn ingress(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option
 fn sso(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option<Sso> {
     let servers =
         keys_of(drafts, |draft| oauth(draft).is_some_and(|oauth| oauth.on_behalf_of.is_some()))?;
-    let issuer =
-        options.environment.get("OPENID_ISSUER").filter(|url| detector::marked(url).is_empty());
+    let issuer = options
+        .environment
+        .get("OPENID_ISSUER")
+        .filter(|url| detector::find(Context::Text, url).is_empty());
     notes.push(match issuer {
         Some(_) => Note::general(Level::Note, "the ChatUI's spec.sso.issuer is set from OPENID_ISSUER"),
         None => Note::general(Level::Warning, format!("still to be supplied: the ChatUI's spec.sso.issuer; until then these stay unwired: {servers}")),
@@ -168,6 +182,9 @@ fn report_unused(
             "allowedDomains" => Domain::parse(text).is_ok_and(|domain| domains.contains(&domain)),
             _ => addresses.contains(&text.to_lowercase()),
         };
+        if &*entry.key == CATALOG_RECOVERY {
+            continue;
+        }
         if !matches!(&*entry.key, "allowedDomains" | "allowedAddresses") {
             notes.push(Note::dropped(&at.key(entry), "a ChatUI has no such setting"));
             continue;

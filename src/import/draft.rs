@@ -1,8 +1,6 @@
 //! One entry on its way to an MCPServer: the spec, its Secrets, and what there is to say about them.
 
-use std::{collections::BTreeMap, sync::LazyLock};
-
-use regex::Regex;
+use std::collections::BTreeMap;
 
 use super::{
     entry::{Reader, Server, Texts},
@@ -10,22 +8,16 @@ use super::{
     note::{Level, Note},
 };
 use crate::{
-    api::{McpServerSpec, Mode, SecretKeyRef, SecretRef, Stdio},
-    endpoint::after_origin,
-    librechat::{Environment, Transport, tool_suffix, variables},
+    api::{McpServerSpec, Mode, Stdio},
+    librechat::{Environment, Transport, tool_suffix},
     lint::{Place, librechat::template_escapes},
-    policy::detector,
+    policy::detector::Context,
     text::quoted,
     yaml::{Entry, Node},
 };
 
 /// What LibreChat waits when no timeout is set. The resource's default for stdio is shorter.
 const LIBRECHAT_TIMEOUT_MS: i64 = 60_000;
-
-/// Words and versions, as in `/api/v2/mcp`. A path is often kept in .env because it holds a token.
-static PLAIN_PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:[/._-]+(?:[a-z]{1,15}|v?[0-9]{1,4}))*/*$").expect("a valid regex")
-});
 
 pub struct Draft<'a> {
     pub entry: &'a Entry,
@@ -34,22 +26,28 @@ pub struct Draft<'a> {
     pub spec: McpServerSpec,
     /// The values of each Secret, by its name.
     pub secrets: BTreeMap<String, Texts>,
+    /// The first field that went into each Secret, by its name.
+    pub secret_origins: BTreeMap<String, String>,
     pub notes: Vec<Note>,
     /// Whether LibreChat was left to find out if the server needs OAuth.
     pub relies_on_detection: bool,
     pub redirect_uri: Option<String>,
     pub(super) environment: &'a Environment,
+    /// For `lint`, which has no environment and converts what it can.
+    pub(super) is_preview: bool,
 }
 
 impl<'a> Draft<'a> {
-    /// Fails with the reason to leave the server out.
+    /// Fails with the reason to leave the server out. Without an environment, it is a preview.
     pub fn new(
         text: &str,
         entry: &'a Entry,
         at: Place,
         names: Names,
-        environment: &'a Environment,
+        environment: Option<&'a Environment>,
     ) -> Result<Self, Note> {
+        static NONE: Environment = Environment::EMPTY;
+        let (is_preview, environment) = (environment.is_none(), environment.unwrap_or(&NONE));
         let node = &entry.value;
         if let Some(escape) = template_escapes(node, &at).into_iter().next() {
             return Err(Note::of(Level::Error, &escape));
@@ -67,6 +65,8 @@ impl<'a> Draft<'a> {
             relies_on_detection: false,
             redirect_uri: None,
             environment,
+            is_preview,
+            secret_origins: BTreeMap::new(),
         };
         draft.describe(&server);
         if transport == Transport::Stdio {
@@ -117,19 +117,29 @@ impl<'a> Draft<'a> {
             );
         }
         self.keep_in_spec("command", &server.command, "pass it in env")?;
-        let mut previous = "";
+        if server.args.iter().any(|argument| argument.split('@').next() == Some("mcp-remote")) {
+            let text = "mcp-remote only bridges to a URL; an MCPServer in mode external connects to that directly";
+            self.note(Level::Note, "args", text);
+        }
+        // A program such as mcp-remote expands `${NAME}` in an argument from its own environment.
+        let is_own = |name: &String| self.environment.get(name).is_none();
+        let mut own_variables = Environment::default();
+        own_variables.extend(server.env.clone().into_iter().filter(|(name, _)| is_own(name)));
+        let (mut args, mut previous) = (Vec::new(), "");
         for (index, argument) in server.args.iter().enumerate() {
-            let is_flags_value =
-                previous.starts_with("--") && !previous.contains('=') && !argument.starts_with('-');
-            let in_context =
-                if is_flags_value { format!("{previous}={argument}") } else { argument.clone() };
-            self.keep_in_spec(&format!("args[{index}]"), &in_context, "pass it in env")?;
+            let field = format!("args[{index}]");
+            args.push(self.extract_secrets(
+                &field,
+                &own_variables.fill(argument),
+                Context::Argument { previous },
+            ));
             previous = argument;
         }
-        let (env, env_secret_ref) = self.split("env", server.env, "environment")?;
+        let (env, env_secret_ref) = self.split("env", server.env, "environment");
         Ok(Stdio {
             command: server.command,
-            args: server.args,
+            args,
+            cwd: server.cwd,
             env,
             env_secret_ref,
             stderr: server.stderr,
@@ -149,120 +159,6 @@ impl<'a> Draft<'a> {
     pub(super) fn drop(&mut self, field: &str, why: &str) {
         self.notes.push(Note::dropped(&self.place(field), why));
     }
-
-    fn cannot_keep(&self, field: &str, what: &str, remedy: &str) -> Note {
-        let text = format!("{what}, and no Secret can stand in for it here; {remedy}");
-        Note::new(Level::Warning, &self.place(field), text)
-    }
-
-    /// Fails if a text that must be written into the spec has a credential or a `${VAR}` in it.
-    fn keep_in_spec(&mut self, field: &str, text: &str, remedy: &str) -> Result<(), Note> {
-        if let Some(name) = variables::names(text).next() {
-            return Err(self.cannot_keep(
-                field,
-                &format!("{} may be a secret", reference(name)),
-                remedy,
-            ));
-        }
-        if !detector::marked(text).is_empty() {
-            return Err(self.cannot_keep(field, "this seems to hold a credential", remedy));
-        }
-        if detector::random(text).next().is_some() {
-            let text = "if part of this is a token, whoever may read the MCPServer can use it";
-            self.note(Level::Warning, field, text);
-        }
-        Ok(())
-    }
-
-    /// The URL with the variables of its start filled in.
-    pub(super) fn url(&mut self, field: &str, template: &str) -> Result<String, Note> {
-        const REMEDY: &str = "write it out if it is none, or send it in a header";
-        let template = template.trim();
-        let rest = after_origin(template);
-        let start = &template[..template.len() - rest.len()];
-        if let Some(name) = self.environment.unset(start).first() {
-            let text = format!(
-                "{} has no value; give it one with --env-file, or write it out",
-                reference(name)
-            );
-            return Err(Note::new(Level::Warning, &self.place(field), text));
-        }
-        let filled = self.environment.fill(start);
-        let is_suspect = |name: &&str| {
-            detector::is_credential_name(name) || !PLAIN_PATH.is_match(after_origin(&filled))
-        };
-        if let Some(name) = variables::names(start).find(is_suspect) {
-            let what = format!("the value of {} may hold a secret", reference(name));
-            return Err(self.cannot_keep(field, &what, REMEDY));
-        }
-        if filled != start {
-            self.note(
-                Level::Note,
-                field,
-                "its start is filled in from the env file, and now stands in the spec",
-            );
-        }
-        let url = filled + rest;
-        self.keep_in_spec(field, after_origin(&url), REMEDY)?;
-        Ok(url)
-    }
-
-    /// Splits headers or variables into those that stay in the spec and those that go into a Secret.
-    pub(super) fn split(
-        &mut self,
-        field: &str,
-        values: Texts,
-        purpose: &str,
-    ) -> Result<(Texts, Option<SecretRef>), Note> {
-        let (mut plain, mut secret) = (Texts::new(), None);
-        for (name, value) in values {
-            let field = format!("{field}.{name}");
-            if value.contains("{{") {
-                const REMEDY: &str = "send it apart from the placeholder";
-                self.keep_in_spec(&field, &value, REMEDY)?;
-                if detector::is_credential_name(&name) && has_own_token(&value) {
-                    return Err(self.cannot_keep(
-                        &field,
-                        "this seems to hold a credential",
-                        REMEDY,
-                    ));
-                }
-            } else if value.contains("${") || may_be_credential(&name, &value) {
-                secret = Some(SecretRef { name: self.store(&field, purpose, &name, &value).name });
-                continue;
-            }
-            plain.insert(name, value);
-        }
-        Ok((plain, secret))
-    }
-
-    /// Puts a value into the server's Secret for `purpose`, with its variables filled in.
-    pub(super) fn store(
-        &mut self,
-        field: &str,
-        purpose: &str,
-        key: &str,
-        template: &str,
-    ) -> SecretKeyRef {
-        let name = format!("mcp-{}-{purpose}", self.names.object);
-        let target = format!("key {} of Secret {name}", quoted(key));
-        let unset: Vec<_> = self.environment.unset(template).into_iter().map(reference).collect();
-        if let Some((problem, _)) = variables::fault(template) {
-            self.note(Level::Warning, field, format!("was sent unexpanded: {problem}"));
-        }
-        if unset.is_empty() {
-            self.note(Level::Note, field, format!("moved to {target}"));
-        } else {
-            let unset = unset.join(" and ");
-            let text = format!(
-                "still to be supplied: {unset} in {target}; use --env-file, or edit the Secret"
-            );
-            self.note(Level::Warning, field, text);
-        }
-        let value = self.environment.fill(template.trim());
-        self.secrets.entry(name.clone()).or_default().insert(key.to_owned(), value);
-        SecretKeyRef { name, key: key.to_owned() }
-    }
 }
 
 /// LibreChat runs a command whatever the type says.
@@ -273,24 +169,4 @@ fn transport_in_effect(server: &Node, environment: &Environment) -> Transport {
         _ if server.get("command").is_some() => Transport::Stdio,
         declared => declared.unwrap_or(inferred),
     }
-}
-
-/// A false positive does no harm: the server gets the same value from a Secret as from the spec.
-fn may_be_credential(name: &str, value: &str) -> bool {
-    !value.trim().is_empty()
-        && (name.split(['-', '_']).any(detector::is_credential_name)
-            || name.to_ascii_lowercase().ends_with("key")
-            || !detector::marked(value).is_empty()
-            || detector::random(value).next().is_some())
-}
-
-/// Whether more stands beside the placeholders than words such as `Bearer` or `session=`.
-fn has_own_token(template: &str) -> bool {
-    let literals = template.split("}}").filter_map(|part| part.split("{{").next());
-    let mut words = literals.flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()));
-    words.any(|word| word.len() > 6 && word.contains(|c: char| c.is_ascii_digit()))
-}
-
-fn reference(name: &str) -> String {
-    quoted(&format!("${{{name}}}"))
 }

@@ -30,6 +30,7 @@ pub struct Server {
     pub sse_read_timeout: Option<i64>,
     pub command: String,
     pub args: Vec<String>,
+    pub cwd: Option<String>,
     pub env: Texts,
     pub stderr: Option<Value>,
     pub url: String,
@@ -42,6 +43,9 @@ pub struct Server {
     pub oauth: Option<OAuth>,
     #[serde(rename = "oauth_headers")]
     pub oauth_headers: Texts,
+    pub oauth_refresh_coordination: Option<bool>,
+    pub oauth_refresh_wait_timeout: Option<i64>,
+    pub oauth_persistence_wait_timeout: Option<i64>,
     pub obo: Option<OnBehalfOf>,
 }
 
@@ -71,6 +75,8 @@ pub struct OAuth {
     pub response_types_supported: Vec<String>,
     pub code_challenge_methods_supported: Vec<String>,
     pub token_endpoint_auth_methods_supported: Vec<String>,
+    pub revocation_endpoint_auth_methods_supported: Vec<String>,
+    pub forward_audience_on_refresh: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -78,19 +84,17 @@ pub struct OnBehalfOf {
     pub scopes: String,
 }
 
-/// Keys of LibreChat's that an MCPServer has no field for.
-const UNSUPPORTED: &[&str] = &[
-    "cwd",
-    "forward_audience_on_refresh",
+/// Keys that LibreChat accepts with any transport, and uses only with a remote one.
+const REMOTE_ONLY: &[&str] = &[
+    "apiKey",
+    "oauth",
+    "oauth_headers",
+    "requiresOAuth",
+    "sseReadTimeout",
     "oauthPersistenceWaitTimeout",
     "oauthRefreshCoordination",
     "oauthRefreshWaitTimeout",
-    "revocation_endpoint_auth_methods_supported",
 ];
-
-/// Keys that LibreChat accepts with any transport, and uses only with a remote one.
-const REMOTE_ONLY: &[&str] =
-    &["apiKey", "oauth", "oauth_headers", "requiresOAuth", "sseReadTimeout"];
 
 pub struct Reader<'a> {
     /// The file, for a number's own spelling: `1.10` is not `1.1`.
@@ -150,9 +154,6 @@ impl Reader<'_> {
             let key = &*entry.key;
             let why = match (shape, shape.field(key)) {
                 _ if entry.value.is_null() => "it is empty".to_owned(),
-                (_, Some(_)) if UNSUPPORTED.contains(&key) => {
-                    "an MCPServer has no such setting".into()
-                }
                 (_, Some(_))
                     if self.transport == Transport::Stdio && REMOTE_ONLY.contains(&key) =>
                 {

@@ -10,11 +10,14 @@ mod entry;
 mod names;
 mod note;
 mod options;
+mod preview;
 mod remote;
+mod secrets;
 mod verify;
 
 pub use note::{Level, Note};
 pub use options::Options;
+pub use preview::{Cluster, preview};
 use serde_json::{Value, json};
 
 use crate::{
@@ -50,7 +53,7 @@ pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, No
     let (mut drafts, mut notes, mut needs) = (Vec::new(), Vec::new(), Requirements::default());
     let mut left_out = Vec::new();
     for (entry, names) in servers.iter().zip(names::assign(servers)) {
-        let draft = Draft::new(text, entry, parent.key(entry), names, options.environment);
+        let draft = Draft::new(text, entry, parent.key(entry), names, Some(options.environment));
         match draft
             .and_then(|mut draft| verify::verify(&mut draft, options, &mut needs).map(|()| draft))
         {
@@ -67,6 +70,9 @@ pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, No
     }
     let base = base::rest_of(text, config, &drafts, &mut notes);
     let chat_ui = chat::chat_ui(config, &mut drafts, options, &mut notes);
+    let (native_tools, note) = base::native_tools(&base, options.environment);
+    needs.native_tools = native_tools;
+    notes.push(note);
     notes.extend(needs.notes(options));
     // Last, since among many notes a lost server is easy to miss.
     let tally = format!("servers imported: {} of {}", drafts.len(), servers.len());

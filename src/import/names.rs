@@ -2,7 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{librechat::tool_suffix, policy::server_name_problem, yaml::Entry};
+use crate::{
+    librechat::{is_object_property, tool_suffix},
+    policy::server_name_problem,
+    yaml::Entry,
+};
 
 /// Leaves room for a number that tells two names apart.
 const LONGEST: usize = 48;
@@ -42,7 +46,8 @@ fn slug(suffix: &str) -> String {
         suffix.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
     let slug =
         if words.is_empty() { "server".into() } else { words.join("-").to_ascii_lowercase() };
-    shortened(&slug).to_owned()
+    let suffix = if is_object_property(&slug) { "-server" } else { "" };
+    format!("{}{suffix}", shortened(&slug))
 }
 
 fn shortened(name: &str) -> &str {

@@ -13,6 +13,7 @@ use crate::{
         SecretRef, TokenExchangeMethod,
     },
     librechat::{Transport, placeholder::USER_API_KEY},
+    policy::detector::{self, Context},
 };
 
 const AUTHORIZATION: &str = "Authorization";
@@ -23,13 +24,14 @@ impl Draft<'_> {
         mut server: Server,
         transport: Transport,
     ) -> Result<External, Note> {
-        let url = self.url("url", &server.url)?;
+        let url = self.server_url(&server.url)?;
         let transport = self.transport(transport);
-        self.merge_request_headers(&mut server);
         let oauth = self.oauth(&mut server)?;
         if oauth.is_some() {
             self.drop_header(&mut server.headers, AUTHORIZATION, "the OAuth token replaces it");
         }
+        let has_credential_header =
+            server.headers.keys().any(|name| detector::is_credential_name(name));
         let api_key = match server.api_key.take() {
             Some(_) if transport == api::Transport::Websocket => {
                 self.drop("apiKey", "LibreChat sends no header over a websocket");
@@ -37,7 +39,13 @@ impl Draft<'_> {
             }
             key => key.and_then(|key| self.api_key(key, &mut server.headers, oauth.is_some())),
         };
-        let (headers, headers_secret_ref) = self.split("headers", server.headers, "headers")?;
+        let (headers, headers_secret_ref) = self.split("headers", server.headers, "headers");
+        let request_headers = self.request_headers(server.request_headers, oauth.is_some());
+        // A server that has a credential of its own does not ask users to sign in.
+        self.relies_on_detection &= api_key.is_none()
+            && self.spec.secret_vars.is_empty()
+            && !has_credential_header
+            && transport != api::Transport::Websocket;
         let (hidden, proxy) =
             server.proxy.into_iter().partition::<Vec<_>, _>(|url| url.contains(['$', '@']));
         Ok(External {
@@ -48,6 +56,7 @@ impl Draft<'_> {
             init_timeout_ms: server.init_timeout,
             sse_read_timeout_ms: server.sse_read_timeout,
             headers,
+            request_headers,
             headers_secret_ref,
             proxy: proxy.first().map(|url| url.trim().to_owned()),
             proxy_secret_ref: hidden.first().map(|url| self.store("proxy", "proxy", "url", url)),
@@ -71,15 +80,18 @@ impl Draft<'_> {
         transport
     }
 
-    fn merge_request_headers(&mut self, server: &mut Server) {
-        if !server.request_headers.is_empty() {
-            let text = "moved to headers, which LibreChat also sends while it connects";
-            self.note(Level::Warning, "requestHeaders", text);
+    fn request_headers(&mut self, headers: Texts, has_oauth: bool) -> Texts {
+        let mut kept = Texts::new();
+        for (name, value) in headers {
+            let field = format!("requestHeaders.{name}");
+            if has_oauth && name.eq_ignore_ascii_case(AUTHORIZATION) {
+                self.drop(&field, "the OAuth token replaces it");
+            } else {
+                let value = self.extract_secrets(&field, &value, Context::Named(&name));
+                kept.insert(name, value);
+            }
         }
-        for (name, value) in mem::take(&mut server.request_headers) {
-            self.drop_header(&mut server.headers, &name, "requestHeaders sets it too");
-            server.headers.insert(name, value);
-        }
+        kept
     }
 
     /// Drops a header that something else sets.
@@ -148,12 +160,21 @@ impl Draft<'_> {
             (None, ..) => {
                 let flow = server.oauth.take().unwrap_or_default();
                 let flow = self.interactive(flow, mem::take(&mut server.oauth_headers))?;
+                let flow = Interactive {
+                    refresh_coordination: server.oauth_refresh_coordination,
+                    refresh_wait_timeout_ms: server.oauth_refresh_wait_timeout,
+                    persistence_wait_timeout_ms: server.oauth_persistence_wait_timeout,
+                    ..flow
+                };
                 return Ok(Some(OAuth { interactive: Some(flow), on_behalf_of: None }));
             }
         };
         let unused = [
             ("oauth", server.oauth.is_some()),
             ("oauth_headers", !server.oauth_headers.is_empty()),
+            ("oauthRefreshCoordination", server.oauth_refresh_coordination.is_some()),
+            ("oauthRefreshWaitTimeout", server.oauth_refresh_wait_timeout.is_some()),
+            ("oauthPersistenceWaitTimeout", server.oauth_persistence_wait_timeout.is_some()),
             ("requiresOAuth", server.requires_oauth == Some(true)),
         ];
         for (field, _) in unused.into_iter().filter(|(_, is_set)| *is_set) {
@@ -164,6 +185,13 @@ impl Draft<'_> {
     }
 
     fn interactive(&mut self, mut flow: entry::OAuth, headers: Texts) -> Result<Interactive, Note> {
+        let is_complete = !flow.client_id.is_empty()
+            && flow.authorization_url.is_some()
+            && flow.token_url.is_some();
+        if !flow.client_secret.is_empty() && !is_complete {
+            let text = "LibreChat exits on a client_secret unless both OAuth endpoints and a client_id are given; add them, or remove it";
+            return Err(Note::new(Level::Error, &self.place("oauth.client_secret"), text));
+        }
         if flow.authorization_url.is_some() != flow.token_url.is_some() {
             let field = if flow.token_url.is_some() {
                 "oauth.token_url"
@@ -189,7 +217,8 @@ impl Draft<'_> {
             headers_secret_ref = Some(SecretRef { name: stored.name });
         }
         self.redirect_uri = flow.redirect_uri.map(|url| self.environment.fill(url.trim()));
-        let mut url = |field, url: Option<String>| url.map(|url| self.url(field, &url)).transpose();
+        let mut url =
+            |field, url: Option<String>| url.map(|url| self.oauth_url(field, &url)).transpose();
         Ok(Interactive {
             authorization_url: url("oauth.authorization_url", flow.authorization_url)?,
             token_url: url("oauth.token_url", flow.token_url)?,
@@ -208,6 +237,9 @@ impl Draft<'_> {
             response_types: flow.response_types_supported,
             code_challenge_methods: flow.code_challenge_methods_supported,
             token_endpoint_auth_methods: flow.token_endpoint_auth_methods_supported,
+            revocation_endpoint_auth_methods: flow.revocation_endpoint_auth_methods_supported,
+            forward_audience_on_refresh: flow.forward_audience_on_refresh,
+            ..Interactive::default()
         })
     }
 }

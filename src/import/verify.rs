@@ -12,7 +12,10 @@ use super::{
     options::Options,
 };
 use crate::{
-    api::{McpServerSpec, Security, Settings, is_secret_key},
+    api::{
+        McpServerSpec, PLATFORM_CONFIG_NAME, PlatformConfig, PlatformConfigSpec, Security,
+        Settings, is_secret_key,
+    },
     endpoint::Endpoint,
     librechat::holds_variable,
     license::{Feature, License},
@@ -31,6 +34,7 @@ pub struct Requirements {
     /// These must be listed too, once any token host is.
     on_behalf_of_hosts: BTreeSet<String>,
     oauth: bool,
+    pub native_tools: bool,
 }
 
 /// Fails with the reason to leave the server out.
@@ -40,18 +44,14 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) ->
         return Err(refusal(Level::Error, fault));
     }
     let hosts = receivers(&draft.spec);
-    let security = Security {
-        allow_loopback: true,
-        stdio_namespaces: vec![String::new()],
-        token_hosts: hosts.clone(),
-    };
-    let (lenient, strict) = (Settings { security, ..Settings::default() }, Settings::default());
+    let (lenient, strict) = (lenient_settings(&draft.spec, ""), Settings::default());
     let facts = Facts { namespace: "", settings: &lenient, license: &License::unrestricted() };
     let verdict = policy::resolve(&draft.names.object, &draft.spec, facts);
     let server = verdict.accepted.map_err(|refused| {
-        // LibreChat accepts these two. Only our rules refuse them, so the file is not at fault.
-        let is_ours =
-            |finding: &Finding| matches!(finding.rule.id, "env-reference" | "url-credentials");
+        // LibreChat accepts these. Only our rules refuse them, so the file is not at fault.
+        let is_ours = |finding: &Finding| {
+            matches!(finding.rule.id, "env-reference" | "url-credentials" | "secret-var")
+        };
         let only_ours = verdict.findings.iter().filter(|finding| finding.is_error()).all(is_ours);
         refusal(if only_ours { Level::Warning } else { Level::Error }, refused.message)
     })?;
@@ -77,6 +77,10 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) ->
     let secrets = secrets.into_iter().map(|(name, values)| (name, stored(values))).collect();
     Credentials::read(&server, &secrets, facts)
         .map_err(|refused| refusal(Level::Warning, refused.message))?;
+    let of_secrets = Credentials::check(&server, &secrets, facts);
+    let of_secrets =
+        of_secrets.iter().map(|finding| Note::new(Level::Warning, &draft.at, finding.message()));
+    draft.notes.extend(of_secrets);
     let advice = verdict
         .findings
         .iter()
@@ -100,6 +104,17 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) ->
     Ok(())
 }
 
+/// Settings that lift every rule which a PlatformConfig can lift for this server.
+pub fn lenient_settings(spec: &McpServerSpec, namespace: &str) -> Settings {
+    let security = Security {
+        allow_loopback: true,
+        stdio_namespaces: vec![namespace.to_owned()],
+        token_hosts: receivers(spec),
+        ..Security::default()
+    };
+    Settings { security, ..Settings::default() }
+}
+
 /// The schema limits sizes, which LibreChat does not.
 fn schema_fault(draft: &Draft, options: &Options) -> Option<String> {
     let text = options.resource(Resource::McpServer, &draft.names.object, json!(draft.spec));
@@ -121,7 +136,7 @@ fn receivers(spec: &McpServerSpec) -> Vec<String> {
     urls.filter_map(|url| Some(Endpoint::parse(url?).ok()?.host().to_string())).collect()
 }
 
-fn stored(values: Texts) -> Secret {
+pub fn stored(values: Texts) -> Secret {
     let data = values.into_iter().map(|(key, value)| (key, ByteString(value.into_bytes())));
     Secret { data: Some(data.collect()), ..Secret::default() }
 }
@@ -131,9 +146,11 @@ impl Requirements {
         let setting = |field: &str, value: &str, why: &str| {
             format!("the PlatformConfig needs `spec.mcp.security.{field}: {value}`, {why}")
         };
-        let mut texts = Vec::new();
+        let (mut texts, mut security) = (Vec::new(), Security::default());
         if self.stdio {
-            let namespaces = format!("[{}]", options.namespace.unwrap_or("NAMESPACE"));
+            let namespace = options.namespace.unwrap_or("default");
+            security.stdio_namespaces.push(namespace.into());
+            let namespaces = format!("[{namespace}]");
             texts.push(setting(
                 "stdioNamespaces",
                 &namespaces,
@@ -147,6 +164,7 @@ impl Requirements {
         }
         if !self.token_hosts.is_empty() {
             self.token_hosts.append(&mut self.on_behalf_of_hosts);
+            security.token_hosts.extend(self.token_hosts.iter().cloned());
             let hosts = json!(self.token_hosts).to_string();
             texts.push(setting("tokenHosts", &hosts, "since these receive users' tokens"));
         }
@@ -156,6 +174,18 @@ impl Requirements {
                 Feature::OAuth.as_str()
             ));
         }
-        texts.into_iter().map(|text| Note::general(Level::Warning, text)).collect()
+        let mut notes =
+            Vec::from_iter(texts.into_iter().map(|text| Note::general(Level::Warning, text)));
+        (security.allow_loopback, security.allow_native_tools) = (self.loopback, self.native_tools);
+        // Not among the manifests, where applying it would replace the cluster's own.
+        if security != Security::default() {
+            let spec = PlatformConfigSpec { mcp: Settings { security, ..Settings::default() } };
+            let manifest = yaml::write(&json!(PlatformConfig::new(PLATFORM_CONFIG_NAME, spec)));
+            let text = format!(
+                "have this applied, or merged into the cluster's PlatformConfig:\n---\n{manifest}..."
+            );
+            notes.push(Note::general(Level::Note, text));
+        }
+        notes
     }
 }

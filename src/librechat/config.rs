@@ -1,5 +1,9 @@
 //! The top level of librechat.yaml.
 
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
 pub const SERVERS: &str = "mcpServers";
 pub const SETTINGS: &str = "mcpSettings";
 
@@ -13,14 +17,18 @@ pub(crate) use config_version;
 
 pub const CONFIG_VERSION: &str = config_version!();
 
-const KNOWN_KEYS: &str = "actions balance cache cloudfront endpoints fileConfig fileStrategies \
-    fileStrategy filteredTools filters imageOutputType includedTools interface langfuse memory \
-    messageFilter modelSpecs ocr openapi permissions rateLimits registration secureImageLinks \
-    skillSync speech summarization transactions turnstile version webSearch";
+/// The one key of `mcpSettings` that is not derived from the servers.
+pub const CATALOG_RECOVERY: &str = "catalogRecovery";
 
-/// LibreChat's top-level keys, less the two that we write.
+/// The JSON Schema of the whole file, generated from LibreChat's own.
+pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+    serde_json::from_str(include_str!("config-schema.json")).expect("the schema is JSON")
+});
+
+/// LibreChat's top-level keys, without the two that we write.
 pub fn top_level_keys<'a>() -> impl Iterator<Item = &'a str> {
-    KNOWN_KEYS.split(' ')
+    let keys = SCHEMA["properties"].as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+    keys.filter(|key| ![SERVERS, SETTINGS].contains(key))
 }
 
 /// JavaScript treats this key specially, so LibreChat loses an entry that has it.

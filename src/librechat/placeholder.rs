@@ -14,6 +14,9 @@ pub const TOKENS: &[&str] = &[
     "LIBRECHAT_GRAPH_ACCESS_TOKEN",
 ];
 
+/// The prefix of the placeholders that have a value only during a chat request.
+pub const BODY_PREFIX: &str = "LIBRECHAT_BODY_";
+
 const DETAILS: &[&str] = &[
     "LIBRECHAT_USER_ID",
     "LIBRECHAT_USER_NAME",
@@ -78,6 +81,30 @@ pub fn scan(text: &str) -> Scan<'_> {
     // Nested JSON also ends in `}}`, but its braces are balanced.
     let is_unopened = left.matches('}').count() > left.matches('{').count();
     Scan { names, has_loose_braces: left.contains("{{") || (left.contains("}}") && is_unopened) }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Token<'a> {
+    Text(&'a str),
+    /// The name in a `{{NAME}}`.
+    Placeholder(&'a str),
+}
+
+/// Splits a text at its placeholders. No text token is empty.
+pub fn tokens(text: &str) -> Vec<Token<'_>> {
+    let (mut tokens, mut start, mut position) = (Vec::new(), 0, 0);
+    while let Some(offset) = text[position..].find("{{") {
+        let open = position + offset;
+        position = open + 1;
+        if let Some((name, after)) = enclosed(&text[open..], "{{", "}}") {
+            tokens.extend([Token::Text(&text[start..open]), Token::Placeholder(name)]);
+            start = text.len() - after.len();
+            position = start;
+        }
+    }
+    tokens.push(Token::Text(&text[start..]));
+    tokens.retain(|token| *token != Token::Text(""));
+    tokens
 }
 
 /// The brace-free text between `open` and `close` at the start of `text`, and what follows.

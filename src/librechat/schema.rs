@@ -49,6 +49,8 @@ const UNBOUNDED: u64 = u64::MAX;
 const MINUTE: u64 = 60_000;
 const DAY: u64 = 24 * 60 * MINUTE;
 
+pub const LONGEST_PERSISTENCE_WAIT_MS: u64 = 14 * MINUTE;
+
 const TYPE: Shape = OneOf(&["stdio", "websocket", "sse", "streamable-http", "http"]);
 
 const ANY_SERVER: Fields = &[
@@ -67,7 +69,7 @@ const ANY_SERVER: Fields = &[
     ("oauth_headers", Map(&Text)),
     ("oauthRefreshCoordination", Flag),
     ("oauthRefreshWaitTimeout", Integer(1, UNBOUNDED)),
-    ("oauthPersistenceWaitTimeout", Integer(1, 14 * MINUTE)),
+    ("oauthPersistenceWaitTimeout", Integer(1, LONGEST_PERSISTENCE_WAIT_MS)),
     ("apiKey", API_KEY),
     ("customUserVars", Map(&USER_VAR)),
 ];

@@ -5,6 +5,31 @@ pub fn callback_url(public_url: &str, key: &str) -> String {
     format!("{public_url}/api/mcp/{key}/oauth/callback")
 }
 
+/// The `DOMAIN_SERVER` of a URL that has the form of a callback.
+pub fn public_url_of(callback: &str) -> Option<&str> {
+    Some(callback.trim().strip_suffix("/oauth/callback")?.rsplit_once("/api/mcp/")?.0)
+}
+
+/// Whether every JavaScript object has this property. LibreChat keeps servers in plain objects, so
+/// chats fail with a server of such a name.
+pub fn is_object_property(name: &str) -> bool {
+    const PROPERTIES: [&str; 12] = [
+        "__defineGetter__",
+        "__defineSetter__",
+        "__lookupGetter__",
+        "__lookupSetter__",
+        "__proto__",
+        "constructor",
+        "hasOwnProperty",
+        "isPrototypeOf",
+        "propertyIsEnumerable",
+        "toLocaleString",
+        "toString",
+        "valueOf",
+    ];
+    PROPERTIES.contains(&name)
+}
+
 /// The part of a tool's name that stands for the server with this key.
 pub fn tool_suffix(key: &str) -> String {
     let is_kept = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);

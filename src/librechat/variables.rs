@@ -1,6 +1,6 @@
 //! `${VAR}` as LibreChat expands it, and the `.env` file that it takes the values from.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::{collections::BTreeMap, ops::Range, sync::LazyLock};
 
 use regex::{Captures, Regex};
 
@@ -31,6 +31,8 @@ static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Environment(BTreeMap<String, String>);
 
 impl Environment {
+    pub const EMPTY: Self = Self(BTreeMap::new());
+
     /// Reads as Node's dotenv does. Rust's dotenv crates would expand a `$` inside a password.
     pub fn parse(text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
@@ -44,6 +46,14 @@ impl Environment {
             (name.to_owned(), value)
         });
         Self(assignments.collect())
+    }
+
+    pub fn extend(&mut self, variables: impl IntoIterator<Item = (String, String)>) {
+        self.0.extend(variables);
+    }
+
+    pub fn into_pairs(self) -> impl Iterator<Item = (String, String)> {
+        self.0.into_iter()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -76,6 +86,13 @@ pub fn names(template: &str) -> impl Iterator<Item = &str> {
     REFERENCE.captures_iter(template).map(|found| found.extract::<1>().1[0])
 }
 
+/// Where each `${NAME}` is in the text, and its name.
+pub fn references(template: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    REFERENCE
+        .captures_iter(template)
+        .map(|found| (found.get_match().range(), found.extract::<1>().1[0]))
+}
+
 pub fn holds_variable(text: &str) -> bool {
     REFERENCE.is_match(text)
 }
@@ -104,7 +121,8 @@ pub fn fault(template: &str) -> Option<(String, &'static str)> {
     }
 }
 
-fn is_read_as_one_name(value: &str) -> bool {
+/// LibreChat takes everything between a leading `${` and a final `}` for one variable's name.
+pub fn is_read_as_one_name(value: &str) -> bool {
     value
         .strip_prefix("${")
         .and_then(|rest| rest.strip_suffix('}'))

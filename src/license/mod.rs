@@ -15,6 +15,8 @@ use crate::api::LicenseState;
 pub const SECRET_NAME: &str = "navique-license";
 pub const SECRET_KEY: &str = "license";
 
+const NO_PUBLIC_KEY: &str = "the operator has no --license-public-key";
+
 const GRACE: SignedDuration = SignedDuration::from_hours(14 * 24);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,9 +66,7 @@ impl Installed {
         };
         match self {
             Self::Absent => none(LicenseState::Community, "no license is installed"),
-            Self::Unverifiable => {
-                none(LicenseState::Community, "the operator has no --license-public-key")
-            }
+            Self::Unverifiable => none(LicenseState::Community, NO_PUBLIC_KEY),
             Self::Invalid(why) => none(LicenseState::Invalid, &why.to_string()),
             Self::Verified(claims) => claims.at(now),
         }
@@ -141,6 +141,20 @@ impl License {
     /// An assumed license with every feature.
     pub fn unrestricted() -> Self {
         Self::assuming(Feature::ALL.map(Feature::as_str))
+    }
+
+    /// Whether a license is installed that the operator has no key to verify.
+    pub fn lacks_public_key(&self) -> bool {
+        self.note == NO_PUBLIC_KEY
+    }
+
+    /// What to do about a feature that is not granted.
+    pub fn remedy(&self) -> &'static str {
+        if self.lacks_public_key() {
+            "set the chart's value license.publicKey, so that the installed license can be verified"
+        } else {
+            "install a license that has it"
+        }
     }
 
     pub fn grants(&self, feature: Feature) -> bool {

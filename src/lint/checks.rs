@@ -2,7 +2,7 @@
 
 use crate::{
     librechat::config::config_version,
-    policy::{Rule, SECRET_INVALID, SETTING_UNUSABLE},
+    policy::{BASE_CONFIG, Rule, SECRET_INVALID, SERVER_UNKNOWN, SETTING_UNUSABLE},
 };
 
 pub static CHECKS: &[Rule] = &[
@@ -12,6 +12,7 @@ pub static CHECKS: &[Rule] = &[
     OBJECT_REPEATED,
     SECRET_INVALID,
     BASE_CONFIG,
+    SERVER_UNKNOWN,
     SETTING_UNUSABLE,
     LIBRECHAT_REFUSED,
     LIBRECHAT_IGNORED,
@@ -27,20 +28,6 @@ macro_rules! server {
             "apiVersion: core.navique.com/v1alpha1\nkind: MCPServer\nmetadata: {name: docs}\nspec: ",
             $spec,
             "\n"
-        )
-    };
-}
-
-macro_rules! with_base {
-    ($config:literal) => {
-        concat!(
-            "apiVersion: core.navique.com/v1alpha1\nkind: ChatUI\nmetadata: {name: chat}\n",
-            "spec: {librechat: {baseConfigRef: {name: base}}}\n",
-            "---\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: base}\n",
-            "data:\n  librechat.yaml: |\n    version: ",
-            config_version!(),
-            "\n",
-            $config
         )
     };
 }
@@ -97,16 +84,9 @@ pub const OBJECT_REPEATED: Rule = Rule::lint(
     ],
 );
 
-pub const BASE_CONFIG: Rule = Rule::lint(
-    "base-config",
-    "A base config among the files can be rendered over",
-    "The operator does not take up a faulty base config, and stays with the last good one.",
-    [with_base!("    mcpServers: {}\n"), with_base!("")],
-);
-
 pub const LIBRECHAT_REFUSED: Rule = Rule::lint(
     "librechat-refused",
-    "LibreChat's schema takes the version, the top-level keys, mcpServers and mcpSettings",
+    "LibreChat's schema accepts the file",
     "LibreChat exits on one such fault, for every user and every server.",
     [config!("time: {command: mcp-time}"), config!("time: {command: mcp-time, args: []}")],
 );

@@ -2,24 +2,26 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde_json::json;
+
 use super::{
     checks::{
         LIBRECHAT_BLOCKED, LIBRECHAT_COLLISION, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED,
         LIBRECHAT_TRANSPORT, LIBRECHAT_UNEXPANDED,
     },
-    place::Place,
+    place::{Place, locate},
 };
 use crate::{
     endpoint::{Endpoint, UrlError},
     librechat::{
         Transport,
         allowlist::{self, Allowlist, Domain, Route},
-        config::{CONFIG_VERSION, top_level_keys},
-        placeholder,
-        schema::{EXPANDED, SETTINGS, Shape},
+        config::{CONFIG_VERSION, SERVERS, SETTINGS, top_level_keys},
+        holds_variable, placeholder, public_url_of,
+        schema::{self, EXPANDED, Shape},
         tool_suffix, variables,
     },
-    policy::Finding,
+    policy::{self, Finding},
     text::{likely_meant, nearest, quoted},
     yaml::{Entry, Kind, Node},
 };
@@ -27,7 +29,6 @@ use crate::{
 /// How many declared variables an unknown placeholder is compared with, to suggest one.
 const MOST_SUGGESTIONS: usize = 20;
 
-/// Of the values, only `version`, `mcpServers` and `mcpSettings` are judged.
 pub fn check_config(config: &Node) -> Vec<Finding> {
     let root = Place::root(config);
     if !config.is_map() {
@@ -52,17 +53,39 @@ pub fn check_config(config: &Node) -> Vec<Finding> {
             _ => found.push(unknown_at_top(&root, entry)),
         }
     }
+    found.extend(check_other_sections(config));
     found.extend(template_escapes(config, &root));
     found
 }
 
+/// A key that is no typo may be one that a newer LibreChat has.
 fn unknown_at_top(root: &Place, entry: &Entry) -> Finding {
-    let remedy =
-        match likely_meant(&entry.key, top_level_keys().chain(["mcpServers", "mcpSettings"])) {
-            Some(key) => format!("did you mean `{key}`?"),
-            None => "remove or indent it, unless your LibreChat is newer than 0.8.8".into(),
-        };
-    LIBRECHAT_REFUSED.error(&root.key(entry), "LibreChat has no such top-level key", remedy)
+    let (at, problem) = (root.key(entry), "LibreChat 0.8.8 exits on this top-level key");
+    match likely_meant(&entry.key, top_level_keys().chain([SERVERS, SETTINGS])) {
+        Some(key) => LIBRECHAT_REFUSED.error(&at, problem, format!("did you mean `{key}`?")),
+        None => LIBRECHAT_REFUSED.warning(
+            &at,
+            problem,
+            "remove or indent it, unless your LibreChat is newer",
+        ),
+    }
+}
+
+/// Checks the known top-level keys that have no checks of their own here.
+fn check_other_sections(config: &Node) -> Vec<Finding> {
+    let mut sections = json!({"version": CONFIG_VERSION});
+    for key in top_level_keys().filter(|key| *key != "version") {
+        if let Some(section) = config.get(key) {
+            sections[key] = section.to_value();
+        }
+    }
+    let keys = config.get(SERVERS).map_or(&[][..], Node::entries).iter().map(|entry| &*entry.key);
+    let mut found = policy::check_base_schema(&sections);
+    for finding in &mut found {
+        finding.rule = if finding.is_error() { &LIBRECHAT_REFUSED } else { &LIBRECHAT_IGNORED };
+    }
+    found.extend(policy::check_server_references(&sections, &keys.collect()));
+    found.into_iter().map(|finding| locate(config, finding)).collect()
 }
 
 /// Terraform, Compose and Flux write `$${X}`, and a shell `\${X}`, to get `${X}` into their output.
@@ -83,7 +106,7 @@ pub fn template_escapes(node: &Node, at: &Place) -> Vec<Finding> {
 }
 
 fn check_settings(config: &Node, settings: &Node, at: &Place, found: &mut Vec<Finding>) {
-    SETTINGS.check(settings, at, found);
+    schema::SETTINGS.check(settings, at, found);
     let list = at.missing("allowedDomains");
     for (index, item) in allowlist::entries(config, "allowedDomains").iter().enumerate() {
         if let Some(Err((problem, remedy))) = item.as_str().map(Domain::parse) {
@@ -195,6 +218,14 @@ fn incomplete_settings(server: &Node, at: &Place) -> Vec<Finding> {
         matches!(server.get("requiresOAuth").map(|flag| &flag.kind), Some(Kind::Bool(false)));
     if is_off && server.get("oauth").is_some() {
         ignored("oauth", "`requiresOAuth: false` turns this off", "remove one of the two");
+    }
+    let redirect_uri = server.get("oauth").and_then(|oauth| oauth.text("redirect_uri"));
+    if redirect_uri.is_some_and(|url| !holds_variable(url) && public_url_of(url).is_none()) {
+        ignored(
+            "oauth.redirect_uri",
+            "this is not LibreChat's callback, which is always <DOMAIN_SERVER>/api/mcp/<key>/oauth/callback",
+            "register that with the provider, and not an address of the MCP server",
+        );
     }
     let needed = ["client_id", "authorization_url", "token_url"];
     let missing: Vec<_> = needed.into_iter().filter(|key| !has("oauth", key)).collect();

@@ -12,6 +12,6 @@ mod schema;
 mod shape;
 
 pub use checks::*;
-pub use place::Place;
+pub use place::{Place, locate};
 pub use resource::Resource;
 pub use schema::decode;

@@ -78,7 +78,9 @@ impl Place {
         while let Some(step) = place.step(node, rest) {
             (place, node, rest) = step;
         }
-        Self { span: place.span, ..self.missing(path) }
+        let dot = if self.field.is_empty() || path.is_empty() { "" } else { "." };
+        let path: Vec<_> = path.split('.').map(printable).collect();
+        Self { span: place.span, field: format!("{}{dot}{}", self.field, path.join(".")) }
     }
 
     /// Visits every string below `node`, whose place is `self`.
@@ -110,4 +112,10 @@ impl Place {
         let (entry, rest) = fitting.max_by_key(|(entry, _)| entry.key.len())?;
         Some((self.value(entry), &entry.value, rest))
     }
+}
+
+/// Gives a finding the span of its field in `document`.
+pub fn locate(document: &Node, mut finding: Finding) -> Finding {
+    finding.span = Place::root(document).below(document, &finding.field).span;
+    finding
 }

@@ -42,12 +42,13 @@ const YAML_TRAPS: &str = "no|on|null|~|1.3|010|0x1f|1e3|1_000|12:30|2026-01-01|.
 pub fn text() -> impl Strategy<Value = String> {
     let control = one_of("\n|\r\n|\t|\0|\u{1b}|\u{7f}|\u{85}|${HOME}|{{x}}");
     let any = any::<char>().prop_map(String::from);
-    joined(prop_oneof![4 => one_of(YAML_TRAPS), 2 => control, 1 => any], 4)
+    joined(prop_oneof![4 => one_of(YAML_TRAPS), 2 => control, 1 => any], 4).boxed()
 }
 
 pub fn template() -> impl Strategy<Value = String> {
-    let sound = one_of("{{LIBRECHAT_USER_ID}}|{{LIBRECHAT_BODY_MESSAGEID}}|Bearer |a|{\"a\":1}");
-    prop_oneof![12 => joined(prop_oneof![sound, one_of(YAML_TRAPS)], 3), 1 => braces()]
+    let sound =
+        one_of("{{LIBRECHAT_USER_ID}}|{{LIBRECHAT_BODY_MESSAGEID}}|{{SECRET}}|Bearer |a|{\"a\":1}");
+    prop_oneof![12 => joined(prop_oneof![sound, one_of(YAML_TRAPS)], 3), 1 => braces()].boxed()
 }
 
 /// Pieces from which a token placeholder can be assembled in many ways.
@@ -79,9 +80,10 @@ fn url(schemes: &'static str) -> impl Strategy<Value = String> {
         [::10.0.0.7]|[2002:a00:7::]|[64:ff9b::a00:7]|[fec0::1]|[ff02::1]";
     let odd_host = joined(one_of("a|0|1|.|-|xn--|ß|%41|%|。|[|]|:|@|*|\u{ad}|\u{200d}|א|0x"), 5);
     let host = prop_oneof![9 => one_of(hosts), 1 => odd_host];
-    let path = "|/|/mcp|/sse|/a%20b?c=d&e#f|/u/{{LIBRECHAT_USER_ID}}|/é|/'\"<>|?a:b|/%";
+    let path = "|/|/mcp|/sse|/a%20b?c=d&e#f|/u/{{LIBRECHAT_USER_ID}}|/é|/'\"<>|?a:b|/%|?k={{SECRET}}|/{{SECRET}}/{{SECRET}}";
     (one_of(schemes), host, one_of("||:80|:443|:8080|:65535|:|:0080"), one_of(path))
         .prop_map(|(scheme, host, port, path)| format!("{scheme}://{host}{port}{path}"))
+        .boxed()
 }
 
 pub fn origin() -> impl Strategy<Value = String> {
@@ -107,8 +109,8 @@ fn interactive() -> impl Strategy<Value = Value> {
     let urls = (option::weighted(0.7, (web(), web())), sometimes(web()));
     let options = (vec(template(), 0..2), sometimes(template()), any::<Option<bool>>());
     let method = sometimes(one_of("basic_auth|default_post"));
-    (urls, options, method, vec(text(), 0..2), secret("client"), secret("headers")).prop_map(
-        |((pair, revocation), (scopes, audience, flag), method, list, client, headers)| {
+    (urls, options, method, vec(text(), 0..2), secret("client"), secret("headers"), [timeout(), timeout()]).prop_map(
+        |((pair, revocation), (scopes, audience, flag), method, list, client, headers, ms)| {
             let (authorization, token) = pair.unzip();
             json!({"interactive": {
                 "authorizationURL": authorization, "tokenURL": token, "revocationURL": revocation,
@@ -116,6 +118,8 @@ fn interactive() -> impl Strategy<Value = Value> {
                 "skipCodeChallengeCheck": flag, "sendResourceParameter": flag,
                 "grantTypes": list, "responseTypes": list, "codeChallengeMethods": list,
                 "tokenEndpointAuthMethods": list,
+                "revocationEndpointAuthMethods": list, "forwardAudienceOnRefresh": flag,
+                "refreshCoordination": flag, "refreshWaitTimeoutMs": ms[0], "persistenceWaitTimeoutMs": ms[1],
                 "clientSecretRef": client, "headersSecretRef": headers,
             }})
         },
@@ -125,22 +129,23 @@ fn interactive() -> impl Strategy<Value = Value> {
 fn external() -> impl Strategy<Value = Value> {
     let on_behalf_of =
         vec(text(), 1..3).prop_map(|scopes| json!({"onBehalfOf": {"scopes": scopes}}));
-    let oauth = option::weighted(0.4, prop_oneof![3 => interactive(), 1 => on_behalf_of]);
+    let oauth = option::weighted(0.4, prop_oneof![3 => interactive().boxed(), 1 => on_behalf_of]);
     let key = (one_of("bearer|basic|custom"), secret("key")).prop_map(|(kind, secret)| {
         let source = if secret.is_some() { "admin" } else { "user" };
         json!({"source": source, "authorizationType": kind, "customHeader": "X-Key", "secretRef": secret})
     });
-    let headers = btree_map(one_of("X-A|no|1|~|constructor|*|#|'|-|---"), template(), 0..3);
+    let headers = || btree_map(one_of("X-A|no|1|~|constructor|*|#|'|-|---"), template(), 0..3);
     let place =
         (url("https|http|HTTPS|https|http|ws|wss"), sometimes(Just("sse")), any::<Option<bool>>());
     let proxy = (option::weighted(0.15, url("http|https|socks|socks5|SOCKS5")), secret("proxy"));
-    let auth = (sometimes(headers), secret("headers"), sometimes(key), oauth);
+    let auth =
+        ([sometimes(headers()), sometimes(headers())], secret("headers"), sometimes(key), oauth);
     (place, proxy, auth, [timeout(), timeout(), timeout()]).prop_map(
         |((url, kind, in_cluster), (proxy, proxy_secret), (headers, secret, key, oauth), ms)| {
             json!({"mode": "external", "external": {
                 "url": url, "type": kind, "inCluster": in_cluster,
                 "proxy": proxy, "proxySecretRef": proxy_secret,
-                "headers": headers.unwrap_or_default(), "headersSecretRef": secret,
+                "headers": headers[0], "requestHeaders": headers[1], "headersSecretRef": secret,
                 "apiKey": key, "oauth": oauth,
                 "timeoutMs": ms[0], "initTimeoutMs": ms[1], "sseReadTimeoutMs": ms[2],
             }})
@@ -151,10 +156,18 @@ fn external() -> impl Strategy<Value = Value> {
 fn stdio() -> impl Strategy<Value = Value> {
     let stderr = select(vec![json!(null), json!("pipe"), json!("ignore"), json!(2), json!(-1)]);
     let env = btree_map(text(), template(), 0..3);
-    (text(), vec(template(), 0..3), env, secret("headers"), stderr, [timeout(), timeout()])
-        .prop_map(|(command, args, env, secret, stderr, ms)| {
+    (
+        text(),
+        vec(template(), 0..3),
+        env,
+        secret("headers"),
+        stderr,
+        [timeout(), timeout()],
+        sometimes(text()),
+    )
+        .prop_map(|(command, args, env, secret, stderr, ms, cwd)| {
             json!({"mode": "stdio", "stdio": {
-                "command": command, "args": args, "env": env, "envSecretRef": secret,
+                "command": command, "cwd": cwd, "args": args, "env": env, "envSecretRef": secret,
                 "stderr": stderr, "timeoutMs": ms[0], "initTimeoutMs": ms[1],
             }})
         })
@@ -162,7 +175,7 @@ fn stdio() -> impl Strategy<Value = Value> {
 
 pub fn spec() -> impl Strategy<Value = McpServerSpec> {
     let catalog = Just(json!({"mode": "catalog", "catalog": "websearch"}));
-    let connection = prop_oneof![14 => external(), 3 => stdio(), 1 => catalog];
+    let connection = prop_oneof![14 => external().boxed(), 3 => stdio().boxed(), 1 => catalog];
     let variable = (text(), sometimes(text()), any::<Option<bool>>()).prop_map(
         |(title, help, hidden)| json!({"title": title, "description": help, "sensitive": hidden}),
     );
@@ -177,8 +190,12 @@ pub fn spec() -> impl Strategy<Value = McpServerSpec> {
                 "serverName": name, "displayName": title, "description": description,
                 "iconPath": icon, "serverInstructions": instructions,
                 "chatMenu": on[0], "startup": on[1], "customUserVars": variables,
+                "secretVars": {"SECRET": {"name": "key", "key": "value"}},
             });
             json_patch::merge(&mut spec, &shared);
+            // A merge drops the nulls, which a map does not take.
+            let written = std::mem::take(&mut spec);
+            json_patch::merge(&mut spec, &written);
             serde_json::from_value(spec).unwrap()
         })
 }

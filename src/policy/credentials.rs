@@ -2,31 +2,24 @@
 //!
 //! Messages name the Secret and the key, and never the value.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt,
-};
+use std::collections::BTreeMap;
 
 use k8s_openapi::api::core::v1::Secret;
 
 use super::{
-    engine::check_url,
     facts::Facts,
     fault::Fault,
     finding::Finding,
-    resolved::{Auth, Connection, Process, Proxy, Remote, Resolved, SignIn},
-    rule::Rule,
-    rules::{URL_CREDENTIALS, is_env_name, is_header_name},
-    subject::{PROXY, Role, UrlField},
+    resolved::{Auth, Connection, Process, Proxy, Remote, Resolved},
+    rule::{Rule, Severity},
+    rules::is_env_name,
+    secret_data::SecretData,
+    secret_shape,
+    secret_text::SecretText,
+    secret_vars::{FillError, Filler, Piece},
     unwired::{Reason, Unwired},
 };
-use crate::text::quoted;
-
-/// The prefix of the environment variables that carry Secrets' values to LibreChat.
-pub const VARIABLE_PREFIX: &str = "NAVIQUE_MCP_";
-
-/// LibreChat could not start with a longer one: Linux limits a variable to 128 KiB.
-const LONGEST_VALUE: usize = 64 * 1024;
+use crate::{librechat::placeholder, text::quoted};
 
 macro_rules! with_secret {
     ($data:literal) => {
@@ -44,29 +37,10 @@ pub const SECRET_INVALID: Rule = Rule::lint(
     "secret-invalid",
     "A Secret among the files holds what its server needs",
     "The webhook reads no Secret, so the server is admitted and then refused as \
-             InvalidSecret. A `${VAR}` in a Secret is a warning: it would be sent as it stands.",
+             InvalidSecret. A value that is probably a mistake is a warning: a `${VAR}`, a sample value, \
+             or an Authorization value with no scheme or with two.",
     [with_secret!("{Authorization: ''}"), with_secret!("{Authorization: Bearer abc123}")],
 );
-
-/// A checked, trimmed value of a Secret. It cannot be printed or serialized by accident.
-#[derive(Clone, PartialEq, Eq)]
-pub struct SecretText {
-    pub secret: String,
-    pub key: String,
-    value: String,
-}
-
-impl SecretText {
-    pub fn expose(&self) -> &str {
-        &self.value
-    }
-}
-
-impl fmt::Debug for SecretText {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "(key {} of Secret {})", self.key, self.secret)
-    }
-}
 
 /// What a server's Secrets hold.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -78,6 +52,12 @@ pub struct Credentials {
     pub client_secret: Option<SecretText>,
     pub oauth_headers: BTreeMap<String, SecretText>,
     pub env: BTreeMap<String, SecretText>,
+    /// The server's URL, if it uses `secretVars`.
+    pub url: Vec<Piece>,
+    /// Each other text that uses `secretVars`, by how the spec writes it.
+    pub texts: BTreeMap<String, Vec<Piece>>,
+    /// The first few values that are probably mistakes, as messages.
+    pub warnings: Vec<String>,
 }
 
 /// The Secrets of one namespace that exist, by name.
@@ -87,7 +67,8 @@ impl Credentials {
     /// Fails with the first Secret that is missing or invalid.
     pub fn read(server: &Resolved, secrets: &Secrets, facts: Facts) -> Result<Self, Unwired> {
         let mut reader = SecretReader { secrets, facts, refusal: None, findings: Vec::new() };
-        let credentials = reader.read(server);
+        let mut credentials = reader.read(server);
+        credentials.warnings = reader.findings.iter().take(5).map(Finding::text).collect();
         reader.refusal.map_or(Ok(credentials), Err)
     }
 
@@ -96,6 +77,31 @@ impl Credentials {
         let mut reader = SecretReader { secrets, facts, refusal: None, findings: Vec::new() };
         reader.read(server);
         reader.findings
+    }
+
+    fn fill_texts<'a>(
+        &mut self,
+        server: &Resolved,
+        values: &'a BTreeMap<&str, SecretText>,
+    ) -> Result<(), FillError<'a>> {
+        if values.is_empty() {
+            return Ok(());
+        }
+        let mut filler = Filler::new(values);
+        let texts: Vec<_> = match &server.connection {
+            Connection::Remote(remote) => {
+                self.url = filler.fill(remote.endpoint.as_str(), true)?;
+                remote.headers.values().chain(remote.request_headers.values()).collect()
+            }
+            Connection::Process(process) => {
+                process.args.iter().chain(process.env.values()).collect()
+            }
+        };
+        for text in texts {
+            let pieces = filler.fill(text, false)?;
+            self.texts.extend((!pieces.is_empty()).then(|| (text.clone(), pieces)));
+        }
+        Ok(())
     }
 }
 
@@ -108,10 +114,72 @@ struct SecretReader<'a> {
 
 impl SecretReader<'_> {
     fn read(&mut self, server: &Resolved) -> Credentials {
-        match &server.connection {
+        let mut credentials = match &server.connection {
             Connection::Remote(remote) => self.read_remote(remote),
             Connection::Process(process) => self.read_process(process),
+        };
+        let mut values = BTreeMap::new();
+        for (name, secret) in &server.secret_vars {
+            let value = self.with(&secret.name, |data| data.required(&secret.key).map(Some));
+            values.extend(value.map(|value| (name.as_str(), value)));
         }
+        if let Err((value, fault)) = credentials.fill_texts(server, &values) {
+            self.refuse(&value.secret, fault);
+        }
+        self.warn_of_mistakes(server, &credentials, &values);
+        credentials
+    }
+
+    fn warn_of_mistakes(
+        &mut self,
+        server: &Resolved,
+        credentials: &Credentials,
+        values: &BTreeMap<&str, SecretText>,
+    ) {
+        let headers = credentials
+            .headers
+            .iter()
+            .map(|(name, text)| (text, secret_shape::of_header(name, text.expose())));
+        let key = server
+            .remote()
+            .and_then(|remote| remote.key.as_ref())
+            .zip(credentials.api_key.as_ref());
+        let key = key.map(|(key, text)| {
+            (text, secret_shape::of_api_key(key.kind, &key.header, text.expose()))
+        });
+        let Credentials { client_id, client_secret, oauth_headers, env, .. } = credentials;
+        let others =
+            client_id.iter().chain(client_secret).chain(oauth_headers.values()).chain(env.values());
+        let others = others
+            .chain(values.values())
+            .map(|text| (text, secret_shape::of_any_value(text.expose())));
+        let filled = server
+            .remote()
+            .into_iter()
+            .flat_map(|remote| remote.headers.iter().chain(&remote.request_headers));
+        let filled = filled.filter_map(|(name, template)| {
+            let pieces = credentials.texts.get(template)?;
+            let mut names = placeholder::scan(template).names.into_iter();
+            let text = names.find_map(|name| values.get(name))?;
+            Some((
+                text,
+                secret_shape::of_header(name, &String::from_iter(pieces.iter().map(Piece::expose))),
+            ))
+        });
+        for (text, mistake) in headers.chain(key).chain(others).chain(filled) {
+            let Some((problem, remedy)) = mistake else { continue };
+            let problem =
+                format!("key {} of Secret {}: {problem}", quoted(&text.key), quoted(&text.secret));
+            let finding = Finding::new(&SECRET_INVALID, "", Fault::new(problem, remedy));
+            self.findings.push(finding.with_secret(&text.secret).with_severity(Severity::Warning));
+        }
+        self.findings.dedup();
+    }
+
+    fn refuse(&mut self, secret: &str, fault: Fault) {
+        let finding = Finding::new(&SECRET_INVALID, "", fault).with_secret(secret);
+        self.refusal.get_or_insert_with(|| Unwired::new(Reason::InvalidSecret, finding.text()));
+        self.findings.push(finding);
     }
 
     fn read_remote(&mut self, remote: &Remote) -> Credentials {
@@ -160,124 +228,15 @@ impl SecretReader<'_> {
         name: &str,
         read: impl FnOnce(SecretData) -> Result<T, Fault>,
     ) -> T {
-        let refusal = match self.secrets.get(name).map(|secret| read(SecretData { name, secret })) {
+        match self.secrets.get(name).map(|secret| read(SecretData { name, secret })) {
             Some(Ok(value)) => return value,
-            Some(Err(fault)) => {
-                let finding = Finding::new(&SECRET_INVALID, "", fault).with_secret(name);
-                let refusal = Unwired::new(Reason::InvalidSecret, finding.text());
-                self.findings.push(finding);
-                refusal
+            Some(Err(fault)) => self.refuse(name, fault),
+            None => {
+                let message =
+                    format!("there is no Secret {}; create it in this namespace", quoted(name));
+                self.refusal.get_or_insert(Unwired::new(Reason::SecretNotFound, message));
             }
-            None => Unwired::new(
-                Reason::SecretNotFound,
-                format!("there is no Secret {}; create it in this namespace", quoted(name)),
-            ),
-        };
-        self.refusal.get_or_insert(refusal);
+        }
         T::default()
-    }
-}
-
-/// One Secret that exists.
-struct SecretData<'a> {
-    name: &'a str,
-    secret: &'a Secret,
-}
-
-impl<'a> SecretData<'a> {
-    fn invalid(&self, key: &str, (problem, remedy): (&str, &str)) -> Fault {
-        Fault::new(format!("key {} of Secret {} {problem}", quoted(key), quoted(self.name)), remedy)
-    }
-
-    fn optional(&self, key: &str) -> Result<Option<SecretText>, Fault> {
-        let Some(bytes) = self.secret.data.as_ref().and_then(|data| data.get(key)) else {
-            return Ok(None);
-        };
-        let trimmed = |text: &'a str| text.trim_start_matches('\u{feff}').trim();
-        let fault = match str::from_utf8(&bytes.0).map(trimmed) {
-            // If a server could read the Secret that we write, that would grow with every reconcile.
-            _ if key.starts_with(VARIABLE_PREFIX) => {
-                ("is the operator's own", "use the original Secret")
-            }
-            Err(_) => ("is not UTF-8 text", "store it as text"),
-            Ok("") => ("is empty", "fill it in or remove it"),
-            Ok(text) if text.len() > LONGEST_VALUE => ("is over 64 KiB", "shorten it"),
-            Ok(text) if text.contains(char::is_control) => {
-                ("holds a control character", "put the value on one line")
-            }
-            // LibreChat would expand it, and could send out the user's token.
-            Ok(text) if text.contains("{{") => ("holds `{{`", "write placeholders in the spec"),
-            Ok(text) => {
-                let (secret, key, value) = (self.name.into(), key.into(), text.into());
-                return Ok(Some(SecretText { secret, key, value }));
-            }
-        };
-        Err(self.invalid(key, fault))
-    }
-
-    fn required(&self, key: &str) -> Result<SecretText, Fault> {
-        self.optional(key)?.ok_or_else(|| self.invalid(key, ("is missing", "add it")))
-    }
-
-    fn all(
-        &self,
-        mut key_fault: impl FnMut(&str) -> Option<(&'static str, &'static str)>,
-    ) -> Result<BTreeMap<String, SecretText>, Fault> {
-        let keys = self.secret.data.iter().flat_map(BTreeMap::keys);
-        let entries = keys.map(|key| match key_fault(key) {
-            Some(fault) => Err(self.invalid(key, fault)),
-            None => Ok((key.clone(), self.required(key)?)),
-        });
-        let entries: BTreeMap<_, _> = entries.collect::<Result<_, _>>()?;
-        if entries.is_empty() {
-            return Err(Fault::new(
-                format!("Secret {} has no keys", quoted(self.name)),
-                "fill it in",
-            ));
-        }
-        Ok(entries)
-    }
-
-    /// Every key as a header. `taken` has the headers that the spec already sets.
-    fn headers<'h>(
-        &self,
-        taken: impl IntoIterator<Item = &'h str>,
-    ) -> Result<BTreeMap<String, SecretText>, Fault> {
-        let mut taken: BTreeSet<_> = taken.into_iter().map(str::to_ascii_lowercase).collect();
-        self.all(|key| {
-            if !is_header_name(key) {
-                return Some(("is no header name", "rename it"));
-            }
-            let is_first = taken.insert(key.to_ascii_lowercase());
-            (!is_first)
-                .then_some(("is a header that the spec or another key also sets", "keep one"))
-        })
-    }
-
-    /// The client's id and its secret.
-    fn oauth_client(
-        &self,
-        sign_in: &SignIn,
-    ) -> Result<(Option<SecretText>, Option<SecretText>), Fault> {
-        let (id, secret) = (self.required("client-id")?, self.optional("client-secret")?);
-        if secret.is_some() && sign_in.endpoints.is_none() {
-            let problem = "makes LibreChat exit unless both OAuth endpoints are given";
-            let remedy = "set authorizationURL and tokenURL, or remove the key";
-            return Err(self.invalid("client-secret", (problem, remedy)));
-        }
-        Ok((Some(id), secret))
-    }
-
-    fn proxy(&self, key: &str, facts: Facts) -> Result<SecretText, Fault> {
-        let value = self.required(key)?;
-        let findings = check_url(&UrlField::new(PROXY, Role::Proxy, value.expose()), facts);
-        // Only the rule is named, since a finding's text may hold the host.
-        match findings.iter().find(|found| found.is_error() && *found.rule != URL_CREDENTIALS) {
-            None => Ok(value),
-            Some(finding) => {
-                let remedy = format!("see `kubectl mcp explain {0}` [{0}]", finding.rule.id);
-                Err(self.invalid(key, ("is no usable proxy URL", &remedy)))
-            }
-        }
     }
 }

@@ -4,11 +4,14 @@ use super::{
     facts::Facts,
     fault::Faults,
     finding::Finding,
-    rule::Check,
+    rule::{Check, Class, Severity},
     rules::RULES,
     subject::{Server, UrlField, extra_origins},
 };
-use crate::api::{ChatUiSpec, McpServerSpec};
+use crate::{
+    api::{ChatUiSpec, McpServerSpec},
+    text::printable,
+};
 
 /// Every finding on an MCPServer, in the order of [`RULES`]. Defaults need not have been applied.
 pub fn check_server(name: &str, spec: &McpServerSpec, facts: Facts) -> Vec<Finding> {
@@ -16,7 +19,7 @@ pub fn check_server(name: &str, spec: &McpServerSpec, facts: Facts) -> Vec<Findi
 }
 
 pub(super) fn check_parsed_server(server: &Server) -> Vec<Finding> {
-    run_rules(|check, faults| match check {
+    let mut findings = run_rules(|check, faults| match check {
         Check::Server(check) => check(server, faults),
         Check::Template(check) => {
             for template in &server.templates {
@@ -26,7 +29,24 @@ pub(super) fn check_parsed_server(server: &Server) -> Vec<Finding> {
             }
         }
         _ => check_urls(check, &server.urls, server.facts, faults),
-    })
+    });
+    findings
+        .iter_mut()
+        .filter(|it| it.rule.class == Class::Policy)
+        .for_each(|it| apply_exception(it, server));
+    findings
+}
+
+/// An exception makes the finding a warning, so that its team sees when it will be an error again.
+fn apply_exception(finding: &mut Finding, server: &Server) {
+    let exceptions = server.facts.settings.policy.exceptions.iter();
+    let covering =
+        exceptions.filter(|it| it.covers(server.facts.namespace, server.name, finding.rule.id));
+    if let Some(exception) = covering.max_by_key(|exception| exception.expires_at()) {
+        finding.severity = Severity::Warning;
+        finding.problem +=
+            &format!(", but an exception allows it until {}", printable(&exception.expires));
+    }
 }
 
 /// Every finding on a ChatUI's own fields. `unwired_references` adds those on its references.

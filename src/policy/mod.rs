@@ -5,6 +5,7 @@
 //!              └─ resolve ───────▶ Resolved ── wire ────▶ what a ChatUI may render
 //! ```
 
+mod base_config;
 mod credentials;
 mod decision;
 mod defaults;
@@ -16,7 +17,12 @@ mod finding;
 mod resolved;
 mod rule;
 mod rules;
+mod secret_data;
+mod secret_shape;
+mod secret_text;
 mod secret_use;
+mod secret_vars;
+mod sent_texts;
 mod settings;
 mod subject;
 pub mod tools;
@@ -24,7 +30,8 @@ mod unwired;
 mod verdict;
 mod wiring;
 
-pub use credentials::{Credentials, SECRET_INVALID, SecretText, Secrets, VARIABLE_PREFIX};
+pub use base_config::{BASE_CONFIG, SERVER_UNKNOWN, check_base_schema, check_server_references};
+pub use credentials::{Credentials, SECRET_INVALID, Secrets};
 pub use decision::{Decision, decide};
 pub use defaults::{defaults_patch, is_unchanged, server_name};
 pub use engine::{check_chat_ui, check_server};
@@ -34,10 +41,12 @@ pub use finding::Finding;
 pub use resolved::{Auth, Connection, Key, Process, Proxy, Remote, Resolved, SignIn};
 pub use rule::{Class, ExampleKind, Given, Rule, Severity};
 pub use rules::{
-    RULES, SecretAccess, misspelled_fields, secret_access, server_name_problem, unreadable,
-    unwired_references,
+    INLINE_CREDENTIAL, RULES, SecretAccess, misspelled_fields, secret_access, server_name_problem,
+    unreadable, unwired_references,
 };
+pub use secret_text::{SecretText, VARIABLE_PREFIX};
 pub use secret_use::{SecretUse, secret_uses};
+pub use secret_vars::Piece;
 pub use settings::{SETTING_UNUSABLE, check_settings};
 pub use unwired::{Reason, Unwired};
 pub use verdict::{Verdict, resolve};

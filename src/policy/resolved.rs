@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{
-    defaults,
+    defaults, detector,
     subject::{AUTHORIZATION_URL, PROXY, REVOCATION_URL, Server, TOKEN_URL, URL},
     tools::ToolRules,
 };
@@ -31,6 +31,8 @@ pub struct Resolved {
     pub startup: Option<bool>,
     pub user_vars: BTreeMap<String, UserVar>,
     pub tools: ToolRules,
+    /// The `secretVars` that the spec uses.
+    pub secret_vars: BTreeMap<String, SecretKeyRef>,
     pub timeout_ms: i64,
     pub init_timeout_ms: Option<i64>,
     /// The bundled server that must be running.
@@ -51,6 +53,7 @@ pub struct Remote {
     pub in_cluster: bool,
     pub sse_read_timeout_ms: Option<i64>,
     pub headers: BTreeMap<String, String>,
+    pub request_headers: BTreeMap<String, String>,
     pub headers_secret: Option<SecretRef>,
     pub proxy: Option<Proxy>,
     pub key: Option<Key>,
@@ -90,6 +93,7 @@ pub struct SignIn {
 pub struct Process {
     pub command: String,
     pub args: Vec<String>,
+    pub cwd: Option<String>,
     pub env: BTreeMap<String, String>,
     pub env_secret: Option<SecretRef>,
     pub stderr: Option<Value>,
@@ -123,6 +127,10 @@ impl Resolved {
             startup: spec.startup,
             user_vars: spec.custom_user_vars.clone(),
             tools: ToolRules::of(spec),
+            secret_vars: server
+                .placeholders()
+                .filter_map(|name| Some((name.to_owned(), spec.secret_vars.get(name)?.clone())))
+                .collect(),
             timeout_ms: server.call_timeout().map_or(defaults::REMOTE_TIMEOUT_MS, |(_, ms)| ms),
             init_timeout_ms,
             catalog,
@@ -148,6 +156,11 @@ impl Resolved {
 }
 
 impl Remote {
+    /// The URL for a status or a message.
+    pub fn masked_url(&self) -> String {
+        detector::masked_url(self.endpoint.as_str())
+    }
+
     fn bundled(entry: &Entry) -> Option<Self> {
         Some(Self {
             endpoint: Endpoint::parse(entry.url).ok()?,
@@ -155,6 +168,7 @@ impl Remote {
             in_cluster: true,
             sse_read_timeout_ms: None,
             headers: BTreeMap::new(),
+            request_headers: BTreeMap::new(),
             headers_secret: None,
             proxy: None,
             key: None,
@@ -181,6 +195,7 @@ impl Remote {
             endpoint,
             sse_read_timeout_ms: external.sse_read_timeout_ms,
             headers: external.headers.clone(),
+            request_headers: external.request_headers.clone(),
             headers_secret: external.headers_secret_ref.clone(),
             proxy: url(PROXY).map(Proxy::Literal).or(secret_proxy),
             key: external.api_key.as_ref().and_then(Key::new),
@@ -208,6 +223,7 @@ impl Process {
         Self {
             command: stdio.command.clone(),
             args: stdio.args.clone(),
+            cwd: stdio.cwd.clone(),
             env: stdio.env.clone(),
             env_secret: stdio.env_secret_ref.clone(),
             stderr: stdio.stderr.clone(),

@@ -129,6 +129,8 @@ pub enum Given {
     OnlySecret(&'static str),
     /// The one MCPServer that exists.
     OnlyServer(&'static str),
+    /// The one MCPServer that exists, which is in the cluster and has `oauth: {interactive: {}}`.
+    PrivateOAuthServer(&'static str),
 }
 
 impl Example {

@@ -1,11 +1,17 @@
 //! The Secrets that a spec refers to.
 
-use crate::api::{McpServerSpec, SecretKeyRef, SecretRef};
+use std::borrow::Cow;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use super::subject::SECRET_VARS;
+use crate::{
+    api::{McpServerSpec, SecretKeyRef, SecretRef},
+    text::entry,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SecretUse<'a> {
     /// The path of the reference, such as `spec.external.headersSecretRef`.
-    pub field: &'static str,
+    pub field: Cow<'static, str>,
     pub name: &'a str,
     pub key: Option<&'a str>,
 }
@@ -13,10 +19,14 @@ pub struct SecretUse<'a> {
 /// Every reference to a Secret, also in a block that the mode does not use.
 pub fn secret_uses(spec: &McpServerSpec) -> Vec<SecretUse<'_>> {
     fn whole<'a>(field: &'static str, secret: &'a Option<SecretRef>) -> Option<SecretUse<'a>> {
-        secret.as_ref().map(|secret| SecretUse { field, name: &secret.name, key: None })
+        secret.as_ref().map(|secret| SecretUse {
+            field: field.into(),
+            name: &secret.name,
+            key: None,
+        })
     }
     fn keyed<'a>(field: &'static str, secret: &'a Option<SecretKeyRef>) -> Option<SecretUse<'a>> {
-        secret.as_ref().map(|s| SecretUse { field, name: &s.name, key: Some(&s.key) })
+        secret.as_ref().map(|s| SecretUse { field: field.into(), name: &s.name, key: Some(&s.key) })
     }
     let mut uses = Vec::new();
     if let Some(external) = &spec.external {
@@ -34,5 +44,10 @@ pub fn secret_uses(spec: &McpServerSpec) -> Vec<SecretUse<'_>> {
     if let Some(stdio) = &spec.stdio {
         uses.extend(whole("spec.stdio.envSecretRef", &stdio.env_secret_ref));
     }
+    uses.extend(spec.secret_vars.iter().map(|(name, secret)| SecretUse {
+        field: entry(SECRET_VARS, name).into(),
+        name: &secret.name,
+        key: Some(&secret.key),
+    }));
     uses
 }

@@ -3,10 +3,11 @@
 use super::{
     fault::Fault,
     finding::Finding,
-    rule::{Rule, Severity},
+    rule::{Class, Rule, Severity},
+    rules::RULES,
 };
 use crate::{
-    api::{Settings, is_dns_label},
+    api::{Settings, is_dns_label, is_dns_name},
     endpoint::Host,
     text::entry,
 };
@@ -69,6 +70,35 @@ pub fn check_settings(settings: &Settings) -> Vec<Finding> {
     if policy.max_timeout_ms.is_some_and(|limit| limit < 1) {
         let remedy = "raise it, or remove it to have no limit";
         warn("policy.maxTimeoutMs".into(), "no server's timeout can be this low", remedy);
+    }
+    for (index, exception) in policy.exceptions.iter().enumerate() {
+        let path = format!("policy.exceptions[{index}]");
+        if !is_dns_label(&exception.namespace) {
+            warn(
+                format!("{path}.namespace"),
+                "matches no namespace",
+                "write one namespace's exact name",
+            );
+        }
+        if exception.name.as_ref().is_some_and(|name| !is_dns_name(name)) {
+            warn(
+                format!("{path}.name"),
+                "matches no server",
+                "write one server's exact name, or remove it",
+            );
+        }
+        if exception.expires_at().is_none() {
+            warn(format!("{path}.expires"), "is no time", "write one like 2030-03-01T00:00:00Z");
+        }
+        for (field, id) in indexed(&format!("{path}.rules"), &exception.rules) {
+            if !RULES.iter().any(|rule| rule.id == id && rule.class == Class::Policy) {
+                warn(
+                    field,
+                    "is no rule of the class policy",
+                    "`kubectl mcp explain` lists the rules with their classes",
+                );
+            }
+        }
     }
     found
 }

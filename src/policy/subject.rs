@@ -19,8 +19,11 @@ use crate::{
 pub const URL: &str = "spec.external.url";
 pub const PROXY: &str = "spec.external.proxy";
 pub const HEADERS: &str = "spec.external.headers";
+pub const REQUEST_HEADERS: &str = "spec.external.requestHeaders";
+pub const SECRET_VARS: &str = "spec.secretVars";
 pub const OAUTH: &str = "spec.external.oauth";
 pub const AUTHORIZATION_URL: &str = "spec.external.oauth.interactive.authorizationURL";
+pub const PERSISTENCE_WAIT: &str = "spec.external.oauth.interactive.persistenceWaitTimeoutMs";
 pub const TOKEN_URL: &str = "spec.external.oauth.interactive.tokenURL";
 pub const REVOCATION_URL: &str = "spec.external.oauth.interactive.revocationURL";
 
@@ -69,6 +72,8 @@ pub struct Template<'a> {
 /// An MCPServer. Only the block of its mode is checked; `mode-fields` reports any other block.
 pub struct Server<'a> {
     pub facts: Facts<'a>,
+    /// `metadata.name`
+    pub name: &'a str,
     pub spec: &'a McpServerSpec,
     pub server_name: Cow<'a, str>,
     pub external: Option<&'a External>,
@@ -81,6 +86,7 @@ impl<'a> Server<'a> {
     pub fn new(name: &'a str, spec: &'a McpServerSpec, facts: Facts<'a>) -> Self {
         let mut server = Self {
             facts,
+            name,
             spec,
             server_name: defaults::server_name(name, spec),
             external: spec.external.as_ref().filter(|_| spec.mode == Mode::External),
@@ -105,6 +111,7 @@ impl<'a> Server<'a> {
             args,
             env,
             command: _,
+            cwd: _,
             env_secret_ref: _,
             stderr: _,
             timeout_ms: _,
@@ -122,7 +129,9 @@ impl<'a> Server<'a> {
         let External {
             url,
             proxy,
-            headers,
+            // `headers_of` has these two.
+            headers: _,
+            request_headers: _,
             oauth: _,
             api_key: _,
             transport: _,
@@ -137,8 +146,8 @@ impl<'a> Server<'a> {
         if let Some(proxy) = proxy {
             self.add_url(PROXY, Role::Proxy, proxy);
         }
-        for (name, value) in headers {
-            self.add_text(Destination::Server, value, || entry(HEADERS, name));
+        for (map, name, value) in headers_of(external) {
+            self.add_text(Destination::Server, value, || entry(map, name));
         }
     }
 
@@ -158,6 +167,11 @@ impl<'a> Server<'a> {
             response_types: _,
             code_challenge_methods: _,
             token_endpoint_auth_methods: _,
+            revocation_endpoint_auth_methods: _,
+            forward_audience_on_refresh: _,
+            refresh_coordination: _,
+            refresh_wait_timeout_ms: _,
+            persistence_wait_timeout_ms: _,
         } = interactive;
         for (path, url) in [
             (AUTHORIZATION_URL, authorization_url),
@@ -229,12 +243,24 @@ impl<'a> Server<'a> {
         self.spec.catalog.as_deref().filter(|_| self.spec.mode == Mode::Catalog)
     }
 
+    pub fn has_users_own_key(&self) -> bool {
+        let key = self.external.and_then(|external| external.api_key.as_ref());
+        key.is_some_and(|key| key.source == ApiKeySource::User)
+    }
+
     /// The names of the values that each user enters.
     pub fn user_variables(&self) -> impl Iterator<Item = &str> {
-        let key = self.external.and_then(|external| external.api_key.as_ref());
-        let own_key = key.filter(|key| key.source == ApiKeySource::User);
         let declared = self.spec.custom_user_vars.keys().map(String::as_str);
-        own_key.map(|_| placeholder::USER_API_KEY).into_iter().chain(declared)
+        self.has_users_own_key().then_some(placeholder::USER_API_KEY).into_iter().chain(declared)
+    }
+
+    pub fn is_secret_var(&self, name: &str) -> bool {
+        self.spec.secret_vars.contains_key(name)
+    }
+
+    /// The name in each `{{NAME}}` of the spec.
+    pub fn placeholders(&self) -> impl Iterator<Item = &str> {
+        self.templates.iter().flat_map(|template| template.scan.names.iter().copied())
     }
 
     /// The timeout of a call, with its path.
@@ -249,11 +275,26 @@ impl<'a> Server<'a> {
         let others = [
             ("spec.external.initTimeoutMs", self.external.and_then(|e| e.init_timeout_ms)),
             ("spec.external.sseReadTimeoutMs", self.external.and_then(|e| e.sse_read_timeout_ms)),
+            (
+                "spec.external.oauth.interactive.refreshWaitTimeoutMs",
+                self.interactive().and_then(|flow| flow.refresh_wait_timeout_ms),
+            ),
+            (
+                PERSISTENCE_WAIT,
+                self.interactive().and_then(|flow| flow.persistence_wait_timeout_ms),
+            ),
             ("spec.stdio.initTimeoutMs", self.stdio.and_then(|stdio| stdio.init_timeout_ms)),
         ];
         let others = others.into_iter().filter_map(|(path, ms)| Some((path, ms?)));
         self.call_timeout().into_iter().chain(others)
     }
+}
+
+/// The entries of `headers` and `requestHeaders`: the map's path, the name and the value.
+pub fn headers_of(external: &External) -> impl Iterator<Item = (&'static str, &str, &str)> {
+    let maps = [(HEADERS, &external.headers), (REQUEST_HEADERS, &external.request_headers)];
+    maps.into_iter()
+        .flat_map(|(path, map)| map.iter().map(move |(name, value)| (path, &**name, &**value)))
 }
 
 pub fn extra_origins(spec: &ChatUiSpec) -> Vec<UrlField<'_>> {

@@ -10,7 +10,7 @@ use super::{arbitrary::seeded, *};
 use crate::{
     api::{AdmissionMode, McpServerSpec, Settings},
     librechat::title,
-    license::{Claims, Feature, License},
+    license::{Claims, Feature, Installed, License},
 };
 
 fn read<T: DeserializeOwned>(yaml: &str) -> T {
@@ -44,10 +44,13 @@ fn server_findings(given: Given, spec: &str) -> Vec<Finding> {
 
 fn chat_ui_findings(given: Given, spec: &str) -> Vec<Finding> {
     let misspelled = misspelled_fields(&read(spec));
-    let (spec, server) = (read(spec), read(&external("url: 'http://docs/mcp'")));
+    let oauth =
+        if matches!(given, Given::PrivateOAuthServer(_)) { "{interactive: {}}" } else { "null" };
+    let (spec, server) =
+        (read(spec), read(&external(&format!("url: 'http://docs/mcp', oauth: {oauth}"))));
     with_facts(given, |facts| {
         let wiring = wire(&spec, &Chat::new(&spec, facts), |name| {
-            let exists = matches!(given, Given::OnlyServer(only) if only == name);
+            let exists = matches!(given, Given::OnlyServer(only) | Given::PrivateOAuthServer(only) if only == name);
             exists.then(|| resolve(name, &server, facts).accepted)
         });
         [misspelled, check_chat_ui(&spec, facts), unwired_references(&spec, &wiring)].concat()
@@ -105,6 +108,20 @@ const EXAMPLE_FIELDS: &str = "
     display-name spec.displayName
     server-name-long spec.serverName
     in-cluster-mismatch spec.external.inCluster
+    secret-var spec.external.headers[X-Key]
+    secret-in-path spec.external.url
+    oauth-unsupported spec.external.oauth.interactive.grantTypes
+    oauth-headers-shared spec.external.oauth.interactive.headersSecretRef
+    oauth-proxy-bypassed spec.external.proxy
+    body-placeholder spec.external.headers[X-Chat]
+    port-blocked spec.external.url
+    timeout-ignored spec.external.sseReadTimeoutMs
+    desktop-host spec.external.url
+    command-arguments spec.stdio.command
+    sample-value spec.external.url
+    placeholder-syntax spec.external.headers[X-User]
+    variable-unused spec.customUserVars[TOKEN]
+    oauth-provider-unlisted spec.mcpRefs[0]
     license-expiring spec.external.oauth
     ref-unwired spec.mcpRefs[0]
 ";
@@ -244,6 +261,18 @@ fn spec_errors_refuse_before_license_errors_and_policy_errors_do_not() {
     assert_eq!(refusal(Given::NoLicense, broken), Some(Reason::InvalidSpec));
     let strict = Given::Settings("{policy: {requireTLS: true}}");
     assert_eq!(refusal(strict, "url: 'http://a.example.com/mcp'"), None);
+}
+
+#[test]
+fn a_license_that_cannot_be_verified_gets_the_charts_value_as_its_remedy() {
+    let spec = read("{mode: catalog, catalog: websearch}");
+    let remedy = |installed: Installed| {
+        let license = &installed.at(Timestamp::UNIX_EPOCH);
+        let facts = Facts { namespace: "team-a", settings: &Settings::default(), license };
+        check_server("docs", &spec, facts).remove(0).remedy
+    };
+    assert!(remedy(Installed::Unverifiable).contains("license.publicKey"));
+    assert_eq!(remedy(Installed::Absent), "install a license that has it");
 }
 
 #[test]

@@ -19,6 +19,7 @@ pub struct Chat {
     ingress_host: Option<String>,
     has_sso: bool,
     has_tool_rules: bool,
+    pub allows_native_tools: bool,
     pub extra_origins: Vec<Endpoint>,
 }
 
@@ -30,6 +31,7 @@ impl Chat {
             ingress_host: spec.ingress_host().filter(|h| is_ingress_host(h)).map(str::to_owned),
             has_sso: spec.has_sso(),
             has_tool_rules: spec.has_tool_rules(),
+            allows_native_tools: facts.settings.security.allow_native_tools,
             extra_origins: sound.filter_map(|url| url.parsed.ok()).collect(),
         }
     }

@@ -103,6 +103,7 @@ impl Target {
         let written_url = entry["url"].as_str().unwrap_or_default();
         let is_credential =
             |(name, value): &(&str, String)| is_credential_name(name) || holds_variable(value);
+        let in_url = detector::find(detector::Context::ServerUrl, written_url);
         let access = if needs_user(written_url) {
             Access::UserUrl
         } else if entry["requiresOAuth"] == true {
@@ -115,7 +116,7 @@ impl Target {
         } else if entry["obo"].is_object() || headers.iter().any(|(_, value)| needs_user(value)) {
             Access::UserHeaders
         } else if holds_variable(written_url)
-            || !detector::marked(written_url).is_empty()
+            || !in_url.is_empty()
             || headers.iter().any(is_credential)
         {
             Access::SharedCredentials
@@ -127,6 +128,7 @@ impl Target {
         let password = proxy.as_ref().and_then(Url::password);
         let written = headers.iter().filter(|(name, _)| is_credential_name(name));
         let written = written.map(|(_, value)| value.as_str());
+        let written = written.chain(in_url.into_iter().map(|span| &written_url[span]));
         let secrets = secrets.exposed().map(|(_, value)| value).chain(password).chain(written);
         let list = |key| -> BTreeSet<_> {
             let items = settings[key].as_array().into_iter().flatten();

@@ -77,13 +77,13 @@ impl PersistedState {
         };
         let current = LicenseAndSettings {
             license: installed.at(now),
-            settings: settings.cloned().unwrap_or_default(),
+            settings: settings.map(|settings| settings.at(now).into_owned()).unwrap_or_default(),
         };
         let last_license = self.license.as_ref().map(|last| last.value.at(now));
         let last_settings = self.last_settings();
         let retained = LicenseAndSettings {
             license: last_license.unwrap_or_else(|| current.license.clone()),
-            settings: last_settings.unwrap_or(&current.settings).clone(),
+            settings: last_settings.unwrap_or(&current.settings).at(now).into_owned(),
         };
         EffectiveConfig { retained: (retained != current).then_some(retained), current }
     }
@@ -97,7 +97,9 @@ impl PersistedState {
             license.and_then(|last| last.forgotten_at(delay)),
             settings.and_then(|last| last.forgotten_at(delay)),
         ];
-        moments.into_iter().flatten().filter(|moment| *moment > now).min()
+        let exceptions = settings.into_iter().flat_map(|last| &last.value.policy.exceptions);
+        let expiries = exceptions.map(|exception| exception.expires_at());
+        moments.into_iter().chain(expiries).flatten().filter(|moment| *moment > now).min()
     }
 }
 

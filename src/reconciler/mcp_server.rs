@@ -65,7 +65,7 @@ async fn write_status(
     let remote = resolved.and_then(|server| server.remote());
     let spec = stored.spec.as_ref().ok();
     let mut new = McpServerStatus {
-        url: remote.map(|remote| remote.endpoint.as_str().into()),
+        url: remote.map(|remote| remote.masked_url()),
         transport: resolved.map(|server| server.transport().into()),
         in_cluster: remote.map(|remote| remote.in_cluster),
         server_name: spec.map(|spec| policy::server_name(&ctx.key().name, spec).into()),
@@ -78,6 +78,10 @@ async fn write_status(
         Err(refusal) => Err(refusal),
     };
     let (phase, ready) = match wired.clone().and_then(|wired| unless_tools_changed(stored, wired)) {
+        Ok(wired) if !wired.warnings().is_empty() => {
+            let message = format!("the server can be wired, but {}", wired.warnings().join(". "));
+            (Phase::Ready, DesiredCondition::met("Ready", message).with_warning())
+        }
         Ok(_) => {
             let message = "a ChatUI of this namespace can list the server in spec.mcpRefs";
             (Phase::Ready, DesiredCondition::met("Ready", message))

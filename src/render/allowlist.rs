@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::{
     endpoint::Endpoint,
@@ -10,7 +10,10 @@ use crate::{
 };
 
 /// The lists, if LibreChat would block a server without them.
-pub fn settings<'a>(chat: &Chat, servers: impl Iterator<Item = &'a Resolved>) -> Option<Value> {
+pub fn settings<'a>(
+    chat: &Chat,
+    servers: impl Iterator<Item = &'a Resolved>,
+) -> Option<Map<String, Value>> {
     let mut lists = Lists { is_needed: !chat.extra_origins.is_empty(), ..Lists::default() };
     chat.extra_origins.iter().for_each(|origin| lists.add(origin, origin.host().is_in_cluster()));
     for remote in servers.filter_map(Resolved::remote) {
@@ -24,9 +27,9 @@ pub fn settings<'a>(chat: &Chat, servers: impl Iterator<Item = &'a Resolved>) ->
         }
     }
     lists.is_needed.then(|| {
-        let mut settings = json!({"allowedDomains": lists.domains});
+        let mut settings = Map::from_iter([("allowedDomains".into(), json!(lists.domains))]);
         if !lists.addresses.is_empty() {
-            settings["allowedAddresses"] = json!(lists.addresses);
+            settings.insert("allowedAddresses".into(), json!(lists.addresses));
         }
         settings
     })

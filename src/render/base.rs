@@ -3,8 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::{
-    librechat::config::{CONFIG_VERSION, SERVERS, SETTINGS, top_level_keys},
-    policy::VARIABLE_PREFIX,
+    librechat::config::{CATALOG_RECOVERY, CONFIG_VERSION, SERVERS, SETTINGS, top_level_keys},
+    policy::{self, Finding, Resolved, VARIABLE_PREFIX},
     yaml,
 };
 
@@ -78,13 +78,19 @@ impl Base {
     /// Extracts the base from a config that we rendered earlier. It includes the switches that we set.
     pub fn recover(rendered: &str) -> Option<Self> {
         let mut config = read(rendered).ok()?;
-        config.retain(|key, _| key != SERVERS && key != SETTINGS);
+        if let Some(Value::Object(settings)) = config.get_mut(SETTINGS) {
+            settings.retain(|key, _| key == CATALOG_RECOVERY);
+        }
+        config.retain(|key, value| key != SERVERS && (key != SETTINGS || is_own_settings(value)));
         Self::check(config).ok()
     }
 
     fn check(config: Map<String, Value>) -> Result<Self, BaseError> {
-        if let Some(key) = [SERVERS, SETTINGS].into_iter().find(|key| config.contains_key(*key)) {
-            return Err(BaseError::OwnServers(key));
+        if config.contains_key(SERVERS) {
+            return Err(BaseError::OwnServers(SERVERS));
+        }
+        if config.get(SETTINGS).is_some_and(|settings| !is_own_settings(settings)) {
+            return Err(BaseError::OwnServers(SETTINGS));
         }
         if config.get("version").is_some_and(|version| !version.is_string()) {
             return Err(BaseError::Version);
@@ -118,16 +124,33 @@ impl Base {
     /// Top-level keys that we do not know. They are kept, because LibreChat may be newer than we are.
     pub fn unknown_keys(&self) -> impl Iterator<Item = &str> {
         let keys = self.0.keys().map(String::as_str);
-        keys.filter(|key| !top_level_keys().any(|known| known == *key))
+        keys.filter(|key| *key != SETTINGS && !top_level_keys().any(|known| known == *key))
     }
 
-    pub(super) fn with_switches(&self, has_references: bool) -> Map<String, Value> {
+    /// What LibreChat will object to in the config that is rendered over this base.
+    pub fn schema_findings(&self, allows_native_tools: bool) -> Vec<Finding> {
+        policy::check_base_schema(&self.with_switches(allows_native_tools, true).into())
+    }
+
+    /// The places that name a server other than these.
+    pub fn unknown_servers<'a>(&self, servers: impl Iterator<Item = &'a Resolved>) -> Vec<Finding> {
+        let keys = servers.map(|server| server.server_name.as_str()).collect();
+        policy::check_server_references(&json!(self.0), &keys)
+    }
+
+    pub(super) fn with_switches(
+        &self,
+        allows_native_tools: bool,
+        has_references: bool,
+    ) -> Map<String, Value> {
         let mut config = self.0.clone();
         config.entry("version").or_insert(json!(CONFIG_VERSION));
 
         let interface = section(&mut config, "interface");
-        interface.insert("webSearch".into(), json!(false));
-        interface.insert("runCode".into(), json!(false));
+        if !allows_native_tools {
+            interface.insert("webSearch".into(), json!(false));
+            interface.insert("runCode".into(), json!(false));
+        }
         let rights = [("use", true), ("create", false), ("share", false), ("public", false)];
         section(interface, SERVERS)
             .extend(rights.map(|(right, is_on)| (right.into(), json!(is_on))));
@@ -138,16 +161,28 @@ impl Base {
         let agents = section(section(&mut config, "endpoints"), "agents");
         let mut capabilities = match agents.get("capabilities") {
             Some(Value::Array(listed)) => listed.clone(),
+            // LibreChat's default list has `tools`.
+            _ if allows_native_tools => {
+                agents.shift_remove("capabilities");
+                return config;
+            }
             _ => DEFAULT_CAPABILITIES.split(' ').map(Value::from).collect(),
         };
-        capabilities
-            .retain(|capability| capability != "web_search" && capability != "execute_code");
+        if !allows_native_tools {
+            capabilities
+                .retain(|capability| capability != "web_search" && capability != "execute_code");
+        }
         if has_references && !capabilities.contains(&json!("tools")) {
             capabilities.push(json!("tools"));
         }
         agents.insert("capabilities".into(), capabilities.into());
         config
     }
+}
+
+/// Whether an `mcpSettings` has only what a base may set. The allowlists are ours to write.
+fn is_own_settings(settings: &Value) -> bool {
+    settings.as_object().is_some_and(|settings| settings.keys().eq([CATALOG_RECOVERY]))
 }
 
 fn read(text: &str) -> Result<Map<String, Value>, BaseError> {

@@ -9,7 +9,7 @@ use crate::{
     api::{AuthorizationType, TokenExchangeMethod, UserVar},
     endpoint::Endpoint,
     librechat::placeholder::USER_API_KEY,
-    policy::{Auth, Chat, Connection, Key, Process, Proxy, Remote, SecretText, SignIn},
+    policy::{Auth, Chat, Connection, Key, Piece, Process, Proxy, Remote, SecretText, SignIn},
 };
 
 /// The entry, and the variables that it refers to.
@@ -48,11 +48,7 @@ impl Writer<'_> {
         let mut headers = self.with_secrets(&remote.headers, &credentials.headers);
         // LibreChat's own `apiKey.source: user` sends nothing for a server from the file.
         if let Some(key) = self.users_own_key() {
-            let prefix = match key.kind {
-                AuthorizationType::Bearer => "Bearer ",
-                AuthorizationType::Basic => "Basic ",
-                AuthorizationType::Custom => "",
-            };
+            let prefix = key.kind.prefix();
             headers.insert(key.header.clone(), json!(format!("{prefix}{{{{{USER_API_KEY}}}}}")));
         }
         let api_key = remote.key.as_ref().zip(credentials.api_key.as_ref()).map(|(key, value)| {
@@ -67,20 +63,24 @@ impl Writer<'_> {
             Some(Proxy::Literal(url)) => Some(url.as_str().to_owned()),
             _ => credentials.proxy.as_ref().map(|url| self.refer(url)),
         };
-        let (oauth, obo) = match &remote.auth {
-            Auth::None => (None, None),
-            Auth::Interactive(sign_in) => (Some(self.oauth(sign_in)), None),
-            Auth::OnBehalfOf { scopes } => (None, Some(json!({"scopes": scopes.join(" ")}))),
+        let (flow, oauth, obo) = match &remote.auth {
+            Auth::None => (None, None, None),
+            Auth::Interactive(sign_in) => (Some(&sign_in.options), Some(self.oauth(sign_in)), None),
+            Auth::OnBehalfOf { scopes } => (None, None, Some(json!({"scopes": scopes.join(" ")}))),
         };
         without_nulls(json!({
-            "url": remote.endpoint.as_str(),
+            "url": self.join(&credentials.url).unwrap_or_else(|| remote.endpoint.as_str().into()),
             "proxy": proxy,
             "headers": unless_empty(headers),
+            "requestHeaders": unless_empty(self.with_secrets(&remote.request_headers, &BTreeMap::new())),
             "apiKey": api_key,
             // Without this key, LibreChat guesses it from a request that has no headers.
             "requiresOAuth": oauth.is_some(),
             "oauth": oauth,
             "oauth_headers": unless_empty(self.with_secrets(&BTreeMap::new(), &credentials.oauth_headers)),
+            "oauthRefreshCoordination": flow.and_then(|flow| flow.refresh_coordination),
+            "oauthRefreshWaitTimeout": flow.and_then(|flow| flow.refresh_wait_timeout_ms),
+            "oauthPersistenceWaitTimeout": flow.and_then(|flow| flow.persistence_wait_timeout_ms),
             "obo": obo,
             "sseReadTimeout": remote.sse_read_timeout_ms,
         }))
@@ -108,13 +108,16 @@ impl Writer<'_> {
             "response_types_supported": list(&options.response_types),
             "code_challenge_methods_supported": list(&options.code_challenge_methods),
             "token_endpoint_auth_methods_supported": list(&options.token_endpoint_auth_methods),
+            "revocation_endpoint_auth_methods_supported": list(&options.revocation_endpoint_auth_methods),
+            "forward_audience_on_refresh": options.forward_audience_on_refresh,
         }))
     }
 
     fn process(&mut self, process: &Process) -> Map<String, Value> {
         without_nulls(json!({
             "command": process.command,
-            "args": process.args,
+            "args": Vec::from_iter(process.args.iter().map(|argument| self.text(argument))),
+            "cwd": process.cwd,
             "env": unless_empty(self.with_secrets(&process.env, &self.wired.credentials.env)),
             "stderr": process.stderr,
         }))
@@ -149,9 +152,24 @@ impl Writer<'_> {
         written: &BTreeMap<String, String>,
         secrets: &BTreeMap<String, SecretText>,
     ) -> Map<String, Value> {
-        let written = written.iter().map(|(name, value)| (name.clone(), json!(value)));
+        let written: Vec<_> =
+            written.iter().map(|(name, value)| (name.clone(), json!(self.text(value)))).collect();
         let secrets = secrets.iter().map(|(name, text)| (name.clone(), json!(self.refer(text))));
-        written.chain(secrets).collect()
+        written.into_iter().chain(secrets).collect()
+    }
+
+    /// A text of the spec, with a variable in the place of each of its `secretVars`.
+    fn text(&mut self, template: &str) -> String {
+        let pieces = self.wired.credentials.texts.get(template);
+        pieces.and_then(|pieces| self.join(pieces)).unwrap_or_else(|| template.into())
+    }
+
+    fn join(&mut self, pieces: &[Piece]) -> Option<String> {
+        let written = pieces.iter().map(|piece| match piece {
+            Piece::Text(text) => text.clone(),
+            Piece::Secret(value) => self.refer(value),
+        });
+        (!pieces.is_empty()).then(|| written.collect())
     }
 
     fn refer(&mut self, text: &SecretText) -> String {

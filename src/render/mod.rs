@@ -69,7 +69,7 @@ pub fn render(chat: &Chat, base: &Base, mut wiring: Vec<Result<Wired, Unwired>>)
 }
 
 fn write(chat: &Chat, base: &Base, wiring: &[Result<Wired, Unwired>]) -> (String, Variables) {
-    let mut config = base.with_switches(!wiring.is_empty());
+    let mut config = base.with_switches(chat.allows_native_tools, !wiring.is_empty());
     let (mut entries, mut variables) = (Map::new(), Variables::default());
     // Sorted, so that reordering the references restarts nothing.
     let mut servers: Vec<&Wired> = wiring.iter().flatten().collect();
@@ -81,7 +81,7 @@ fn write(chat: &Chat, base: &Base, wiring: &[Result<Wired, Unwired>]) -> (String
     }
     tool_rules::add(&mut config, &servers);
     if let Some(lists) = allowlist::settings(chat, servers.iter().map(|wired| &wired.server)) {
-        config.insert(config::SETTINGS.into(), lists);
+        base::section(&mut config, config::SETTINGS).extend(lists);
     }
     config.insert(config::SERVERS.into(), json!(entries));
     (yaml::write(&Value::Object(config)), variables)

@@ -16,7 +16,7 @@ pub struct Standalone {
 impl Standalone {
     pub fn new(wired: &Wired, chat: &Chat) -> Self {
         let (entry, variables) = entry::entry(wired, chat);
-        let settings = allowlist::settings(chat, [&wired.server].into_iter()).unwrap_or_default();
+        let settings = allowlist::settings(chat, [&wired.server].into_iter()).into();
         Self { entry, settings, variables }
     }
 }

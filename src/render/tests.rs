@@ -1,3 +1,5 @@
+mod keys;
+mod secret_vars;
 mod tool_rules;
 
 use std::{fs, path::Path, process::Command};
@@ -65,6 +67,12 @@ fn reasons(rendered: &Rendered) -> Vec<Option<Reason>> {
 
 /// Has LibreChat's own schema load each config, and returns the servers as it read them.
 fn load_in_librechat(configs: &[Rendered]) -> Vec<Value> {
+    // A command line has room for only so many files and variables.
+    configs.chunks(500).flat_map(|chunk| ask_librechat(chunk, "mcpServers")).collect()
+}
+
+/// One field of the verdict on each config, which must load.
+fn ask_librechat(configs: &[Rendered], field: &str) -> Vec<Value> {
     let folder = tempfile::tempdir().unwrap();
     let mut oracle = Command::new("node");
     oracle.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/oracle/librechat-oracle.mjs"));
@@ -81,7 +89,7 @@ fn load_in_librechat(configs: &[Rendered]) -> Vec<Value> {
     let loaded = verdicts.into_iter().zip(configs).map(|(mut verdict, rendered)| {
         let outcome = (&verdict["startup"], &verdict["errors"], &verdict["dropped"]);
         assert_eq!(outcome, (&json!("loads"), &json!([]), &json!([])), "\n{}", rendered.yaml);
-        verdict["mcpServers"].take()
+        verdict[field].take()
     });
     loaded.collect()
 }
@@ -128,6 +136,7 @@ fn admitted_implies_loads() {
         wired += rendered.servers().count();
         configs.push(rendered);
     }
+    println!("{wired} of {} specs are wired", configs.len() * 6);
     for (loaded, rendered) in load_in_librechat(&configs).iter().zip(&configs) {
         for server in rendered.servers() {
             let entry = &loaded[&server.server_name];
@@ -138,8 +147,16 @@ fn admitted_implies_loads() {
                 "serverInstructions": server.instructions,
             });
             match &server.connection {
-                policy::Connection::Remote(remote) => written["headers"] = json!(remote.headers),
-                policy::Connection::Process(process) => written["args"] = json!(process.args),
+                // tests/secret_vars.rs follows those texts.
+                _ if !server.secret_vars.is_empty() => {}
+                policy::Connection::Remote(remote) => {
+                    written["headers"] = json!(remote.headers);
+                    written["requestHeaders"] = json!(remote.request_headers);
+                }
+                policy::Connection::Process(process) => {
+                    written["args"] = json!(process.args);
+                    written["cwd"] = json!(process.cwd);
+                }
             }
             assert!(contains(entry, &written), "text did not stay text: {written}\n{entry}");
         }

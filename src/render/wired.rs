@@ -13,4 +13,9 @@ impl Wired {
     pub fn new(server: Resolved, secrets: &Secrets, facts: Facts) -> Result<Self, Unwired> {
         Credentials::read(&server, secrets, facts).map(|credentials| Self { server, credentials })
     }
+
+    /// Values of the server's Secrets that are probably mistakes.
+    pub fn warnings(&self) -> &[String] {
+        &self.credentials.warnings
+    }
 }

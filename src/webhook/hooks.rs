@@ -54,9 +54,9 @@ impl Hooks {
     async fn validate(&self, request: &Request<'_>, object: &Object<'_>) -> Response {
         let (kind, namespace, name) = (request.kind(), &*request.namespace, &*object.metadata.name);
         let settings = self.settings.platform.get();
-        let timeline = self.settings.license.get();
-        let facts =
-            Facts { namespace, settings: &settings, license: timeline.at(Timestamp::now()) };
+        let (timeline, now) = (self.settings.license.get(), Timestamp::now());
+        let settings = settings.at(now);
+        let facts = Facts { namespace, settings: &settings, license: timeline.at(now) };
         let mut mode = settings.admission.mode_in(namespace);
 
         let old_text = request.old_object.as_ref().map(|old| old.spec().get());

@@ -105,3 +105,52 @@
 - {case: hop-by-hop-header, spec: {mode: external, external: {url: "http://docs/mcp", headers: {transfer-encoding: chunked}}}, warnings: [header-unsendable]}
 - {case: sign-in-over-websocket, spec: {mode: external, external: {url: "wss://a.example.com/ws", oauth: {interactive: {}}}}, warnings: [header-unsendable]}
 - {case: latin-1-header, spec: {mode: external, external: {url: "http://docs/mcp", headers: {X-Team: Zürich}}}, warnings: []}
+
+# secretVars
+- {case: secret-in-query, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, serverInstructions: true, external: {url: "https://a.example.com/mcp?key={{KEY}}"}}, warnings: []}
+- {case: secret-in-path, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, external: {url: "https://a.example.com/{{KEY}}/mcp"}}, warnings: [secret-in-path]}
+- {case: secret-in-plaintext, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, external: {url: "http://a.example.com/mcp?key={{KEY}}"}}, warnings: [plaintext-credentials]}
+- {case: secret-in-host, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, external: {url: "https://{{KEY}}.example.com/mcp"}}, errors: [placeholder-in-host], fields: ["spec.external.url"]}
+- {case: secret-in-fragment, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, external: {url: "https://a.example.com/mcp#{{KEY}}"}}, errors: [secret-var], fields: ["spec.external.url"]}
+- {case: secret-in-scope, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, external: {url: "https://a.example.com/mcp", oauth: {interactive: {scopes: ["{{KEY}}"]}}}}, errors: [placeholder-unknown], fields: ["spec.external.oauth.interactive.scopes[0]"]}
+- {case: secret-unused, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, external: {url: "https://a.example.com/mcp"}}, warnings: [variable-unused]}
+- {case: secret-named-like-a-user-variable, spec: {mode: external, secretVars: {KEY: {name: hub, key: token}}, customUserVars: {KEY: {title: Key}}, external: {url: "https://a.example.com/mcp", headers: {X: "{{KEY}}"}}}, errors: [secret-var], fields: ["spec.secretVars[KEY]"]}
+- {case: secret-named-like-a-token, spec: {mode: external, secretVars: {LIBRECHAT_OPENID_TOKEN: {name: hub, key: token}}, external: {url: "https://a.example.com/mcp"}}, errors: [secret-var], fields: ["spec.secretVars[LIBRECHAT_OPENID_TOKEN]"]}
+- {case: secret-with-impossible-key, spec: {mode: external, secretVars: {KEY: {name: hub, key: ".."}}, external: {url: "https://a.example.com/mcp", headers: {X: "{{KEY}}"}}}, errors: [value-invalid], fields: ["spec.secretVars[KEY].key"]}
+
+# requestHeaders get the rules of headers
+- {case: request-header-variable, spec: {mode: external, external: {url: "https://a.example.com/mcp", requestHeaders: {X: "${HOME}"}}}, errors: [env-reference], fields: ["spec.external.requestHeaders[X]"]}
+- {case: request-header-token, spec: {mode: external, external: {url: "https://a.example.com/mcp", requestHeaders: {X: "{{LIBRECHAT_OPENID_TOKEN}}"}}}, errors: [token-forwarding], fields: ["spec.external.requestHeaders[X]"]}
+- {case: request-header-name, spec: {mode: external, external: {url: "https://a.example.com/mcp", requestHeaders: {"X Y": a}}}, errors: [header-invalid], fields: ["spec.external.requestHeaders[X Y]"]}
+- {case: request-header-on-websocket, spec: {mode: external, external: {url: "wss://a.example.com", requestHeaders: {X: a}}}, errors: [transport-field], fields: ["spec.external.requestHeaders"]}
+- {case: request-header-overrides-header, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {X: a}, requestHeaders: {X: b}}}, warnings: []}
+- {case: persistence-wait-too-long, spec: {mode: external, external: {url: "https://a.example.com/mcp", oauth: {interactive: {persistenceWaitTimeoutMs: 840001}}}}, errors: [value-invalid], fields: ["spec.external.oauth.interactive.persistenceWaitTimeoutMs"]}
+
+# What LibreChat loads and cannot use
+- {case: server-named-constructor, spec: {mode: external, serverName: constructor, external: {url: "https://a.example.com/mcp"}}, errors: [server-name], fields: ["spec.serverName"]}
+- {case: server-named-toString, spec: {mode: external, serverName: toString, external: {url: "https://a.example.com/mcp"}}, errors: [server-name], fields: ["spec.serverName"]}
+- {case: server-named-__defineGetter__, spec: {mode: external, serverName: __defineGetter__, external: {url: "https://a.example.com/mcp"}}, errors: [server-name], fields: ["spec.serverName"]}
+- {case: server-named-almost-constructor, spec: {mode: external, serverName: Constructor, external: {url: "https://a.example.com/mcp"}}, warnings: []}
+- {case: blocked-port-on-websocket, spec: {mode: external, external: {url: "ws://docs:10080"}}, warnings: [port-blocked]}
+- {case: blocked-port-on-proxy, spec: {mode: external, external: {url: "https://a.example.com/mcp", proxy: "http://egress:6000"}}, warnings: []}
+- {case: header-mcp-protocol-version, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {MCP-Protocol-Version: "2025-06-18"}}}, warnings: [header-unsendable]}
+- {case: header-accept, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {Accept: application/json}}}, warnings: [header-unsendable]}
+- {case: header-content-type, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {Content-Type: text/plain}}}, warnings: [header-unsendable]}
+- {case: header-host, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {Host: docs}}}, warnings: [header-unsendable]}
+- {case: headers-as-librechat-sends-them, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {Accept: "application/json, text/event-stream", Content-Type: application/json}}}, warnings: []}
+- {case: pkce-plain, spec: {mode: external, external: {url: "https://a.example.com/mcp", oauth: {interactive: {codeChallengeMethods: [plain]}}}}, warnings: [oauth-unsupported]}
+- {case: pkce-both, spec: {mode: external, external: {url: "https://a.example.com/mcp", oauth: {interactive: {codeChallengeMethods: [plain, S256]}}}}, warnings: []}
+- {case: response-type-token, spec: {mode: external, external: {url: "https://a.example.com/mcp", oauth: {interactive: {responseTypes: [token]}}}}, warnings: [oauth-unsupported]}
+- {case: oauth-with-secret-proxy, spec: {mode: external, external: {url: "https://a.example.com/mcp", proxySecretRef: {name: a, key: b}, oauth: {interactive: {}}}}, warnings: [oauth-proxy-bypassed]}
+- {case: command-with-space-in-its-path, platform: {security: {stdioNamespaces: [team-a]}}, spec: {mode: stdio, stdio: {command: /opt/My Tools/docs, cwd: /srv, env: {DEBUG: ""}}}, warnings: []}
+- {case: shell-expands-its-own-variable, platform: {security: {stdioNamespaces: [team-a]}}, spec: {mode: stdio, stdio: {command: sh, args: [-c, "docs --token $TOKEN"]}}, warnings: []}
+- {case: odata-query-and-json-header, spec: {mode: external, external: {url: "https://a.example.com/mcp?$select=name&$top=5", headers: {X-Filter: '{"team": "a"}'}}}, warnings: []}
+
+# exemptOnlyServices
+- {case: company-host-exempt-by-default, platform: {policy: {requireTLS: true}}, spec: {mode: external, external: {url: "http://erp.acme.corp/mcp"}}, warnings: []}
+- {case: not-a-service-company, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://erp.acme.corp/mcp"}}, errors: [tls-required], fields: ["spec.external.url"]}
+- {case: not-a-service-address, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://10.4.0.7/mcp"}}, errors: [tls-required], fields: ["spec.external.url"]}
+- {case: not-a-service-svc-inside, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://erp.svc.acme.corp/mcp"}}, errors: [tls-required], fields: ["spec.external.url"]}
+- {case: service-short, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://docs/mcp"}}, warnings: []}
+- {case: service-svc, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://docs.team-a.svc/mcp"}}, warnings: []}
+- {case: service-full, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://docs.team-a.svc.cluster.local./mcp"}}, warnings: []}

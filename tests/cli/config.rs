@@ -1,6 +1,8 @@
 //! `lint` on a librechat.yaml.
 
-use crate::plugin::{assert_holds, brief, lint, mcp, text_of};
+use serde_json::json;
+
+use crate::plugin::{Folder, assert_holds, brief, lint, mcp, platform, text_of};
 
 /// The rule and the field of each finding on a server `a`.
 fn on_server(entry: &str, settings: &str) -> Vec<String> {
@@ -12,7 +14,11 @@ fn on_server(entry: &str, settings: &str) -> Vec<String> {
 
 #[test]
 fn a_sound_config_and_a_rendered_one_are_clean() {
-    assert_eq!(lint(&text_of("tests/cli/fixtures/librechat.yaml")), []);
+    // The fixture has these two for `import` to move.
+    let sound = text_of("tests/cli/fixtures/librechat.yaml")
+        .replace("literal-hunter2", "${KEY}")
+        .replace("db-hunter2", "${PASSWORD}");
+    assert_eq!(lint(&sound), []);
     assert_eq!(lint(&mcp(&["render", "-"], &text_of("tests/cases/example/input.yaml")).ok()), []);
 }
 
@@ -92,8 +98,8 @@ fn warns_of_servers_that_the_files_own_allowlist_blocks() {
         ("https://www.example.com", "allowedDomains: ['*.Example.com']", &[]),
         ("https://notexample.com", "allowedDomains: ['*.example.com']", &[blocked]),
         ("https://fcm.example.com", "", &[blocked]),
-        ("ws://svc:9", "allowedDomains: [svc]", &[blocked]),
-        ("ws://svc:9", "allowedDomains: [svc], allowedAddresses: ['svc:9']", &[]),
+        ("ws://svc:90", "allowedDomains: [svc]", &[blocked]),
+        ("ws://svc:90", "allowedDomains: [svc], allowedAddresses: ['svc:90']", &[]),
     ] {
         assert_eq!(
             on_server(&format!("url: '{url}'"), settings),
@@ -123,4 +129,94 @@ fn points_into_a_config_map() {
         assert_eq!(brief(&findings), [format!("{line} error librechat-refused mcpServers.a.args")]);
         assert_eq!(findings[0].object.as_deref(), Some("ConfigMap/default/chat"));
     }
+}
+
+#[test]
+fn checks_the_rest_of_the_file_against_librechats_schema() {
+    let folder = Folder::new();
+    for (section, finding, is_loaded) in [
+        ("cache: 'true'", "error librechat-refused cache", false),
+        ("interface: {agents: 1}", "error librechat-refused interface.agents", false),
+        ("interface: {agents: {use: yes}}", "error librechat-refused interface.agents.use", false),
+        (
+            "modelSpecs: {list: [{name: a, label: A}]}",
+            "error librechat-refused modelSpecs.list[0].preset",
+            false,
+        ),
+        (
+            "endpoints: {agents: {capabilities: [tools, flying]}}",
+            "warning librechat-ignored endpoints.agents.capabilities[1]",
+            false,
+        ),
+        ("future: true", "warning librechat-refused future", false),
+        (
+            "interface: {customWelcom: Hello}",
+            "warning librechat-ignored interface.customWelcom",
+            true,
+        ),
+        (
+            "endpoints: {agents: {toolApproval: {deny: ['mcp:a:*']}}}",
+            "warning server-unknown endpoints.agents.toolApproval.deny[0]",
+            true,
+        ),
+        (
+            "endpoints: {agents: {toolApproval: {ask: ['*_mcp_b']}}}",
+            "warning server-unknown endpoints.agents.toolApproval.ask[0]",
+            true,
+        ),
+        (
+            "endpoints: {agents: {toolApproval: {ask: ['*_mcp_a', 'x_mcp_*', web_search]}}}",
+            "",
+            true,
+        ),
+    ] {
+        let text = format!("version: '1'\nmcpServers: {{a: {{url: '${{A}}'}}}}\n{section}\n");
+        let expected = Vec::from_iter((!finding.is_empty()).then(|| format!("3 {finding}")));
+        assert_eq!(brief(&lint(&text)), expected, "{section}");
+        let verdict =
+            &folder.write("f", text).ask_librechat(&["f"], &[("A", "https://a.example.com")])[0];
+        assert_eq!(verdict["ok"], is_loaded, "{section}");
+    }
+    assert_holds(
+        &lint("version: '1'\ninterface: {customWelcom: a}")[0].message,
+        &["did you mean `customWelcome`?"],
+    );
+}
+
+#[test]
+fn gives_the_findings_of_the_imported_servers_at_their_own_lines() {
+    let config = "version: '1'
+mcpServers:
+  a:
+    type: streamable-http
+    url: http://a.example.com:6000/mcp
+    headers:
+      Accept: text/html
+      X-Team: a
+    oauth:
+      grant_types_supported: [client_credentials]
+  b:
+    command: npx -y b
+    args: []
+";
+    let without_settings = [
+        "5 warning plaintext-credentials mcpServers.a.url",
+        "5 warning port-blocked mcpServers.a.url",
+        "7 warning header-unsendable mcpServers.a.headers.Accept",
+        "10 warning oauth-unsupported mcpServers.a.oauth.grant_types_supported",
+        "12 warning command-arguments mcpServers.b.command",
+    ];
+    assert_eq!(brief(&lint(config)), without_settings);
+
+    let folder = Folder::new();
+    folder.write("platform.yaml", platform(&json!({"policy": {"requireTLS": true}})));
+    let mut with_settings = brief(&folder.lint(&["-", "platform.yaml"], config));
+    with_settings.retain(|finding| !without_settings.contains(&finding.as_str()));
+    assert_eq!(
+        with_settings,
+        [
+            "5 warning tls-required mcpServers.a.url",
+            "12 warning stdio-disabled mcpServers.b.command"
+        ]
+    );
 }

@@ -15,7 +15,7 @@ const ENV_FILE: &str = "FILES_TOKEN=files-hunter2\r\nexport TICKETS_KEY='pa$$#hu
     WITH_USER=https://me:hunter2@a.example.com\r\nWITH_QUERY=https://a.example.com/?k=hunter2\r\n\
     WITH_PATH=https://a.example.com/s/hunter2/sse\r\n";
 
-fn import(text: &str) -> Output {
+pub fn import(text: &str) -> Output {
     let folder = Folder::new();
     let output = folder
         .write(".env", ENV_FILE)
@@ -28,12 +28,12 @@ fn import(text: &str) -> Output {
     output
 }
 
-fn import_servers(servers: &str) -> Output {
+pub fn import_servers(servers: &str) -> Output {
     import(&format!("version: '1'\nmcpServers: {{{servers}}}\n"))
 }
 
 /// By `kind/name`.
-fn objects(manifests: &str) -> BTreeMap<String, Value> {
+pub fn objects(manifests: &str) -> BTreeMap<String, Value> {
     let objects: Vec<Value> = serde_saphyr::from_multiple(manifests).unwrap();
     let key = |object: &Value| {
         format!("{}/{}", object["kind"], object["metadata"]["name"]).replace('"', "")
@@ -50,7 +50,7 @@ fn a_config_imports_lints_and_renders_to_the_same_servers() {
         "`spec.mcp.security.allowLoopback: true`",
         r#"`spec.mcp.security.tokenHosts: ["graph.example.com","people.example.com"]`"#,
         "the feature mcp-oauth",
-        "need OAuth: `Team Wiki`, `tickets`, `events`, `people`; run `kubectl mcp probe`",
+        "need OAuth: `Team Wiki`; run `kubectl mcp probe`",
         ":22: note: mcpServers.Team Wiki.type: written out as sse",
     ];
     assert_holds(&imported.stderr, &needs);
@@ -166,34 +166,22 @@ fn fills_variables_into_the_start_of_a_url() {
 #[test]
 fn leaves_out_and_names_a_server_that_it_cannot_carry_over() {
     for (entry, code, cause) in [
-        ("url: 'https://a.example.com/${FILES_TOKEN}/sse'", 0, "`${FILES_TOKEN}` may be a secret"),
-        ("url: 'https://a.example.com/sse?apiKey=hunter2'", 0, "seems to hold a credential"),
         ("url: '${UNSET}/sse'", 0, "`${UNSET}` has no value"),
         ("url: '${WITH_USER}/sse'", 0, "[url-credentials]"),
-        ("url: '${WITH_PATH}'", 0, "`${WITH_PATH}` may hold a secret"),
         ("url: 'https://${FILES_TOKEN}.example.com/sse'", 0, "`${FILES_TOKEN}` may hold a secret"),
-        ("url: '${WITH_QUERY}'", 0, "`${WITH_QUERY}` may hold a secret"),
-        (
-            "url: 'http://a', headers: {X: 'a ${FILES_TOKEN} {{LIBRECHAT_USER_ID}}'}",
-            0,
-            "may be a secret",
-        ),
         ("url: 'http://a', oauth: {scope: '${CRM_SECRET}'}", 0, "[env-reference]"),
         (
-            "url: 'http://a', oauth: {client_id: a, client_secret: hunter2}",
+            "url: 'http://a', oauth: {revocation_endpoint: '${WITH_PATH}'}",
             0,
+            "`${WITH_PATH}` may hold a secret",
+        ),
+        (
+            "url: 'http://a', oauth: {client_id: a, client_secret: hunter2}",
+            1,
             "unless both OAuth endpoints",
         ),
-        ("command: a, args: ['--key=${ZONES_KEY}']", 0, "`${ZONES_KEY}` may be a secret"),
-        ("command: a, args: [--api-key, hunter2]", 0, "seems to hold a credential"),
-        ("command: sh, args: [-c, 'a --api-key hunter2']", 0, "seems to hold a credential"),
         ("command: 'env API_KEY=hunter2 a', args: []", 0, "seems to hold a credential"),
-        (
-            "url: 'http://a', headers: {X-Key: 'hunter2:{{LIBRECHAT_USER_ID}}'}",
-            0,
-            "seems to hold a credential",
-        ),
-        ("command: a, args: ['postgres://me:hunter2@db']", 0, "seems to hold a credential"),
+        ("url: 'http://a', headers: {X-Key: 'hunter2:{{LIBRECHAT_USER_ID}}'}", 0, "[secret-var]"),
         (r#"command: a, env: {A: '${UNSET}', KEY: "a\nb"}"#, 0, "holds a control character"),
         ("url: 'ftp://a'", 1, "[url-scheme]"),
         ("url: 'http://a', headers: {X: '{{NOBODY}}'}", 1, "[placeholder-unknown]"),
@@ -234,20 +222,18 @@ fn reports_whatever_it_drops_changes_or_lacks() {
         ("command: a", "a.args: is missing, and is rendered empty"),
         ("command: a, args: [--auth, none], env: {OPENAIKEY: hunter2}", "a.env.OPENAIKEY: moved"),
         ("command: a, args: [], env: {PASSPHRASE: hunter2}", "a.env.PASSPHRASE: moved"),
-        ("command: a, args: [], cwd: /srv", "a.cwd: dropped"),
         ("command: a, args: [], env: {PORT: 1.10}", "a.env.PORT: quoted"),
         ("command: a, args: [], url: 'http://a', type: sse", "a.type: becomes stdio"),
         ("url: 'ws://a', headers: {X: b}", "a.headers: dropped"),
         ("url: 'http://a', headers: null", "a.headers: dropped: it is empty"),
         ("url: 'http://a', disabled: true", "a.disabled: dropped"),
         ("url: 'http://a', title: Docs (EU)", "users see `Docs EU`"),
-        ("url: 'http://a', requestHeaders: {X: b}", "a.requestHeaders: moved to headers"),
         (
             "url: 'http://a', headers: {X: '${UNSET}'}",
             "still to be supplied: `${UNSET}` in key `X` of Secret mcp-a-headers",
         ),
         ("url: 'http://a', proxy: '${UNSET}'", "stays unwired until its proxy is supplied"),
-        ("url: 'http://a/A1b2C3d4E5f6G7h8/sse'", "a.url: if part of this is a token"),
+        ("url: 'http://a/A1b2C3d4E5f6G7h8/sse'", "[secret-in-path]"),
         (
             "url: 'http://a', apiKey: {source: admin, authorization_type: bearer}",
             "a.apiKey: dropped",
@@ -265,7 +251,7 @@ fn reports_whatever_it_drops_changes_or_lacks() {
         ),
         (
             "url: 'http://a', oauth: {redirect_uri: 'http://localhost:3080/cb'}",
-            "becomes https://localhost:3080/api/mcp/a/oauth/callback",
+            "becomes https://<ingress.host>/api/mcp/a/oauth/callback",
         ),
         (
             "url: 'http://a', requiresOAuth: true, headers: {authorization: hunter2}",
@@ -327,6 +313,8 @@ fn finds_the_config_in_a_config_map_or_in_helm_values() {
         "kind: ConfigMap\ndata:\n  librechat.yaml: |\n",
         "image: {}\nlibrechat:\n  configYamlContent: |\n",
         "values:\n librechat:\n  configYamlContent: |\n",
+        "configMaps:\n data:\n  librechat.yaml: |\n",
+        "replicas: 1\napp:\n  config:\n",
     ] {
         let output = import(&format!("{holder}{config}"));
         assert_holds(&output.stderr, &["<stdin>:6: warning: mcpServers.a.typo"]);

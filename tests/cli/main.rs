@@ -13,6 +13,7 @@ mod files;
 mod fuzz;
 mod generate;
 mod import;
+mod import_secrets;
 mod imports;
 mod license;
 mod manifests;

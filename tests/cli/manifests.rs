@@ -183,6 +183,33 @@ fn a_missing_or_invalid_secret_hides_no_other() {
 }
 
 #[test]
+fn an_exception_covers_only_its_server_its_policy_rules_and_its_time() {
+    let with = |exception: Value| {
+        let mut complete = json!({"namespace": "default", "name": "erp", "rules": ["tls-required"], "expires": "2999-01-01T00:00:00Z"});
+        json_patch::merge(&mut complete, &exception);
+        let settings = json!({"policy": {"requireTLS": true, "exceptions": [complete]}});
+        brief(&lint(&(server_at("erp", "http://erp.example.com/mcp") + &platform(&settings))))
+    };
+    for exception in [json!({}), json!({"name": null}), json!({"expires": "9999-12-31T23:59:59Z"})]
+    {
+        assert_eq!(with(exception), ["2 warning tls-required spec.external.url"]);
+    }
+    let denied = "2 error tls-required spec.external.url";
+    for exception in [
+        json!({"name": "crm"}),
+        json!({"namespace": "other"}),
+        json!({"rules": ["timeout-limit"]}),
+        json!({"expires": "2020-01-01T00:00:00Z"}),
+    ] {
+        assert_eq!(with(exception), [denied]);
+    }
+    let unusable =
+        |field| format!("4 warning setting-unusable spec.mcp.policy.exceptions[0].{field}");
+    assert_eq!(with(json!({"rules": ["host-forbidden"]})), [denied, &unusable("rules[0]")]);
+    assert_eq!(with(json!({"expires": "soon"})), [denied, &unusable("expires")]);
+}
+
+#[test]
 fn says_when_audit_mode_hides_findings() {
     let text = server_at("docs", "ftp://a") + &platform(&json!({"admission": {"mode": "audit"}}));
     let output = mcp(&["lint", "-"], &text);

@@ -7,6 +7,7 @@ mod admission;
 mod cert_manager;
 mod chart;
 mod cli;
+mod declared;
 mod harness;
 mod reconciler;
 mod stack;

@@ -11,10 +11,11 @@
 //             not YAML: LibreChat starts with no custom config at all).
 // mcpServers  the schema's output. ${VAR} in url, proxy, env and OAuth URLs is expanded
 //             from this process's environment, so do not run it with real secrets.
+// connected   the servers as written, with ${VAR} expanded in every string, as on connecting.
 // dropped     keys the schema does not know. LibreChat runs on the file as written, so
 //             these are unchecked rather than gone: treat any as a rendering bug.
 //
-// Not judged: allowlist matching, connect-time expansion, endpoints.custom[].customParams.
+// Not judged: allowlist matching, {{placeholders}}, endpoints.custom[].customParams.
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -41,7 +42,7 @@ if (files.length === 0) quit('usage: librechat-oracle.mjs FILE...');
 // Take js-yaml from the package's own dependencies: LibreChat parses with major 4.
 const entry = locatePackage();
 const requireNearPackage = createRequire(entry);
-const { configSchema } = requireNearPackage(entry);
+const { configSchema, extractEnvVariable } = requireNearPackage(entry);
 const yaml = requireNearPackage('js-yaml');
 
 const isContainer = (value) => value !== null && typeof value === 'object';
@@ -103,6 +104,9 @@ function judge(file) {
     startup: 'loads',
     errors: [],
     mcpServers: result.data.mcpServers ?? null,
+    connected: JSON.parse(JSON.stringify(written.mcpServers ?? null), (_, value) =>
+      typeof value === 'string' ? extractEnvVariable(value) : value,
+    ),
     dropped: droppedKeys(written, result.data),
   };
 }

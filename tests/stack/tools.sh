@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Provides the named tools in .tools/bin, without root, and prints that folder.
 #
-#   tools.sh etcd kube-apiserver kubectl helm shellcheck librechat-schema mcp-sdk mcp-servers
+#   tools.sh etcd kube-apiserver kubectl helm shellcheck librechat-schema zod-to-json-schema mcp-sdk mcp-servers
 #
 # A program comes from KUBEBUILDER_ASSETS if that is set, else from conda-forge if micromamba, mamba
 # or conda is installed, else from its project's release downloads, checked against their checksums.
@@ -15,6 +15,7 @@ kubernetes=1.34.3
 etcd=3.6.5 # conda-forge has only 3.4, which Kubernetes also supports
 helm=4.2.0
 librechat_schema=librechat-data-provider@0.8.524
+zod_to_json_schema=zod-to-json-schema@3.25.2
 mcp_sdk=@modelcontextprotocol/sdk@1.32.3
 mcp_everything=@modelcontextprotocol/server-everything@2026.8.31
 fastmcp=fastmcp==4.2.11
@@ -180,6 +181,7 @@ lock
 for tool; do
   case $tool in
     librechat-schema) from_npm librechat $librechat_schema ;;
+    zod-to-json-schema) from_npm zod-to-json-schema $zod_to_json_schema ;;
     mcp-sdk) from_npm mcp-sdk $mcp_sdk ;;
     mcp-servers)
       from_npm mcp-everything $mcp_everything ws@8.23.4

@@ -72,6 +72,44 @@ spec:
                             type: string
                           maxItems: 4096
                           type: array
+                        exceptions:
+                          description: Servers that may break some of these limits until a given time.
+                          items:
+                            properties:
+                              expires:
+                                description: When the exception ends, such as `2030-03-01T00:00:00Z`.
+                                format: date-time
+                                maxLength: 253
+                                type: string
+                              name:
+                                description: The MCPServer's name. Omit it to cover every server of the namespace.
+                                maxLength: 253
+                                type: string
+                              namespace:
+                                description: The MCPServer's namespace.
+                                maxLength: 253
+                                type: string
+                              reason:
+                                description: Why the exception was granted.
+                                maxLength: 8192
+                                type: string
+                              rules:
+                                description: The ids of the rules that become warnings, such as `tls-required`. Only rules of the class `policy` can be listed.
+                                items:
+                                  maxLength: 253
+                                  type: string
+                                maxItems: 256
+                                type: array
+                            required:
+                              - expires
+                              - namespace
+                              - rules
+                            type: object
+                          maxItems: 4096
+                          type: array
+                        exemptOnlyServices:
+                          description: Exempt only Kubernetes Services and sidecars from `allowedHosts` and `requireTLS`. By default every private host is exempt, including those of your company's network.
+                          type: boolean
                         maxTimeoutMs:
                           description: The highest `timeoutMs` that a server may have.
                           format: int64
@@ -101,6 +139,9 @@ spec:
                       properties:
                         allowLoopback:
                           description: Allow URLs on localhost, for servers that run as sidecars of LibreChat.
+                          type: boolean
+                        allowNativeTools:
+                          description: Keep each base config's own settings for LibreChat's Web Search and Code Interpreter. By default both are turned off.
                           type: boolean
                         stdioNamespaces:
                           description: Namespaces that may use mode `stdio`, which runs their commands inside LibreChat's pod.

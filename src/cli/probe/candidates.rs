@@ -4,6 +4,7 @@ use anyhow::Context;
 use k8s_openapi::api::core::v1::Secret;
 use kube::{Api, Client};
 
+use crate::lint::locate;
 use crate::{
     api::{ChatUi, ChatUiSpec, McpServer, McpServerSpec, Settings},
     cli::{
@@ -82,7 +83,9 @@ pub fn in_files(files: &Files, allow_loopback: bool, report: &mut Report) -> Vec
         let secrets = files.secrets_in(&manifest.id.namespace);
         let surroundings = Surroundings { settings, allow_loopback, secrets, chat_uis };
         let (candidate, findings) = surroundings.candidate(manifest.id.clone(), spec);
-        findings.into_iter().for_each(|finding| manifest.report(report, manifest.locate(finding)));
+        findings
+            .into_iter()
+            .for_each(|finding| manifest.report(report, locate(&manifest.node, finding)));
         Some(candidate)
     });
     candidates.collect()

@@ -29,6 +29,8 @@ pub struct Report {
     findings: Vec<Located>,
     /// For an audit, the names of the ChatUIs that each object affects.
     pub affected: Option<BTreeMap<Id, Vec<String>>>,
+    /// For an audit of a proposed PlatformConfig, the servers that it would unwire.
+    pub would_unwire: Option<Vec<Id>>,
 }
 
 impl Report {
@@ -61,11 +63,20 @@ impl Report {
         #[derive(Serialize)]
         struct Findings<'a> {
             findings: Vec<Row<'a>>,
+            #[serde(rename = "wouldUnwire", skip_serializing_if = "Option::is_none")]
+            would_unwire: Option<Vec<String>>,
         }
         let lines = self.arrange(sources);
         let rows = || self.findings.iter().map(|found| self.row(found, sources, &lines));
         let json = match format {
-            Format::Json => serde_json::to_string_pretty(&Findings { findings: rows().collect() })?,
+            Format::Json => {
+                let would_unwire =
+                    self.would_unwire.as_ref().map(|ids| ids.iter().map(Id::to_string).collect());
+                serde_json::to_string_pretty(&Findings {
+                    findings: rows().collect(),
+                    would_unwire,
+                })?
+            }
             Format::Sarif => sarif::log(rows())?,
             Format::Text => {
                 let is_coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;

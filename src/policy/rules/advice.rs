@@ -5,14 +5,13 @@ use serde_json::Value;
 use super::shape::{server_name_field, server_name_problem};
 use crate::{
     api::Transport,
-    librechat::{placeholder, title},
+    librechat::{http, title},
     policy::{
         defaults,
-        detector::is_credential_name,
         facts::Facts,
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Rule},
-        subject::{AUTHORIZATION_URL, HEADERS, OAUTH, Role, Server, URL, UrlField},
+        subject::{OAUTH, Role, Server, URL, UrlField, headers_of},
     },
     text::{entry, quoted},
 };
@@ -64,77 +63,12 @@ fn transport_mismatch(url: &UrlField, _: Facts) -> Option<Fault> {
     ))
 }
 
-pub const PLAINTEXT_CREDENTIALS: Rule = Rule {
-    id: "plaintext-credentials",
-    class: Class::Advice,
-    summary: "Credentials leave the cluster only over TLS",
-    reason: "Without TLS, every network on the way can read them.",
-    example: Example::server(
-        "{mode: external, external: {url: 'http://docs.example.com/mcp', \
-          headersSecretRef: {name: docs-auth}}}",
-        "{mode: external, external: {url: 'https://docs.example.com/mcp', \
-          headersSecretRef: {name: docs-auth}}}",
-    ),
-    checks: &[Check::Server(plaintext_credentials)],
-};
-
-fn plaintext_credentials(server: &Server, faults: &mut Faults) {
-    let Some(external) = server.external else { return };
-    let has_credentials = || {
-        let mut names = server.templates.iter().flat_map(|template| &template.scan.names);
-        external.headers_secret_ref.is_some()
-            || external.api_key.is_some()
-            || external.oauth.is_some()
-            || external.headers.keys().any(|name| is_credential_name(name))
-            || names.any(|name| {
-                let variable = server.spec.custom_user_vars.get(*name);
-                variable.is_some_and(|variable| variable.sensitive != Some(false))
-                    || placeholder::TOKENS.contains(name)
-            })
-    };
-    for url in &server.urls {
-        let Some(endpoint) = url.endpoint().filter(|url| url.is_plaintext()) else { continue };
-        let is_sensitive = match url.role {
-            Role::Server(_) => external.in_cluster != Some(true) && has_credentials(),
-            Role::OAuth => true,
-            Role::Proxy | Role::ExtraOrigin => false,
-        };
-        if is_sensitive && !endpoint.host().is_in_cluster() {
-            let remedy = format!("use {}s", endpoint.scheme());
-            faults.at(&*url.path, "credentials would leave the cluster unencrypted", remedy);
-        }
-    }
-}
-
-pub const INLINE_CREDENTIAL: Rule = Rule {
-    id: "inline-credential",
-    class: Class::Advice,
-    summary: "A credential header holds no literal token",
-    reason: "The value is seen by whoever can read the resource, the rendered ConfigMap or \
-             LibreChat's log.",
-    example: Example::server(
-        "{mode: external, external: {url: 'http://docs/mcp', headers: {Authorization: Bearer abc123}}}",
-        "{mode: external, external: {url: 'http://docs/mcp', headersSecretRef: {name: docs-auth}}}",
-    ),
-    checks: &[Check::Server(inline_credential)],
-};
-
-fn inline_credential(server: &Server, faults: &mut Faults) {
-    for (name, value) in server.external.iter().flat_map(|external| &external.headers) {
-        let is_literal = !(value.trim().is_empty() || value.contains("{{") || value.contains("${"));
-        if is_literal && is_credential_name(name) {
-            let remedy = "move it to a Secret, and name that in headersSecretRef";
-            faults.at(entry(HEADERS, name), "this looks like a credential", remedy);
-        }
-    }
-}
-
 pub const HEADER_UNSENDABLE: Rule = Rule {
     id: "header-unsendable",
     class: Class::Advice,
     summary: "LibreChat can send each header",
     reason: "Its HTTP client fails on a value beyond Latin-1 and on the headers that it manages \
-             itself. Over a websocket it sends no OAuth token.",
+             itself, and tool calls fail with another Accept or Content-Type. Over a websocket it sends no OAuth token.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', headers: {X-Team: Zespół}}}",
         "{mode: external, external: {url: 'http://docs/mcp', headers: {X-Team: Zesp%C3%B3%C5%82}}}",
@@ -143,49 +77,21 @@ pub const HEADER_UNSENDABLE: Rule = Rule {
 };
 
 fn header_unsendable(server: &Server, faults: &mut Faults) {
-    const MANAGED: [&str; 5] =
-        ["Content-Length", "Expect", "Keep-Alive", "Transfer-Encoding", "Upgrade"];
     let Some(external) = server.external else { return };
-    for (name, value) in &external.headers {
-        if MANAGED.iter().any(|managed| managed.eq_ignore_ascii_case(name)) {
-            faults.at(entry(HEADERS, name), "every request with this header fails", "remove it");
-        } else if value.contains(|c| c > '\u{ff}') {
-            faults.at(entry(HEADERS, name), "a value beyond Latin-1 cannot be sent", "encode it");
+    for (map, name, value) in headers_of(external) {
+        if let Some((problem, remedy)) = http::header_problem(name, value) {
+            faults.at(entry(map, name), problem, remedy);
         }
+    }
+    let key_header = external.api_key.as_ref().and_then(|key| key.header());
+    if let Some((problem, _)) = key_header.and_then(|name| http::header_problem(name, "")) {
+        faults.at("spec.external.apiKey.customHeader", problem, "choose another header");
     }
     if server.interactive().is_some() && defaults::transport(external) == Transport::Websocket {
         faults.at(
             format!("{OAUTH}.interactive"),
             "LibreChat sends no token over a websocket",
             "connect by streamable-http or sse",
-        );
-    }
-}
-
-pub const OAUTH_ENDPOINTS_UNUSED: Rule = Rule {
-    id: "oauth-endpoints-unused",
-    class: Class::Advice,
-    summary: "OAuth endpoints come with a client id",
-    reason: "Without a client id LibreChat ignores the URLs, discovers the provider and registers \
-             a client there.",
-    example: Example::server(
-        "{mode: external, external: {url: 'https://docs.example.com/mcp', oauth: {interactive: \
-          {authorizationURL: 'https://sso.example.com/authorize', \
-          tokenURL: 'https://sso.example.com/token'}}}}",
-        "{mode: external, external: {url: 'https://docs.example.com/mcp', oauth: {interactive: {}}}}",
-    ),
-    checks: &[Check::Server(oauth_endpoints_unused)],
-};
-
-fn oauth_endpoints_unused(server: &Server, faults: &mut Faults) {
-    let Some(flow) = server.interactive().filter(|flow| flow.client_secret_ref.is_none()) else {
-        return;
-    };
-    if flow.authorization_url.is_some() && flow.token_url.is_some() {
-        faults.at(
-            AUTHORIZATION_URL,
-            "LibreChat ignores this and tokenURL without a client id",
-            "name a Secret with the key client-id in clientSecretRef, or remove both URLs",
         );
     }
 }
@@ -216,7 +122,7 @@ fn instructions_unused(server: &Server, faults: &mut Faults) {
         ("startup: false", server.spec.startup == Some(false)),
         ("OAuth", server.has_oauth()),
         ("values that users enter", server.user_variables().next().is_some()),
-        ("a placeholder", server.templates.iter().any(|text| !text.scan.names.is_empty())),
+        ("a placeholder", server.placeholders().any(|name| !server.is_secret_var(name))),
     ];
     let Some((obstacle, _)) = obstacles.into_iter().find(|(_, applies)| *applies) else { return };
     faults.at(
@@ -294,5 +200,52 @@ fn in_cluster_mismatch(server: &Server, faults: &mut Faults) {
         && server.endpoint(URL).is_some_and(|endpoint| endpoint.host().is_in_cluster())
     {
         faults.at("spec.external.inCluster", "it is false, but the host is private", "remove it");
+    }
+}
+
+pub const PORT_BLOCKED: Rule = Rule {
+    id: "port-blocked",
+    class: Class::Advice,
+    summary: "No URL has a port that the Fetch standard blocks",
+    reason: "LibreChat's HTTP client never connects to the ports of some other protocols, such as 6000 and 10080.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://docs:6000/mcp'}}",
+        "{mode: external, external: {url: 'http://docs:8080/mcp'}}",
+    ),
+    checks: &[Check::Url(port_blocked)],
+};
+
+fn port_blocked(url: &UrlField, _: Facts) -> Option<Fault> {
+    let port = url
+        .endpoint()
+        .filter(|url| url.is_http() || url.is_websocket())?
+        .port()
+        .filter(|port| url.role != Role::Proxy && http::is_blocked_port(*port))?;
+    Some(Fault::new(
+        format!("LibreChat never connects to port {port}"),
+        "give the Service another port",
+    ))
+}
+
+pub const TIMEOUT_IGNORED: Rule = Rule {
+    id: "timeout-ignored",
+    class: Class::Advice,
+    summary: "sseReadTimeoutMs is not set with type sse",
+    reason: "Despite its name, LibreChat applies it only to streamable HTTP.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://docs/sse', type: sse, sseReadTimeoutMs: 900000}}",
+        "{mode: external, external: {url: 'http://docs/sse', type: sse, timeoutMs: 900000}}",
+    ),
+    checks: &[Check::Server(timeout_ignored)],
+};
+
+fn timeout_ignored(server: &Server, faults: &mut Faults) {
+    if server
+        .external
+        .is_some_and(|it| it.transport == Some(Transport::Sse) && it.sse_read_timeout_ms.is_some())
+    {
+        let problem =
+            "with type sse, LibreChat ignores this and drops an idle stream after timeoutMs";
+        faults.at("spec.external.sseReadTimeoutMs", problem, "set timeoutMs instead");
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
-        subject::{AUTHORIZATION_URL, HEADERS, OAUTH, Server, TOKEN_URL},
+        subject::{AUTHORIZATION_URL, HEADERS, OAUTH, Server, TOKEN_URL, headers_of},
     },
     text::{entry, quoted},
 };
@@ -141,8 +141,8 @@ fn header_invalid(server: &Server, faults: &mut Faults) {
     const BAD_NAME: (&str, &str) = ("not a header name", "use letters, digits and dashes");
     let Some(external) = server.external else { return };
     let mut seen = BTreeSet::new();
-    for (name, value) in &external.headers {
-        let is_first = seen.insert(name.to_ascii_lowercase());
+    for (map, name, value) in headers_of(external) {
+        let is_first = seen.insert((map, name.to_ascii_lowercase()));
         let (problem, remedy) = if !is_header_name(name) {
             BAD_NAME
         } else if !is_first {
@@ -152,7 +152,7 @@ fn header_invalid(server: &Server, faults: &mut Faults) {
         } else {
             continue;
         };
-        faults.at(entry(HEADERS, name), problem, remedy);
+        faults.at(entry(map, name), problem, remedy);
     }
     let key =
         external.api_key.as_ref().filter(|k| k.authorization_type == AuthorizationType::Custom);
@@ -186,11 +186,13 @@ fn auth_conflict(server: &Server, faults: &mut Faults) {
     let mut conflict = |field: String, other: &str, header: &str| {
         faults.at(field, format!("{other} also sets the header {}", quoted(header)), "keep one");
     };
-    for name in external.headers.keys() {
+    for (map, name, _) in headers_of(external) {
         if oauth_sets(name) {
-            conflict(entry(HEADERS, name), "oauth", name);
-        } else if key_header.is_some_and(|header| header.eq_ignore_ascii_case(name)) {
-            conflict(entry(HEADERS, name), "apiKey", name);
+            conflict(entry(map, name), "oauth", name);
+        } else if map == HEADERS
+            && key_header.is_some_and(|header| header.eq_ignore_ascii_case(name))
+        {
+            conflict(entry(map, name), "apiKey", name);
         }
     }
     if let Some(header) = key_header.filter(|header| oauth_sets(header)) {

@@ -3,7 +3,7 @@
 use super::values::TIMEOUTS_MS;
 use crate::{
     api::{LicenseState, Mode},
-    endpoint::Endpoint,
+    endpoint::{Endpoint, Forbidden, Host},
     license::Feature,
     policy::{
         fault::{Fault, Faults},
@@ -79,7 +79,7 @@ fn unlicensed(server: &Server, feature: Feature, faults: &mut Faults) {
     };
     let fault = Fault::new(
         format!("this needs the license feature {}, but {why}", feature.as_str()),
-        "install a license that has it",
+        license.remedy(),
     );
     faults.add(field, fault.offender(server.catalog_key().unwrap_or_default()));
 }
@@ -103,6 +103,16 @@ fn license_expiring(server: &Server, faults: &mut Faults) {
     }
 }
 
+/// Whether the policy's limits on hosts pass over this one. `inCluster: true` does not count, or
+/// anybody could exempt their own server.
+fn is_exempt(host: &Host, server: &Server) -> bool {
+    if server.facts.settings.policy.exempt_only_services {
+        host.is_service() || host.forbidden() == Some(Forbidden::Loopback)
+    } else {
+        host.is_in_cluster()
+    }
+}
+
 pub const HOST_NOT_ALLOWED: Rule = Rule {
     id: "host-not-allowed",
     class: Class::Policy,
@@ -121,8 +131,7 @@ fn host_not_allowed(server: &Server, faults: &mut Faults) {
     if !allowed.is_empty()
         && let Some(host) = server.endpoint(URL).map(Endpoint::host)
         && !host.is_listed_in(allowed)
-        // `inCluster: true` does not count, or anybody could exempt their own server.
-        && !host.is_in_cluster()
+        && !is_exempt(host, server)
     {
         let fault = Fault::new(
             format!("the host {} is not allowed", quoted(&host.to_string())),
@@ -148,7 +157,7 @@ pub const TLS_REQUIRED: Rule = Rule {
 fn tls_required(server: &Server, faults: &mut Faults) {
     if server.facts.settings.policy.require_tls
         && let Some(endpoint) = server.endpoint(URL).filter(|url| url.is_plaintext())
-        && !endpoint.host().is_in_cluster()
+        && !is_exempt(endpoint.host(), server)
     {
         let fault = Fault::new(
             "the PlatformConfig requires TLS outside the cluster",

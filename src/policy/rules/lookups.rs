@@ -6,6 +6,7 @@ use crate::{
     policy::{
         fault::Fault,
         finding::Finding,
+        resolved::{Auth, Resolved},
         rule::{Class, Example, Given, Rule},
         secret_use::SecretUse,
         unwired::Unwired,
@@ -49,7 +50,7 @@ pub fn secret_access(secret: &SecretUse, access: SecretAccess) -> Option<Finding
             "try again",
         ),
     };
-    Some(Finding::new(&SECRET_ACCESS, secret.field, fault).with_secret(secret.name))
+    Some(Finding::new(&SECRET_ACCESS, &*secret.field, fault).with_secret(secret.name))
 }
 
 /// A spec that does not fit its type, so that no rule can run.
@@ -69,19 +70,51 @@ pub const REF_UNWIRED: Rule = Rule {
     checks: &[],
 };
 
-/// `wiring` has one result for each of `spec.mcpRefs`, as [`crate::policy::wire`] gives them.
-pub fn unwired_references<T>(spec: &ChatUiSpec, wiring: &[Result<T, Unwired>]) -> Vec<Finding> {
+/// The warnings on a ChatUI's references. `wiring` has one result for each of `spec.mcpRefs`.
+pub fn unwired_references(spec: &ChatUiSpec, wiring: &[Result<Resolved, Unwired>]) -> Vec<Finding> {
     let references = spec.mcp_refs.iter().zip(wiring).enumerate();
     let findings = references.filter_map(|(index, (reference, wired))| {
-        let Unwired { reason, message, .. } = wired.as_ref().err()?;
+        let field = || format!("spec.mcpRefs[{index}]");
+        let Unwired { reason, message, .. } = match wired {
+            Ok(server) => {
+                return Some(Finding::new(
+                    &OAUTH_PROVIDER_UNLISTED,
+                    field(),
+                    unlisted_provider(spec, server)?,
+                ));
+            }
+            Err(unwired) => unwired,
+        };
         let problem = format!("{} is left out ({})", quoted(&reference.name), reason.as_str());
         // A refusal's message has rule ids in it, which would look like findings on the ChatUI.
         let remedy = if reason.is_refusal() { "fix that MCPServer first" } else { message };
-        Some(Finding::new(
-            &REF_UNWIRED,
-            format!("spec.mcpRefs[{index}]"),
-            Fault::new(problem, remedy),
-        ))
+        Some(Finding::new(&REF_UNWIRED, field(), Fault::new(problem, remedy)))
     });
     findings.collect()
+}
+
+pub const OAUTH_PROVIDER_UNLISTED: Rule = Rule {
+    id: "oauth-provider-unlisted",
+    class: Class::Advice,
+    summary: "A ChatUI lists extra origins if one of its private servers finds its OAuth provider by discovery",
+    reason: "Such a server often has a private provider too. The operator cannot know its address, \
+             and LibreChat blocks it unless it is on the allowlist.",
+    example: Example::chat_ui(
+        "{mcpRefs: [{name: crm}], ingress: {host: chat.example.com}}",
+        "{mcpRefs: [{name: crm}], ingress: {host: chat.example.com}, \
+          librechat: {extraAllowedOrigins: ['https://sso.corp.internal']}}",
+    )
+    .given(Given::PrivateOAuthServer("crm")),
+    checks: &[],
+};
+
+fn unlisted_provider(spec: &ChatUiSpec, server: &Resolved) -> Option<Fault> {
+    let remote = server.remote().filter(|remote| remote.in_cluster)?;
+    let Auth::Interactive(sign_in) = &remote.auth else { return None };
+    (sign_in.endpoints.is_none() && spec.extra_allowed_origins().is_empty()).then(|| {
+        Fault::new(
+            "this private server's OAuth provider is found by discovery, and is blocked if it is private too",
+            "add the provider's origin to spec.librechat.extraAllowedOrigins",
+        )
+    })
 }

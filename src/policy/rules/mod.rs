@@ -2,8 +2,11 @@
 
 mod advice;
 mod auth;
+mod exposure;
+mod leftovers;
 mod limits;
 mod lookups;
+mod oauth_advice;
 mod shape;
 mod spelling;
 mod templates;
@@ -12,6 +15,7 @@ mod urls;
 mod values;
 
 pub(super) use auth::is_header_name;
+pub use exposure::INLINE_CREDENTIAL;
 pub(super) use limits::LICENSE_CATALOG;
 pub(super) use lookups::SECRET_ACCESS;
 pub use lookups::{SecretAccess, secret_access, unreadable, unwired_references};
@@ -36,6 +40,7 @@ pub static RULES: &[Rule] = &[
     auth::HEADER_INVALID,
     auth::AUTH_CONFLICT,
     templates::PLACEHOLDER_UNKNOWN,
+    templates::SECRET_VAR,
     shape::SERVER_NAME,
     urls::INGRESS_HOST,
     spelling::FIELD_MISSPELLED,
@@ -56,15 +61,28 @@ pub static RULES: &[Rule] = &[
     limits::TIMEOUT_LIMIT,
     advice::TIMEOUT_SHORT,
     advice::TRANSPORT_MISMATCH,
-    advice::PLAINTEXT_CREDENTIALS,
-    advice::INLINE_CREDENTIAL,
+    exposure::PLAINTEXT_CREDENTIALS,
+    exposure::INLINE_CREDENTIAL,
+    exposure::SECRET_IN_PATH,
     advice::HEADER_UNSENDABLE,
-    advice::OAUTH_ENDPOINTS_UNUSED,
+    oauth_advice::OAUTH_ENDPOINTS_UNUSED,
+    oauth_advice::OAUTH_UNSUPPORTED,
+    oauth_advice::OAUTH_HEADERS_SHARED,
+    oauth_advice::OAUTH_PROXY_BYPASSED,
+    oauth_advice::BODY_PLACEHOLDER,
     advice::INSTRUCTIONS_UNUSED,
     advice::DISPLAY_NAME,
     advice::SERVER_NAME_LONG,
     advice::IN_CLUSTER_MISMATCH,
+    advice::PORT_BLOCKED,
+    advice::TIMEOUT_IGNORED,
+    leftovers::DESKTOP_HOST,
+    leftovers::COMMAND_ARGUMENTS,
+    leftovers::SAMPLE_VALUE,
+    leftovers::PLACEHOLDER_SYNTAX,
+    leftovers::VARIABLE_UNUSED,
     tools::TOOLS_UNPROBED,
     limits::LICENSE_EXPIRING,
     lookups::REF_UNWIRED,
+    lookups::OAUTH_PROVIDER_UNLISTED,
 ];

@@ -3,7 +3,7 @@
 use crate::{
     api::{Mode, Transport},
     catalog,
-    librechat::config::PROTOTYPE_KEY,
+    librechat::is_object_property,
     policy::{
         defaults,
         fault::Faults,
@@ -81,6 +81,7 @@ fn transport_field(server: &Server, faults: &mut Faults) {
     let Some(external) = server.external.filter(|external| is_websocket(external)) else { return };
     let fields = [
         ("spec.external.headers", !external.headers.is_empty()),
+        ("spec.external.requestHeaders", !external.request_headers.is_empty()),
         ("spec.external.headersSecretRef", external.headers_secret_ref.is_some()),
         ("spec.external.apiKey", external.api_key.is_some()),
         ("spec.external.proxy", external.proxy.is_some()),
@@ -98,7 +99,8 @@ pub const SERVER_NAME: Rule = Rule {
     class: Class::Spec,
     summary: "The server name is 1 to 58 letters, digits, dashes and underscores, with no delimiter",
     reason: "Tools are named `<tool>_mcp_<server name>`. Model providers refuse such a name if it \
-             has dots or over 64 characters, and LibreChat splits it at `_mcp_` and `_action_`.",
+             has dots or over 64 characters, and LibreChat splits it at `_mcp_` and `_action_`. \
+             Chats also fail with a name that every JavaScript object has, such as `constructor`.",
     example: Example::server(
         "{mode: external, serverName: my_mcp_docs, external: {url: 'http://docs/mcp'}}",
         "{mode: external, serverName: my-docs, external: {url: 'http://docs/mcp'}}",
@@ -124,7 +126,7 @@ pub fn server_name_problem(name: &str) -> Option<&'static str> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     Some(match name {
         "" => "is empty",
-        PROTOTYPE_KEY => "is reserved in JavaScript",
+        _ if is_object_property(name) => "is reserved in JavaScript",
         _ if !name.chars().all(is_allowed) => "holds more than ASCII letters, digits, - and _",
         _ if name.len() > 58 => "is over 58 characters",
         _ if name.contains("_mcp_") => "holds `_mcp_`, where LibreChat splits tool names",

@@ -6,7 +6,8 @@ use crate::{
         facts::Facts,
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Given, Rule},
-        subject::{Destination, OAUTH, PROXY, Server, Template, URL, UrlField},
+        secret_vars::would_not_expand,
+        subject::{Destination, OAUTH, PROXY, SECRET_VARS, Server, Template, URL, UrlField},
     },
     text::{entry, nearest, quoted},
 };
@@ -28,13 +29,22 @@ pub const PLACEHOLDER_UNKNOWN: Rule = Rule {
 fn placeholder_unknown(template: &Template, server: &Server) -> Option<Fault> {
     /// Each template is compared with each known name, so a very large spec gets no suggestions.
     const MOST_COMPARISONS: usize = 2000;
-    let known = || placeholder::built_in().chain(server.user_variables());
+    // LibreChat does not know secretVars, and we fill them in only where the server receives them.
+    let takes_secrets = template.destination != Destination::OAuthProvider;
+    let secrets =
+        || server.spec.secret_vars.keys().map(String::as_str).filter(move |_| takes_secrets);
+    let known = || placeholder::built_in().chain(server.user_variables()).chain(secrets());
     let is_known = |name: &str| {
         server.spec.custom_user_vars.contains_key(name) || known().any(|known| known == name)
     };
     let braced = |name: &str| quoted(&format!("{{{{{name}}}}}"));
     if let Some(name) = template.scan.names.iter().find(|name| !is_known(name)) {
-        let mut remedy = "declare it in spec.customUserVars, or use a known one".to_owned();
+        if server.is_secret_var(name) {
+            let remedy = "use clientSecretRef or the flow's headersSecretRef";
+            return Some(Fault::new("secretVars are not filled into OAuth settings", remedy));
+        }
+        let mut remedy =
+            "declare it in spec.customUserVars or spec.secretVars, or use a known one".to_owned();
         if server.templates.len() * known().count() <= MOST_COMPARISONS {
             remedy += &format!(" such as {}", braced(nearest(name, known()).unwrap_or_default()));
         }
@@ -57,6 +67,55 @@ fn reserved_variables(server: &Server, faults: &mut Faults) {
             "choose one that does not start with LIBRECHAT_",
         );
     }
+}
+
+pub const SECRET_VAR: Rule = Rule {
+    id: "secret-var",
+    class: Class::Spec,
+    summary: "Each of secretVars has a name of its own, and is used where LibreChat can send it",
+    reason: "A value reaches LibreChat as a `${VARIABLE}`. LibreChat does not expand a text that \
+             starts with one and ends with `}`, and it never sends a URL's fragment.",
+    example: Example::server(
+        "{mode: external, secretVars: {KEY: {name: docs, key: token}}, external: \
+          {url: 'http://docs/mcp', headers: {X-Key: '{{KEY}}:{{LIBRECHAT_USER_ID}}'}}}",
+        "{mode: external, secretVars: {KEY: {name: docs, key: token}}, external: \
+          {url: 'http://docs/mcp', headers: {X-Key: '{{LIBRECHAT_USER_ID}}:{{KEY}}'}}}",
+    ),
+    checks: &[Check::Server(secret_var_names), Check::Template(secret_var_position)],
+};
+
+fn secret_var_names(server: &Server, faults: &mut Faults) {
+    for name in server.spec.secret_vars.keys() {
+        let is_word = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));
+        let (problem, remedy) = if name.is_empty() || !is_word {
+            ("not a variable name", "use letters, digits and underscores")
+        } else if name.starts_with(placeholder::RESERVED_PREFIX) {
+            ("this prefix is for LibreChat's own placeholders", "choose another name")
+        } else if server.user_variables().any(|other| other == name) {
+            ("users also enter a value of this name", "rename one of the two")
+        } else {
+            continue;
+        };
+        faults.at(entry(SECRET_VARS, name), problem, remedy);
+    }
+}
+
+fn secret_var_position(template: &Template, server: &Server) -> Option<Fault> {
+    let is_secret = |name: &str| server.is_secret_var(name);
+    let names = &template.scan.names;
+    names.iter().find(|name| is_secret(name))?;
+    if template.is_url {
+        let (_, fragment) = template.text.split_once('#')?;
+        placeholder::scan(fragment).names.into_iter().find(|name| is_secret(name))?;
+        return Some(Fault::new("what follows `#` is never sent", "move the secret to the query"));
+    }
+    // Without a placeholder of LibreChat's, the whole text goes into one variable.
+    (!names.iter().all(|name| is_secret(name)) && would_not_expand(template.text, is_secret)).then(|| {
+        Fault::new(
+            "LibreChat cannot expand a text that starts with a secret, has a placeholder and ends with `}`",
+            "put some text before the secret or at the end, or use two headers or variables",
+        )
+    })
 }
 
 pub const ENV_REFERENCE: Rule = Rule {
@@ -85,7 +144,7 @@ fn variable_in(text: &str) -> Option<Fault> {
     text.contains("${").then(|| {
         Fault::new(
             "`${...}` would be filled from LibreChat's environment",
-            "write the value out, or keep it in a Secret that the spec names",
+            "for a secret, write `{{NAME}}` and declare it in spec.secretVars; write any other value out",
         )
     })
 }

@@ -6,12 +6,12 @@ use serde_json::Value;
 
 use crate::{
     api::{is_dns_name, is_secret_key},
-    librechat::config::PROTOTYPE_KEY,
+    librechat::{config::PROTOTYPE_KEY, schema::LONGEST_PERSISTENCE_WAIT_MS},
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
         secret_use::secret_uses,
-        subject::{OAUTH, Server},
+        subject::{OAUTH, PERSISTENCE_WAIT, Server},
     },
     text::entry,
 };
@@ -38,9 +38,19 @@ pub const VALUE_INVALID: Rule = Rule {
 };
 
 fn timeouts(server: &Server, faults: &mut Faults) {
-    for (field, ms) in server.timeouts().filter(|(_, ms)| !TIMEOUTS_MS.contains(ms)) {
-        let remedy = format!("use 1 to {} milliseconds", TIMEOUTS_MS.end());
-        faults.at(field, format!("{ms} is out of range"), remedy);
+    for (field, ms) in server.timeouts() {
+        let most = if field == PERSISTENCE_WAIT {
+            LONGEST_PERSISTENCE_WAIT_MS.cast_signed()
+        } else {
+            *TIMEOUTS_MS.end()
+        };
+        if !(1..=most).contains(&ms) {
+            faults.at(
+                field,
+                format!("{ms} is out of range"),
+                format!("use 1 to {most} milliseconds"),
+            );
+        }
     }
 }
 
@@ -84,6 +94,9 @@ fn process(server: &Server, faults: &mut Faults) {
         faults.at("spec.stdio.command", "it is empty", "name the program to run");
     } else if stdio.command.contains('\0') {
         faults.at("spec.stdio.command", NUL.0, NUL.1);
+    }
+    if stdio.cwd.as_ref().is_some_and(|cwd| cwd.is_empty() || cwd.contains('\0')) {
+        faults.at("spec.stdio.cwd", "not a path", "name a directory, or remove it");
     }
     for (index, _) in stdio.args.iter().enumerate().filter(|(_, arg)| arg.contains('\0')) {
         faults.at(format!("spec.stdio.args[{index}]"), NUL.0, NUL.1);

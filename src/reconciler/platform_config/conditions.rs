@@ -19,7 +19,12 @@ pub fn licensed(license: &License) -> DesiredCondition {
             DesiredCondition::unmet(reason, format!("{note}; install it again"))
         }
         LicenseState::Community => {
-            let message = format!("{note}; OAuth and the catalog need one");
+            let remedy = if license.lacks_public_key() {
+                license.remedy()
+            } else {
+                "OAuth and the catalog need one"
+            };
+            let message = format!("{note}; {remedy}");
             let condition = DesiredCondition::unmet(reason, message);
             if license.expires_at.is_some() { condition } else { condition.without_event() }
         }

@@ -67,3 +67,20 @@ servers:
       url: https://graph.example.com
       apiKey: {source: user, authorizationType: custom, customHeader: X-Tenant-Key}
       oauth: {onBehalfOf: {scopes: [api://a/Files.Read, offline_access]}}
+  hub:
+    mode: external
+    secretVars: {KEY: {name: key, key: value}}
+    external:
+      url: https://hub.example.com/mcp?key={{KEY}}
+      requestHeaders: {X-Chat: "{{LIBRECHAT_BODY_CONVERSATIONID}}/{{KEY}}"}
+      oauth:
+        interactive:
+          revocationEndpointAuthMethods: [none]
+          forwardAudienceOnRefresh: false
+          refreshCoordination: true
+          refreshWaitTimeoutMs: 20000
+          persistenceWaitTimeoutMs: 840000
+  tool:
+    mode: stdio
+    secretVars: {KEY: {name: key, key: value}}
+    stdio: {command: tool, cwd: /srv, args: ["{{KEY}}:{{KEY}}"]}

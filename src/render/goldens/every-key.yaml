@@ -46,6 +46,7 @@ mcpSettings:
     - http://websearch.navique-mcp-system.svc:8080
     - https://203.0.113.9
     - https://graph.example.com
+    - https://hub.example.com
     - https://idp.corp.internal
     - https://sso.example.com
     - wss://fd-feed.example.com
@@ -148,6 +149,28 @@ mcpServers:
       MCP_API_KEY:
         title: Tenant key
         description: ""
+  hub:
+    type: streamable-http
+    url: https://hub.example.com/mcp?key=${NAVIQUE_MCP_HUB_VALUE_URL_EE7E77FE3E876AF0}
+    requestHeaders:
+      X-Chat: "{{LIBRECHAT_BODY_CONVERSATIONID}}/${NAVIQUE_MCP_HUB_VALUE_CB19BFC3A6B37AA2}"
+    requiresOAuth: true
+    oauth:
+      redirect_uri: https://chat.example.com:8443/api/mcp/hub/oauth/callback
+      revocation_endpoint_auth_methods_supported:
+        - none
+      forward_audience_on_refresh: false
+    oauthRefreshCoordination: true
+    oauthRefreshWaitTimeout: 20000
+    oauthPersistenceWaitTimeout: 840000
+    timeout: 60000
+  tool:
+    type: stdio
+    command: tool
+    args:
+      - ${NAVIQUE_MCP_TOOL___KEY_____KEY___335A74217C89CA8B}
+    cwd: /srv
+    timeout: 30000
   websearch:
     type: streamable-http
     url: http://websearch.navique-mcp-system.svc:8080/mcp

@@ -88,6 +88,7 @@ fn every_kind_of_reference_is_checked() {
             "oauth": {"interactive": {"clientSecretRef": whole, "headersSecretRef": whole}},
         },
         "stdio": {"command": "true", "envSecretRef": whole},
+        "secretVars": {"KEY": key},
     });
     let reply = keeper(&team).apply(&team.name, &server("all", spec));
     let mut denied = reply.denied();
@@ -98,6 +99,7 @@ fn every_kind_of_reference_is_checked() {
         "spec.external.oauth.interactive.clientSecretRef",
         "spec.external.oauth.interactive.headersSecretRef",
         "spec.external.proxySecretRef",
+        "spec.secretVars[KEY]",
         "spec.stdio.envSecretRef",
     ];
     assert_eq!(denied, fields.map(|field| (field, "secret-access")));

@@ -1,0 +1,102 @@
+//! Credentials in free text, such as a command line or a line of a file.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::words::{is_credential_name, is_generated, is_literal, span_of};
+use crate::yaml::Span;
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a valid regex")
+}
+
+/// A URL's user info, also if a slash in the password spoils the URL, or a well-known token.
+static EVIDENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(concat!(
+        r#"://([^/\s"']+|[^/\s"':\[]+:[0-9]*[^\s"'/0-9][^\s"']*)@"#,
+        r"|(?-u:\b)[Bb]earer +([A-Za-z0-9._~+/=-]{8,})",
+        r"|(?-u:\b)((?:sk-|ghp_|github_pat_|glpat-|xox[abp]-)[A-Za-z0-9_-]{8,})",
+    ))
+});
+
+/// User info in a URL that lacks its scheme. An image with a tag and a digest looks the same.
+static BARE_USER_INFO: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([^\s"'/:]+:[^\s"'/]+)@"#));
+
+/// The start of `name=value`, `name: value` or `--name value`, and the quote that opens the value.
+/// A flag and its value may also be two items of a YAML list.
+static ASSIGNMENT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(/?[A-Za-z0-9_-]+)["']?(=|: *|\s*,\s*| *[\r\n]+ *- +| +)(["']?)"#));
+
+static WORD: LazyLock<Regex> =
+    LazyLock::new(|| pattern("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Za-z0-9]{16,}"));
+
+/// The parts that are credentials by their context, such as the value after `token=`.
+fn marked(text: &str) -> Vec<Span> {
+    let evident =
+        EVIDENT.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
+    let mut end = 0;
+    let assigned = ASSIGNMENT.captures_iter(text).filter_map(|found| {
+        let (_, [name, sign, quote]) = found.extract();
+        let start = found.get_match().end();
+        let rest = &text[start..];
+        // A host and its port, an image and its tag, a nested mapping, or a file's path.
+        let is_other =
+            (sign == ":" && name.starts_with('/')) || rest.starts_with(['{', '[', '/', '.', '~']);
+        let is_prose =
+            !sign.starts_with(['=', ':']) && (!name.starts_with("--") || rest.starts_with('-'));
+        if start < end || is_other || is_prose || !is_credential_name(name.trim_start_matches('/'))
+        {
+            return None;
+        }
+        let stops = match (quote, sign) {
+            ("", _) if sign.starts_with(':') => ",}\"'\n",
+            ("", _) if sign.contains(',') => ",]\n",
+            ("", _) => "&\"' \n",
+            (quote, _) => quote,
+        };
+        end = start + rest.find(|c| stops.contains(c)).unwrap_or(rest.len());
+        Some(start..end)
+    });
+    let is_value = |span: &Span| {
+        let part = &text[span.clone()];
+        !(matches!(part.trim(), "" | "true" | "false" | "none" | "oauth")
+            || part.contains("{{")
+            || part.contains("${"))
+    };
+    evident.map(|part| part.range()).chain(assigned).filter(is_value).collect()
+}
+
+/// Like [`marked`], without fillers and without a bare user name, as in `ssh://git@host`.
+pub fn credentials(text: &str) -> Vec<Span> {
+    let mut spans = marked(text);
+    spans.retain(|span| {
+        let part = &text[span.clone()];
+        let is_user_name =
+            text[span.end..].starts_with('@') && !part.contains(':') && !is_generated(part);
+        is_literal(part) && !is_user_name
+    });
+    spans
+}
+
+/// Long words with digits in them: tokens, but also ids and digests.
+pub fn long_words(text: &str) -> impl Iterator<Item = Span> {
+    let is_mixed = |word: &str| word.bytes().filter(u8::is_ascii_digit).count() > 1;
+    WORD.find_iter(text).filter(move |word| is_mixed(word.as_str())).map(|word| word.range())
+}
+
+/// The text with a star for each byte of a possible credential, so that offsets still hold.
+pub fn masked(text: &str) -> String {
+    let mut bytes = text.as_bytes().to_vec();
+    let user_info =
+        BARE_USER_INFO.captures_iter(text).filter_map(|found| Some(found.get(1)?.range()));
+    let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || "-_".contains(c)));
+    let generated = words.filter(|word| is_generated(word)).map(|word| span_of(word, text));
+    marked(text)
+        .into_iter()
+        .chain(long_words(text))
+        .chain(generated)
+        .chain(user_info)
+        .for_each(|span| bytes[span].fill(b'*'));
+    String::from_utf8_lossy(&bytes).into_owned()
+}

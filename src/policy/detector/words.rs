@@ -1,0 +1,200 @@
+//! What one name or one word says about being a credential.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::yaml::Span;
+
+/// Where `part`, which must be a slice of `whole`, is in it.
+pub fn span_of(part: &str, whole: &str) -> Span {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// The last word of a name such as `X-Api-Key` or `apiKey` in lower case, and what precedes it.
+fn last_word(name: &str) -> (String, &str) {
+    let starts_word = |pair: &[u8]| {
+        b"-_.".contains(&pair[0]) || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+    };
+    let start = name.as_bytes().windows(2).rposition(starts_word).map_or(0, |index| index + 1);
+    (name[start..].to_ascii_lowercase(), name[..start].trim_end_matches(['-', '_', '.']))
+}
+
+/// Whether a header, variable, flag or query parameter of this name takes a credential. The last
+/// word decides, so `X-Api-Key` and `apiKey` do and `X-Token-Budget` does not.
+pub fn is_credential_name(name: &str) -> bool {
+    const WORDS: [&str; 12] = [
+        "authorization",
+        "auth",
+        "bearer",
+        "key",
+        "cookie",
+        "pat",
+        "pass",
+        "passwd",
+        "pwd",
+        "sig",
+        "signature",
+        "credential",
+    ];
+    const ENDINGS: [&str; 6] = ["token", "secret", "password", "passphrase", "apikey", "accesskey"];
+    /// After one of these, the word means something else, as in `X-Partition-Key`.
+    const QUALIFIERS: [&str; 11] = [
+        "cache",
+        "idempotency",
+        "issue",
+        "max",
+        "partition",
+        "primary",
+        "project",
+        "public",
+        "routing",
+        "sort",
+        "space",
+    ];
+    let (last, rest) = last_word(name);
+    (WORDS.contains(&&*last) || ENDINGS.iter().any(|ending| last.ends_with(ending)))
+        && !QUALIFIERS.contains(&&*last_word(rest).0)
+}
+
+/// Whether a value of this name, or a path segment after it, identifies something and is no secret.
+pub fn is_id_name(name: &str) -> bool {
+    const WORDS: [&str; 19] = [
+        "account",
+        "agent",
+        "app",
+        "commit",
+        "database",
+        "environment",
+        "id",
+        "instance",
+        "org",
+        "organization",
+        "project",
+        "ref",
+        "sha",
+        "space",
+        "subscription",
+        "team",
+        "tenant",
+        "version",
+        "workspace",
+    ];
+    let last = last_word(name).0;
+    WORDS.contains(&last.strip_suffix('s').unwrap_or(&last))
+}
+
+/// Whether the value under a credential's name is one, and not a reference, a switch or a filler.
+pub fn is_literal(value: &str) -> bool {
+    const FILLERS: [&str; 24] = [
+        "",
+        "0",
+        "1",
+        "basic",
+        "bearer",
+        "disabled",
+        "dummy",
+        "empty",
+        "enabled",
+        "false",
+        "lm-studio",
+        "n/a",
+        "no",
+        "none",
+        "not-needed",
+        "oauth",
+        "off",
+        "ollama",
+        "on",
+        "sk-no-key-required",
+        "true",
+        "unused",
+        "user_provided",
+        "yes",
+    ];
+    let value = value.trim();
+    let is_variable = |word: &str| {
+        word.strip_prefix('$')
+            .is_some_and(|name| name.chars().all(|c| c.is_ascii_uppercase() || "_()".contains(c)))
+    };
+    let is_path =
+        ["/", "./", "~/"].iter().any(|start| value.starts_with(start)) && !is_generated(value);
+    !(FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(value))
+        || value.contains("{{")
+        || value.contains("${")
+        || value.split(' ').any(is_variable)
+        || is_path
+        || sample_in(value).is_some())
+}
+
+/// A stand-in that was copied from documentation, or that a template printed for a missing value.
+pub fn sample_in(text: &str) -> Option<Span> {
+    static SAMPLE: LazyLock<Regex> = LazyLock::new(|| {
+        let noun = "(?:key|token|secret|password|id)";
+        let pattern = format!(
+            r"(?i-u)(?:<|%3C)(?:no value|nil|your[\w -]+|[\w -]*{noun}(?:[ _-]here)?)(?:>|%3E)|\b(?:sk-)?(?:your|insert)[_-][\w-]*{noun}(?:[_-]here)?\b|\b(?:change|replace)[_-]?me\b|\bx{{8,}}\b"
+        );
+        Regex::new(&pattern).expect("a valid regex")
+    });
+    // An XML element is no stand-in.
+    SAMPLE.find(text).filter(|_| !text.contains("</")).map(|found| found.range())
+}
+
+/// Whether a whole value is a token, with no name to say so. Digests and UUIDs are too common.
+pub fn is_token(value: &str) -> bool {
+    value.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.+=".contains(&b))
+        && value.contains(|c: char| c.is_ascii_uppercase())
+        && value.contains(|c: char| c.is_ascii_lowercase())
+        && is_generated(value)
+}
+
+/// Whether a text has a UUID in it, or a long word that no person would have chosen.
+pub fn is_generated(text: &str) -> bool {
+    let words = || text.split(|c: char| !c.is_ascii_alphanumeric());
+    if text.len() < 16 {
+        return false;
+    }
+    let hex_lengths: Vec<_> =
+        words().map(|word| if is_hex(word) { word.len() } else { 0 }).collect();
+    // Dashes and underscores cut a base64url token into short words.
+    let is_base64 = || {
+        let joined = text.replace(['-', '_'], "");
+        joined.len() >= 20
+            && joined.bytes().all(|b| b.is_ascii_alphanumeric())
+            && is_mixed_case(&joined)
+            && runs(&joined) * 5 >= joined.len() * 2
+    };
+    hex_lengths.windows(5).any(|lengths| lengths == [8, 4, 4, 4, 12])
+        || words().any(is_random)
+        || is_base64()
+}
+
+fn is_random(word: &str) -> bool {
+    let digits = word.bytes().filter(u8::is_ascii_digit).count();
+    let numbers = || word.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty()).count();
+    let is_long_and_mixed = || {
+        is_mixed_case(word)
+            && ((word.len() >= 20 && digits > 8) || (word.len() >= 24 && numbers() > 1))
+    };
+    word.len() >= 16
+        && digits < word.len()
+        && (is_hex(word) || runs(word) * 10 >= word.len() * 3 || is_long_and_mixed())
+}
+
+/// How many words a name like `getV2Orders` is made of. Random text has one every two characters.
+fn runs(word: &str) -> usize {
+    let starts_run = |pair: &&[u8]| {
+        pair[0].is_ascii_digit() != pair[1].is_ascii_digit()
+            || (pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase())
+    };
+    word.as_bytes().windows(2).filter(starts_run).count() + 1
+}
+
+fn is_hex(word: &str) -> bool {
+    word.bytes().all(|b| b.is_ascii_hexdigit())
+}
+
+fn is_mixed_case(word: &str) -> bool {
+    word.bytes().any(|b| b.is_ascii_uppercase()) && word.bytes().any(|b| b.is_ascii_lowercase())
+}

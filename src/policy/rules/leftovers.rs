@@ -1,0 +1,184 @@
+//! Warnings about what was left behind by a desktop setup, an example or a template.
+
+use std::{collections::BTreeSet, sync::LazyLock};
+
+use regex::Regex;
+
+use crate::{
+    librechat::placeholder,
+    policy::{
+        detector,
+        facts::Facts,
+        fault::{Fault, Faults},
+        rule::{Check, Class, Example, Given, Rule},
+        sent_texts::{Slot, sent_texts},
+        subject::{SECRET_VARS, Server, UrlField},
+    },
+    text::{entry, quoted},
+};
+
+pub const DESKTOP_HOST: Rule = Rule {
+    id: "desktop-host",
+    class: Class::Advice,
+    summary: "No URL has a host that exists only on a developer's machine",
+    reason: "Docker Desktop and similar tools resolve these names. A cluster's DNS does not.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://host.docker.internal:3001/mcp'}}",
+        "{mode: external, external: {url: 'http://docs.team-a.svc:3001/mcp'}}",
+    ),
+    checks: &[Check::Url(desktop_host)],
+};
+
+fn desktop_host(url: &UrlField, _: Facts) -> Option<Fault> {
+    const DOMAINS: [&str; 7] = [
+        ".docker.internal",
+        ".containers.internal",
+        ".lima.internal",
+        ".orb.internal",
+        ".orb.local",
+        ".rancher-desktop.internal",
+        ".minikube.internal",
+    ];
+    let name = url.endpoint()?.host().name()?;
+    (DOMAINS.iter().any(|domain| name.ends_with(domain)) || name.starts_with("docker.for.")).then(
+        || {
+            Fault::new(
+                format!("the host {} exists only on a developer's machine", quoted(name)),
+                "use the name of a Service",
+            )
+        },
+    )
+}
+
+pub const COMMAND_ARGUMENTS: Rule = Rule {
+    id: "command-arguments",
+    class: Class::Advice,
+    summary: "A command has no arguments in it",
+    reason: "LibreChat uses no shell, so it looks for a program with the whole text as its name.",
+    example: Example::server(
+        "{mode: stdio, stdio: {command: npx -y docs}}",
+        "{mode: stdio, stdio: {command: npx, args: ['-y', docs]}}",
+    )
+    .given(Given::Settings("{security: {stdioNamespaces: [team-a]}}")),
+    checks: &[Check::Server(command_arguments)],
+};
+
+fn command_arguments(server: &Server, faults: &mut Faults) {
+    let Some(stdio) = server.stdio else { return };
+    let mut words = stdio.command.split_whitespace();
+    // A path may have a space in a directory's name, as in `/opt/My Tools/docs`.
+    let is_path = words.next().is_some_and(|first| first.contains('/'));
+    if words.any(|word| !is_path || word.starts_with(['-', '/', '.']) || !word.contains('/')) {
+        faults.at(
+            "spec.stdio.command",
+            "this seems to include arguments",
+            "move them to spec.stdio.args",
+        );
+    }
+}
+
+pub const SAMPLE_VALUE: Rule = Rule {
+    id: "sample-value",
+    class: Class::Advice,
+    summary: "No value is a stand-in from an example, or was left empty by a template",
+    reason: "LibreChat sends it as it is, and the server refuses it.",
+    example: Example::server(
+        "{mode: external, external: {url: 'https://docs.example.com/<YOUR_KEY>/mcp'}}",
+        "{mode: external, external: {url: 'https://docs.example.com/mcp'}}",
+    ),
+    checks: &[Check::Server(sample_value)],
+};
+
+fn sample_value(server: &Server, faults: &mut Faults) {
+    for (slot, text) in sent_texts(server) {
+        let is_emptied = match slot {
+            Slot::Header { .. } => {
+                ["", "Basic", "Bearer"].iter().any(|it| it.eq_ignore_ascii_case(text.trim()))
+            }
+            Slot::Url => text
+                .split(['?', '&'])
+                .skip(1)
+                .any(|pair| pair.strip_suffix('=').is_some_and(detector::is_credential_name)),
+            Slot::Variable(name) => text.is_empty() && detector::is_credential_name(name),
+            Slot::Argument { .. } => false,
+        };
+        let problem = match is_emptied {
+            true => "a value is missing here, as if a template left it empty",
+            false if detector::sample_in(text).is_some() => {
+                "this has a stand-in for the real value"
+            }
+            false => continue,
+        };
+        faults.at(slot.path(), problem, "fill it in, from a Secret if it is a credential");
+    }
+}
+
+pub const PLACEHOLDER_SYNTAX: Rule = Rule {
+    id: "placeholder-syntax",
+    class: Class::Advice,
+    summary: "No value has a placeholder in a syntax that LibreChat does not expand",
+    reason: "LibreChat fills in only `{{NAME}}`. It sends `{NAME}`, `$NAME` and `$(NAME)` as they are.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://docs/mcp', headers: {X-User: '{LIBRECHAT_USER_ID}'}}}",
+        "{mode: external, external: {url: 'http://docs/mcp', headers: {X-User: '{{LIBRECHAT_USER_ID}}'}}}",
+    ),
+    checks: &[Check::Server(placeholder_syntax)],
+};
+
+fn placeholder_syntax(server: &Server, faults: &mut Faults) {
+    static NEAR_MISS: LazyLock<Regex> = LazyLock::new(|| {
+        let name = "[A-Z][A-Z0-9_]{2,}";
+        let built_in = "LIBRECHAT_(?:USER|BODY|OPENID|GRAPH)_";
+        let pattern = format!(
+            r"(?-u)\{{ ?{name} ?\}}|\B\${name}\b|\$\({name}\)|%7[Bb]%7[Bb]|\b{built_in}|^%{name}%$"
+        );
+        Regex::new(&pattern).expect("a valid regex")
+    });
+    // A shell expands its own variables.
+    let program = server.stdio.and_then(|stdio| stdio.command.rsplit('/').next());
+    let is_shell = matches!(program, Some("sh" | "bash" | "dash" | "zsh"));
+    let is_near_miss =
+        |token| matches!(token, placeholder::Token::Text(text) if NEAR_MISS.is_match(text));
+    for (slot, text) in sent_texts(server) {
+        let may_have_one =
+            text.contains(['{', '$', '%']) || text.contains(placeholder::RESERVED_PREFIX);
+        // `${NAME}` is reported by `env-reference`.
+        let is_skipped = text.contains("${") || (is_shell && matches!(slot, Slot::Argument { .. }));
+        if may_have_one && !is_skipped && placeholder::tokens(text).into_iter().any(is_near_miss) {
+            faults.at(
+                slot.path(),
+                "this looks like a placeholder, but is sent as it is",
+                "write it as `{{NAME}}`",
+            );
+        }
+    }
+}
+
+pub const VARIABLE_UNUSED: Rule = Rule {
+    id: "variable-unused",
+    class: Class::Advice,
+    summary: "Each of customUserVars and secretVars is used",
+    reason: "An unused one is sent nowhere. LibreChat also hides a server's tools until the user has entered every variable.",
+    example: Example::server(
+        "{mode: external, customUserVars: {TOKEN: {title: Token}}, external: {url: 'http://docs/mcp'}}",
+        "{mode: external, customUserVars: {TOKEN: {title: Token}}, \
+          external: {url: 'http://docs/mcp', headers: {X-Token: '{{TOKEN}}'}}}",
+    ),
+    checks: &[Check::Server(variable_unused)],
+};
+
+fn variable_unused(server: &Server, faults: &mut Faults) {
+    let user_vars = server.spec.custom_user_vars.keys().map(|name| ("spec.customUserVars", name));
+    let secret_vars = server.spec.secret_vars.keys().map(|name| (SECRET_VARS, name));
+    let own_key = server.has_users_own_key().then_some(placeholder::USER_API_KEY);
+    let used: BTreeSet<_> = server.placeholders().chain(own_key).collect();
+    for (map, name) in
+        user_vars.chain(secret_vars).filter(|(_, name)| !used.contains(name.as_str()))
+    {
+        let remedy = format!(
+            "write {} where the server expects it, or remove it",
+            quoted(&format!("{{{{{name}}}}}"))
+        );
+        faults.at(entry(map, name), "this value is sent nowhere", remedy);
+    }
+}

@@ -1,0 +1,50 @@
+//! Values of Secrets that LibreChat can send, and that the server will probably refuse.
+
+use super::detector;
+use crate::{api::AuthorizationType, librechat::http};
+
+/// A problem and its remedy. Neither quotes the value.
+pub type Mistake = (&'static str, &'static str);
+
+pub fn of_any_value(value: &str) -> Option<Mistake> {
+    detector::sample_in(value)
+        .map(|_| ("it is a sample value, not a real one", "fill the value in"))
+}
+
+pub fn of_header(name: &str, value: &str) -> Option<Mistake> {
+    let is_scheme =
+        |word: &str| ["Basic", "Bearer", "Token"].iter().any(|it| it.eq_ignore_ascii_case(word));
+    let words: Vec<_> = value.split_whitespace().collect();
+    let of_authorization = || match words[..] {
+        [scheme] if is_scheme(scheme) => {
+            Some(("it has a scheme and no token", "fill the token in"))
+        }
+        [token] if !token.contains("${") => {
+            Some(("it has no scheme", "put one such as `Bearer ` before the token"))
+        }
+        [first, second, ..] if is_scheme(first) && is_scheme(second) => {
+            Some(("it has two schemes", "remove one"))
+        }
+        [scheme, pair] if scheme.eq_ignore_ascii_case("Basic") && pair.contains(':') => Some((
+            "the user name and password are not encoded",
+            "store the base64 of user:password",
+        )),
+        _ => None,
+    };
+    http::header_problem(name, value)
+        .or_else(|| of_any_value(value))
+        .or_else(|| name.eq_ignore_ascii_case("Authorization").then(of_authorization).flatten())
+}
+
+/// LibreChat puts the scheme before the key, and changes nothing else.
+pub fn of_api_key(kind: AuthorizationType, header: &str, key: &str) -> Option<Mistake> {
+    match of_header(header, &format!("{}{key}", kind.prefix())) {
+        Some(_)
+            if kind != AuthorizationType::Custom
+                && key.to_ascii_lowercase().starts_with(&kind.prefix().to_ascii_lowercase()) =>
+        {
+            Some(("it starts with the scheme, which LibreChat adds again", "store only the key"))
+        }
+        mistake => mistake,
+    }
+}
