@@ -1,4 +1,4 @@
-//! The websearch release: mcp-websearch, and the SearXNG that only it may reach.
+//! The Kubernetes objects of the `websearch` entry: mcp-websearch, and a SearXNG for it alone.
 
 use aws_lc_rs::digest::{SHA256, digest};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -12,6 +12,11 @@ use super::{
 use crate::api::{CATALOG_NAMESPACE, Footprint};
 
 const SEARXNG_SETTINGS: &str = include_str!("searxng-settings.yml");
+/// Python's logging configuration, which SearXNG's web server (Granian) applies before it loads
+/// SearXNG. SearXNG logs the URLs of failed requests, query included, and has no setting against
+/// that. So the root logger prints only each record's level and origin. Its formatter is a plain
+/// string, because a `logging.Formatter` would append tracebacks, which quote URLs too.
+const SEARXNG_LOGGING: &str = include_str!("searxng-logging.json");
 
 pub fn objects(entry: &Entry, release: &Release) -> Vec<Value> {
     let server = Component { entry, name: "websearch", user: 65532 };
@@ -28,7 +33,7 @@ pub fn objects(entry: &Entry, release: &Release) -> Vec<Value> {
             "apiVersion": "v1",
             "kind": "ConfigMap",
             "metadata": metadata(entry, searxng.name),
-            "data": {"settings.yml": SEARXNG_SETTINGS},
+            "data": {"settings.yml": SEARXNG_SETTINGS, "logging.json": SEARXNG_LOGGING},
         }),
         server.service(),
         searxng.service(),
@@ -74,6 +79,7 @@ fn searxng_deployment(searxng: &Component, release: &Release) -> Value {
             {"name": "SEARXNG_SECRET", "valueFrom": {"secretKeyRef": secret}},
             // Its default, `::`, fails on nodes without IPv6.
             {"name": "GRANIAN_HOST", "value": "0.0.0.0"},
+            {"name": "GRANIAN_LOG_CONFIG", "value": "/etc/searxng/logging.json"},
         ],
         "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],
         "resources": {"requests": {"cpu": "50m", "memory": "192Mi"}, "limits": {"memory": "1Gi"}},
@@ -83,8 +89,9 @@ fn searxng_deployment(searxng: &Component, release: &Release) -> Value {
             {"name": "cache", "mountPath": "/var/cache/searxng"},
         ],
     });
-    // SearXNG reads its settings once, so new ones must roll its pod.
-    let checksum = BASE64_STANDARD.encode(digest(&SHA256, SEARXNG_SETTINGS.as_bytes()));
+    // SearXNG reads these files only at start-up, so a change must trigger a rollout.
+    let files = [SEARXNG_SETTINGS, SEARXNG_LOGGING].concat();
+    let checksum = BASE64_STANDARD.encode(digest(&SHA256, files.as_bytes()));
     searxng.deployment(json!({
         "metadata": {"annotations": {"core.navique.com/settings-checksum": checksum}},
         "spec": {

@@ -9,6 +9,8 @@ use crate::harness::{Cluster, Image, Namespace, Run, built, ensure, eventually, 
 
 const URL: &str = "http://websearch.navique-mcp-system.svc:8080/mcp";
 
+const QUESTION: &str = "How many people live in Berlin?";
+
 const TEAM: &str = "
 apiVersion: core.navique.com/v1alpha1
 kind: MCPServer
@@ -39,7 +41,7 @@ fn a_catalog_server_brings_up_a_release_that_answers_searches_in_both_footprints
         "reconciler.extraArgs={--catalog-linger=1s,--websearch-args=--allow-ranges=10.244.0.0/16 --fetch-timeout=50s}",
     ]);
     let team = cluster.namespace("catalog");
-    // The webhook hears of a license a moment after it is stored.
+    // The webhook's cache sees the license a moment after it is stored.
     eventually("the team's objects are admitted", || team.apply(TEAM).attempt());
     team.start_toolbox();
     team.kubectl("wait mcp/websearch --for condition=Ready --timeout 5m").ok();
@@ -50,14 +52,15 @@ fn a_catalog_server_brings_up_a_release_that_answers_searches_in_both_footprints
     for host in
         ["websearch.navique-mcp-system.svc", "websearch.navique-mcp-system.svc.cluster.local."]
     {
-        let result = eventually("the Service answers", || search(&team, host));
+        let result = eventually("the Service answers", || search(&team, host, QUESTION));
         assert_eq!(
             result["passages"],
             json!(["Berlin is well known for its museums."]),
             "{result}"
         );
     }
-    let score = || Ok(search(&team, "websearch.navique-mcp-system")?["score"].as_f64().unwrap());
+    let score =
+        || Ok(search(&team, "websearch.navique-mcp-system", QUESTION)?["score"].as_f64().unwrap());
     assert!(eventually("the Service answers", score) < 0.0, "the cross-encoder did not rank");
 
     // BM25 is never negative.
@@ -65,6 +68,14 @@ fn a_catalog_server_brings_up_a_release_that_answers_searches_in_both_footprints
     eventually("BM25 ranks", || score().and_then(|score| ensure(score > 0.0, score)));
     let pods = kubectl("get pods --namespace navique-mcp-system").items();
     assert!(pods.iter().all(|pod| pod["status"]["containerStatuses"][0]["restartCount"] == 0));
+
+    // The fixture engine answers 500 to this query, and searx logs that with the request's URL.
+    let log = eventually("searx logs the engine's failure", || {
+        let _ = search(&team, "websearch.navique-mcp-system", "failing");
+        let log = kubectl("logs deployment/searxng --namespace navique-mcp-system").attempt()?;
+        ensure(log.contains("[ERROR] searx.search"), &log).map(|()| log)
+    });
+    assert!(!log.contains("failing"), "{log}");
 
     team.kubectl("delete mcp/websearch").ok();
     eventually("the release is gone", || {
@@ -74,9 +85,8 @@ fn a_catalog_server_brings_up_a_release_that_answers_searches_in_both_footprints
 }
 
 /// The first result of a search from the team's pod.
-fn search(team: &Namespace, host: &str) -> Result<Value, String> {
-    let params =
-        json!({"name": "search", "arguments": {"query": "How many people live in Berlin?"}});
+fn search(team: &Namespace, host: &str, query: &str) -> Result<Value, String> {
+    let params = json!({"name": "search", "arguments": {"query": query}});
     let body =
         json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).to_string();
     let request = format!(
@@ -91,7 +101,7 @@ fn search(team: &Namespace, host: &str) -> Result<Value, String> {
     answer.and_then(first).ok_or(response)
 }
 
-/// As the Dockerfile's `websearch` target, with only the model that is needed here.
+/// Builds an image like the Dockerfile's `websearch` target, with only the reranking model.
 fn load_websearch_image(name: &str) {
     let image = Image::with_programs(&[&built("mcp-websearch")]);
     let models = std::env::var("MCP_GATE_MODEL_DIR").expect("use `make test-pods`");

@@ -50,15 +50,38 @@
     settings.yml: |
       use_default_settings: true
       server:
-        # The limiter needs Valkey and refuses clients that are no browser.
+        # The limiter needs Valkey and refuses clients that are not browsers.
         limiter: false
         public_instance: false
         image_proxy: false
       search:
         formats: [json]
         autocomplete: ""
+        # In seconds. By default, one CAPTCHA or block suspends an engine for 1 to 15 days.
+        suspended_times:
+          cf_SearxEngineCaptcha: 3600
+          cf_SearxEngineAccessDenied: 3600
+          recaptcha_SearxEngineCaptcha: 3600
       # One default plugin downloads a rule list at start-up.
       plugins: {}
+    logging.json: |
+      {
+        "version": 1,
+        "disable_existing_loggers": false,
+        "formatters": {
+          "granian": {"format": "[%(levelname)s] %(message)s"},
+          "no_message": {
+            "()": "builtins.str",
+            "object": "[{0.levelname}] {0.name} at {0.filename}:{0.lineno} (message withheld)"
+          }
+        },
+        "handlers": {
+          "granian": {"class": "logging.StreamHandler", "formatter": "granian"},
+          "no_message": {"class": "logging.StreamHandler", "formatter": "no_message"}
+        },
+        "loggers": {"_granian": {"handlers": ["granian"], "propagate": false}},
+        "root": {"level": "WARNING", "handlers": ["no_message"]}
+      }
 
 - apiVersion: v1
   kind: Service
@@ -152,7 +175,7 @@
       metadata:
         labels: {core.navique.com/catalog: websearch, app.kubernetes.io/name: searxng}
         annotations:
-          core.navique.com/settings-checksum: bGv6pXB6NE3pc9KJYrvaMfKok4IH/KkB7hqvBRPjqC8=
+          core.navique.com/settings-checksum: aiGLFmI5ZQlJJMgkx3LT0QTz0QM8ssivIS2vaGcloRk=
       spec:
         automountServiceAccountToken: false
         enableServiceLinks: false
@@ -169,6 +192,7 @@
               - name: SEARXNG_SECRET
                 valueFrom: {secretKeyRef: {name: websearch-secret, key: secret}}
               - {name: GRANIAN_HOST, value: 0.0.0.0}
+              - {name: GRANIAN_LOG_CONFIG, value: /etc/searxng/logging.json}
             ports: [{name: http, containerPort: 8080, protocol: TCP}]
             resources:
               requests: {cpu: 50m, memory: 192Mi}
