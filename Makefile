@@ -40,10 +40,18 @@ test-websearch: ## Test mcp-websearch; needs Debian's searx, and downloads 520 M
 	cargo test --locked --features websearch --lib websearch::
 	cargo test --locked --features websearch --test websearch
 
-bench-websearch: ## Measure mcp-websearch's time and memory on local pages
+WEBSEARCH_VENV = $(or $(MCP_GATE_TOOLS_DIR),.tools)/trafilatura
+
+bench-websearch: ## Measure mcp-websearch's time and memory; PAGES=folder scores its extraction too
 	cargo build --locked --release --features websearch --bin mcp-websearch
 	node tests/websearch/bench.mjs $(or $(CARGO_TARGET_DIR),target)/release/mcp-websearch \
 	  $(or $(MCP_GATE_TOOLS_DIR),.tools)/models
+ifdef PAGES
+	python3 -m venv $(WEBSEARCH_VENV)
+	$(WEBSEARCH_VENV)/bin/pip install --quiet trafilatura==2.4.0 markdown-it-py==4.2.0
+	$(WEBSEARCH_VENV)/bin/python tests/websearch/bench_extraction.py "$(PAGES)" \
+	  $(or $(CARGO_TARGET_DIR),target)/release/mcp-websearch
+endif
 
 check: check-generated ## Check formatting, imports, lints and generated files
 	cargo fmt --check

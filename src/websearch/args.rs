@@ -9,11 +9,12 @@ use jiff::SignedDuration;
 use phonenumber::country;
 use url::Url;
 
+use super::web::pdf;
 use crate::runtime::service::ServiceArgs;
 
 /// An MCP server that searches the web through SearXNG and reads pages, without personal data
 #[derive(Debug, clap::Parser)]
-// The catalog's own flags come first, so that an admin's can replace them.
+// A repeated flag overrides the earlier one, so an admin can replace the catalog's flags.
 #[command(
     name = "mcp-websearch",
     version,
@@ -81,6 +82,9 @@ pub struct Args {
 pub enum Command {
     /// Download every model into --model-dir and exit. HF_ENDPOINT names a mirror of the hub
     DownloadModels,
+    /// Print the text of the PDF on stdin. The server runs this as a child process
+    #[command(name = pdf::SUBCOMMAND, hide = true)]
+    ReadPdf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

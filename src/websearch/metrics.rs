@@ -1,4 +1,4 @@
-//! What the server counts. Every label comes from a closed set.
+//! The server's Prometheus metrics. Every label has a fixed set of values.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-use super::pii::Kinds;
+use super::pii::PiiKinds;
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
@@ -52,7 +52,7 @@ impl Metrics {
         self.pages.get_or_create(&[("result", result)]).inc();
     }
 
-    pub fn redacted(&self, place: &'static str, kinds: &Kinds) {
+    pub fn redacted(&self, place: &'static str, kinds: &PiiKinds) {
         for kind in kinds {
             self.redactions.get_or_create(&[("place", place), ("kind", kind.label())]).inc();
         }

@@ -1,6 +1,6 @@
 //! mcp-websearch: the catalog's MCP server, with the tools `search` and `fetch`.
 //!
-//! It keeps nothing between calls. Queries, URLs and pages are the user's, so none is ever logged.
+//! It is stateless. Queries, URLs and pages are private to the user, so they are never logged.
 
 mod args;
 mod metrics;
@@ -10,6 +10,7 @@ mod rank;
 mod reply;
 mod searxng;
 mod split;
+mod text;
 mod toolbox;
 mod tools;
 mod web;
@@ -28,6 +29,7 @@ use self::{
     models::{CrossEncoder, NameFinder},
     pii::Redactor,
     searxng::Searxng,
+    text::{one_line, patterns},
     toolbox::Toolbox,
     web::{AddressGuard, Fetcher},
     workers::Workers,
@@ -37,7 +39,13 @@ use crate::runtime::{listener::Listener, service::shutdown_signal};
 const MAX_CONNECTIONS: usize = 512;
 
 pub fn main() -> ExitCode {
-    match run(Args::parse()) {
+    let args = Args::parse();
+    let outcome = match args.command {
+        Some(Command::ReadPdf) => web::pdf::run_child(),
+        Some(Command::DownloadModels) => run(&args, download_models(&args)),
+        None => run(&args, serve(&args)),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("mcp-websearch: {error:#}");
@@ -48,21 +56,22 @@ pub fn main() -> ExitCode {
 
 // These threads only wait for the network. One for each core of a large node would cost memory.
 #[tokio::main(worker_threads = 2)]
-async fn run(args: Args) -> anyhow::Result<()> {
-    // Libraries log requests, hosts and markup, and a panic's message can quote its input.
+async fn run(args: &Args, command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
+    // Log only our own events: libraries log requests and markup, and a panic can quote its input.
     args.service.init_logging_of(|target| target.starts_with("mcp_gate"))?;
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!(location = panic.location().map(ToString::to_string), "panicked");
     }));
-    match args.command {
-        Some(Command::DownloadModels) => models::download_all(&args.model_dir()?).await,
-        None => serve(args).await,
-    }
+    command.await
 }
 
-async fn serve(args: Args) -> anyhow::Result<()> {
+async fn download_models(args: &Args) -> anyhow::Result<()> {
+    models::download_all(&args.model_dir()?).await
+}
+
+async fn serve(args: &Args) -> anyhow::Result<()> {
     let mut registry = Registry::with_prefix("mcp_gate_websearch");
-    let toolbox = toolbox(&args, Metrics::register(&mut registry)).await?;
+    let toolbox = toolbox(args, Metrics::register(&mut registry)).await?;
     let shutdown = shutdown_signal()?;
     let socket = TcpListener::bind(args.listen)
         .await
@@ -104,7 +113,7 @@ async fn toolbox(args: &Args, metrics: Metrics) -> anyhow::Result<Toolbox> {
     })
 }
 
-/// An error and its causes. An HTTP client's own message says little, and its last cause the most.
+/// An error and its chain of causes. For an HTTP error, the last cause is the most informative.
 fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
     std::iter::successors(Some(error), |&error| error.source())
 }

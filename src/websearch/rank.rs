@@ -11,19 +11,19 @@ const PASSAGE_CHARS: usize = 600;
 /// Text past this many passages of a page is not ranked.
 const MAX_PASSAGES: usize = 100;
 const PASSAGES_PER_PAGE: usize = 3;
-/// The cross-encoder's time is proportional to this.
+/// How many passages the cross-encoder scores. Its time is proportional to this.
 const SHORTLIST: usize = 20;
-/// What is worth keeping of a page: all that is ranked, and ample context for redacting it.
+/// How much of a page a search keeps: the text that is ranked, and context for redacting it.
 pub const KEPT_CHARS: usize = 2 * MAX_PASSAGES * PASSAGE_CHARS;
 
-pub struct Source<'a> {
+pub struct PageText<'a> {
     pub title: &'a str,
     pub text: &'a str,
 }
 
-pub struct Ranked {
-    /// Which of the sources.
-    pub source: usize,
+pub struct RankedPage {
+    /// The position of the page in the input.
+    pub index: usize,
     /// Best first, and never empty.
     pub passages: Vec<Passage>,
 }
@@ -33,31 +33,32 @@ pub struct Passage {
     pub score: f32,
 }
 
-/// Best first. Sources that score alike keep their order.
+/// Sorts the pages, best first. Pages with the same score keep their order.
 pub fn rank(
     query: &str,
     language: Option<&str>,
-    sources: &[Source],
+    pages: &[PageText],
     cross_encoder: Option<&CrossEncoder>,
-) -> anyhow::Result<Vec<Ranked>> {
+) -> anyhow::Result<Vec<RankedPage>> {
     let language = language.and_then(|tag| tag.split('-').next()).filter(|code| *code != "all");
-    let mut ranking = by_bm25(query, language, sources);
+    let mut ranking = by_bm25(query, language, pages);
     // The model knows only English.
     if let Some(model) = cross_encoder.filter(|_| language.is_none_or(|code| code == "en")) {
-        let per_page = (SHORTLIST / sources.len().max(1)).clamp(1, PASSAGES_PER_PAGE);
+        let per_page = (SHORTLIST / pages.len().max(1)).clamp(1, PASSAGES_PER_PAGE);
         ranking.iter_mut().for_each(|page| page.passages.truncate(per_page));
-        let scores = model.score(query, &texts(&ranking, sources).collect::<Vec<_>>())?;
-        assign(&mut ranking, scores);
+        let scores = model.score(query, &texts(&ranking, pages).collect::<Vec<_>>())?;
+        apply_scores(&mut ranking, scores);
     }
     Ok(ranking)
 }
 
-fn by_bm25(query: &str, language: Option<&str>, sources: &[Source]) -> Vec<Ranked> {
-    let mut ranking: Vec<_> = sources.iter().enumerate().map(unranked).collect();
+fn by_bm25(query: &str, language: Option<&str>, pages: &[PageText]) -> Vec<RankedPage> {
+    let mut ranking: Vec<_> = pages.iter().enumerate().map(unranked).collect();
     let tokenizer = tokenizer(language);
-    let terms: Vec<_> = texts(&ranking, sources).map(|text| tokenizer.tokenize(&text)).collect();
+    let terms: Vec<_> = texts(&ranking, pages).map(|text| tokenizer.tokenize(&text)).collect();
     let average = terms.iter().map(Vec::len).sum::<usize>() as f32 / terms.len().max(1) as f32;
-    let mut engine = SearchEngineBuilder::<usize, u32, Spaces>::with_avgdl(average).build();
+    let mut engine =
+        SearchEngineBuilder::<usize, u32, WhitespaceTokenizer>::with_avgdl(average).build();
     for (id, terms) in terms.iter().enumerate() {
         engine.upsert(bm25::Document::new(id, terms.join(" ")));
     }
@@ -65,34 +66,34 @@ fn by_bm25(query: &str, language: Option<&str>, sources: &[Source]) -> Vec<Ranke
     for found in engine.search(&tokenizer.tokenize(query).join(" "), None) {
         scores[found.document.id] = found.score;
     }
-    assign(&mut ranking, scores);
+    apply_scores(&mut ranking, scores);
     ranking.iter_mut().for_each(|page| page.passages.truncate(PASSAGES_PER_PAGE));
     ranking
 }
 
-fn unranked((index, source): (usize, &Source)) -> Ranked {
+fn unranked((index, page): (usize, &PageText)) -> RankedPage {
     let mut seen = HashSet::new();
-    let mut passages: Vec<_> = split::pieces(source.text, PASSAGE_CHARS)
+    let mut passages: Vec<_> = split::pieces(page.text, PASSAGE_CHARS)
         .take(MAX_PASSAGES)
-        .filter(|range| seen.insert(source.text[range.clone()].trim()))
+        .filter(|range| seen.insert(page.text[range.clone()].trim()))
         .map(|range| Passage { range, score: 0.0 })
         .collect();
     if passages.is_empty() {
         passages.push(Passage { range: 0..0, score: 0.0 });
     }
-    Ranked { source: index, passages }
+    RankedPage { index, passages }
 }
 
-/// Every passage after its page's title, which often names what the passage calls "it".
-fn texts(ranking: &[Ranked], sources: &[Source]) -> impl Iterator<Item = String> {
+/// The text to score for each passage. It starts with the page's title, which names the subject.
+fn texts(ranking: &[RankedPage], pages: &[PageText]) -> impl Iterator<Item = String> {
     ranking.iter().flat_map(|page| {
-        let Source { title, text } = sources[page.source];
+        let PageText { title, text } = pages[page.index];
         page.passages.iter().map(move |it| format!("{title}\n{}", &text[it.range.clone()]))
     })
 }
 
 /// Takes scores in the order of [`texts`], and sorts by them.
-fn assign(ranking: &mut [Ranked], scores: Vec<f32>) {
+fn apply_scores(ranking: &mut [RankedPage], scores: Vec<f32>) {
     for (passage, score) in ranking.iter_mut().flat_map(|page| &mut page.passages).zip(scores) {
         passage.score = score;
     }
@@ -102,11 +103,11 @@ fn assign(ranking: &mut [Ranked], scores: Vec<f32>) {
     ranking.sort_by(|a, b| b.passages[0].score.total_cmp(&a.passages[0].score));
 }
 
-/// Reads terms that are already stemmed. The library would stem every passage twice.
+/// Splits terms that are already stemmed. The default tokenizer would stem every passage twice.
 #[derive(Default)]
-struct Spaces;
+struct WhitespaceTokenizer;
 
-impl Tokenizer for Spaces {
+impl Tokenizer for WhitespaceTokenizer {
     fn tokenize(&self, text: &str) -> Vec<String> {
         text.split_whitespace().map(String::from).collect()
     }
@@ -139,8 +140,8 @@ mod tests {
     use super::*;
 
     fn order(query: &str, language: Option<&str>, texts: &[&str]) -> Vec<usize> {
-        let sources: Vec<_> = texts.iter().map(|text| Source { title: "", text }).collect();
-        rank(query, language, &sources, None).unwrap().iter().map(|page| page.source).collect()
+        let pages: Vec<_> = texts.iter().map(|text| PageText { title: "", text }).collect();
+        rank(query, language, &pages, None).unwrap().iter().map(|page| page.index).collect()
     }
 
     #[test]

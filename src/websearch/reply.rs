@@ -5,14 +5,14 @@ use std::fmt::{self, Display, Formatter};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::pii::{Kinds, describe};
+use super::pii::{PiiKinds, describe};
 
 #[derive(Serialize, JsonSchema)]
 pub struct SearchReply {
     /// The query as it was sent.
     pub query: String,
-    pub removed_from_query: Kinds,
-    pub removed_from_results: Kinds,
+    pub removed_from_query: PiiKinds,
+    pub removed_from_results: PiiKinds,
     /// How many of SearXNG's engines did not answer.
     pub failed_engines: usize,
     /// Best first.
@@ -43,15 +43,15 @@ pub struct FetchReply {
     pub pages: usize,
     /// The document is too large, and its pages hold only its beginning.
     pub truncated: bool,
-    pub removed: Kinds,
+    pub removed: PiiKinds,
     pub markdown: String,
 }
 
 impl SearchReply {
-    /// Drops further passages, then whole results, both from the bottom, until the text fits.
+    /// Drops the lowest-ranked passages, and then the lowest-ranked results, until the text fits.
     pub fn fit(&mut self, max_chars: usize) {
         while self.to_string().chars().count() > max_chars {
-            // Of equals, `max_by_key` takes the last.
+            // On a tie, `max_by_key` returns the last result, which is the lowest-ranked.
             match self.results.iter_mut().max_by_key(|result| result.passages.len()) {
                 Some(result) if result.passages.len() > 1 => drop(result.passages.pop()),
                 Some(_) => drop(self.results.pop()),
@@ -106,7 +106,7 @@ impl Display for FetchReply {
     }
 }
 
-fn note_removed(f: &mut Formatter, place: &str, kinds: &Kinds) -> fmt::Result {
+fn note_removed(f: &mut Formatter, place: &str, kinds: &PiiKinds) -> fmt::Result {
     if kinds.is_empty() {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-/// From the best place for a cut to the worst.
+/// The places where text may be cut, best first.
 const BREAKS: &[&[&str]] = &[&["\n\n"], &["\n"], &[". ", "? ", "! ", "。"], &[" "]];
 
 /// Ranges of at most `max_chars` characters that together cover the text.

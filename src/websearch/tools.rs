@@ -1,4 +1,4 @@
-//! The MCP surface: instructions, the two tools, and their route.
+//! The MCP interface: the instructions for the model, the two tools, and the HTTP route.
 
 use std::{
     fmt::Display,
@@ -33,7 +33,7 @@ another way. If search is unavailable, say so instead of guessing.";
 
 /// Further calls wait for their turn.
 const MAX_CALLS: usize = 16;
-/// Under the minute after which clients give up, so that the model hears why.
+/// Clients give up after a minute. Ending the call earlier lets the model read the reason.
 const CALL_TIMEOUT: Duration = Duration::from_secs(55);
 const MAX_REQUEST_BYTES: usize = 64 << 10;
 
@@ -42,8 +42,8 @@ pub fn routes(toolbox: Arc<Toolbox>) -> Router {
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(MAX_REQUEST_BYTES)
-        // A Service has names that its pods cannot know, such as the cluster's domain. A list of
-        // hosts would guard against DNS rebinding, which refusing every browser does as well.
+        // The pod cannot know every DNS name of its Service, so it accepts any Host. Refusing all
+        // requests with an Origin header protects against DNS rebinding instead.
         .disable_allowed_hosts()
         .enforce_origin_validation();
     let tools = Tools { toolbox, calls: Arc::new(Semaphore::new(MAX_CALLS)) };
@@ -74,7 +74,7 @@ impl Tools {
     #[tool(
         title = "Read a web page",
         description = "Read one public web page as Markdown. A long document comes in numbered \
-                       pages. Reads HTML and text, but not PDFs or images.",
+                       pages. Reads HTML, text and PDFs, but not images.",
         output_schema = schema_for_output::<FetchReply>(),
         annotations(read_only_hint = true, open_world_hint = true)
     )]
@@ -90,11 +90,11 @@ impl Tools {
         call: impl Future<Output = Result<impl Display + Serialize, ToolError>>,
     ) -> CallToolResult {
         let started = Instant::now();
-        let in_turn = async {
-            let _turn = self.calls.acquire().await;
+        let queued = async {
+            let _permit = self.calls.acquire().await;
             call.await
         };
-        let outcome = timeout(CALL_TIMEOUT, in_turn).await.unwrap_or(Err(ToolError::Busy));
+        let outcome = timeout(CALL_TIMEOUT, queued).await.unwrap_or(Err(ToolError::Busy));
         let result = outcome.as_ref().map_or_else(ToolError::label, |_| "ok");
         self.toolbox.metrics.call(tool, result, started.elapsed());
         tracing::info!(tool, result, seconds = started.elapsed().as_secs_f64(), "answered");

@@ -16,7 +16,7 @@ pub struct Crashed;
 
 impl Workers {
     pub fn new() -> Self {
-        // Two even on one core, so that one hard page does not hold up every call.
+        // Two even on one core, so that one slow page does not block every call.
         let jobs = available_parallelism().map_or(1, NonZero::get).clamp(2, MAX_JOBS);
         Self(Arc::new(Semaphore::new(jobs)))
     }
@@ -26,7 +26,7 @@ impl Workers {
         job: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T, Crashed> {
         let permit = self.0.clone().acquire_owned().await.map_err(|_| Crashed)?;
-        // The job keeps the permit, since it runs on when its caller has given up.
+        // Move the permit into the job, because the job keeps running after its caller times out.
         let job = move || {
             let _permit = permit;
             job()

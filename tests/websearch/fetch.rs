@@ -1,4 +1,4 @@
-//! The `fetch` tool, on pages as they really are.
+//! The `fetch` tool: encodings, media types, paging and limits.
 
 use std::{convert::Infallible, future::pending, process::Command, time::Duration};
 
@@ -8,7 +8,7 @@ use futures::stream;
 use http::header::{CONTENT_ENCODING, CONTENT_TYPE};
 use serde_json::{Value, json};
 
-use crate::harness::{Server, Site, article, assert_holds, each};
+use crate::harness::{Server, Site, article, assert_contains, result_fields};
 
 fn start(args: &str) -> (Site, Server) {
     let site = Site::new();
@@ -41,14 +41,14 @@ fn the_pages_of_a_long_document_add_up_to_it() {
     let text: String = (0..900).map(|n| format!("Zeile {n} ist schön.\n")).collect();
     let url = site.put("/long", text.clone());
     let first = server.fetch(&url);
-    assert_holds(
+    assert_contains(
         first["text"].as_str().unwrap(),
         "Page 1 of 5. For more, fetch it again with page 2.",
     );
     let page = |number| server.ok("fetch", json!({"url": url, "page": number}));
     assert_eq!((1..=5).map(|n| markdown(&page(n)).to_owned()).collect::<String>(), text.trim());
     for number in [0, 6] {
-        assert_holds(&server.error("fetch", json!({"url": url, "page": number})), "from 1 to 5");
+        assert_contains(&server.error("fetch", json!({"url": url, "page": number})), "from 1 to 5");
     }
 }
 
@@ -77,13 +77,13 @@ fn reads_text_and_names_what_is_not_text() {
         assert_eq!(markdown(&server.fetch(&site.file("/a", media_type, "<a>\r\n1"))), "<a>\n1");
     }
     for (media_type, bytes, cause) in [
-        ("application/pdf", &b"%PDF-1.7"[..], "it is application/pdf, and only HTML and text"),
-        ("image/png", b"\x89PNG", "it is image/png"),
+        ("image/png", &b"\x89PNG"[..], "it is image/png, and only HTML, text and PDF"),
+        ("application/octet-stream", b"MZ", "it is application/octet-stream"),
         ("text/html", b"PK\x03\x04\0\0", "it is binary data"),
         ("text/html", b"<script>render()</script>", "no readable text"),
         ("text/plain", b"", "no readable text"),
     ] {
-        assert_holds(&server.fetch_error(&site.file("/a", media_type, bytes)), cause);
+        assert_contains(&server.fetch_error(&site.file("/a", media_type, bytes)), cause);
     }
 }
 
@@ -100,7 +100,7 @@ fn an_endless_page_and_a_gzip_bomb_are_cut_at_two_mebibytes() {
     for url in [endless, bomb] {
         let reply = server.fetch(&url);
         assert_eq!(reply["pages"], (2usize << 20).div_ceil(12_000));
-        assert_holds(reply["text"].as_str().unwrap(), "only its beginning was read");
+        assert_contains(reply["text"].as_str().unwrap(), "only its beginning was read");
     }
 }
 
@@ -115,13 +115,13 @@ fn markup_that_would_exhaust_a_parser_gives_its_beginning() {
         (0..250_000).fold("<p".into(), |tag: String, n| tag + &format!(" a{n}")),
     ] {
         let reply = server.fetch(&site.put("/a", Html(format!("<p>The beginning.</p>{markup}"))));
-        assert_holds(markdown(&reply), "The beginning.");
+        assert_contains(markdown(&reply), "The beginning.");
         assert_eq!(reply["truncated"], true);
     }
 }
 
 #[test]
-fn markup_that_would_swell_as_markdown_is_read_as_plain_text() {
+fn markup_that_would_grow_huge_as_markdown_is_read_as_plain_text() {
     let (site, server) = start("");
     let (long, links) = ("a".repeat(500_000), "<p>See <a href=x>this</a>.".repeat(300));
     for markup in [
@@ -150,10 +150,13 @@ fn a_silent_page_and_a_dripping_one_time_out() {
         site.handle("/drip", move || async move { Body::from_stream(drip()) }),
     ];
     for url in &urls {
-        assert_holds(&server.fetch_error(url), "it did not arrive within 400ms");
+        assert_contains(&server.fetch_error(url), "it did not arrive within 400ms");
     }
-    site.finds(urls.map(|url| json!({"url": url, "content": "A snippet."})));
-    assert_eq!(each(&server.search("a"), "fetch_error"), ["it did not arrive within 200ms"; 2]);
+    site.set_results(urls.map(|url| json!({"url": url, "content": "A snippet."})));
+    assert_eq!(
+        result_fields(&server.search("a"), "fetch_error"),
+        ["it did not arrive within 200ms"; 2]
+    );
 }
 
 #[test]

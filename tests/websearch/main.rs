@@ -3,11 +3,14 @@
 // A failed step of the harness is a failed test.
 #![allow(clippy::unwrap_used)]
 
+mod extraction;
 mod fetch;
 mod guard;
 mod harness;
 mod models;
+mod pdf;
 mod privacy;
 mod protocol;
 mod quality;
 mod search;
+mod searx;

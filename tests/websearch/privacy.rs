@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Server, Site, assert_holds};
+use crate::harness::{Server, Site, assert_contains};
 
 const PERSONAL: &str =
     "ann_lee@example.com, DE89 3704 0044 0532 0130 00, 4111-1111-1111-1111, +41 44 668 18 00";
@@ -10,26 +10,26 @@ const MASKED: &str =
     "[e-mail address removed], [IBAN removed], [card number removed], [phone number removed]";
 
 #[test]
-fn a_query_leaves_without_personal_data_and_the_reply_says_what_went() {
+fn a_query_leaves_without_personal_data_and_the_reply_says_what_was_removed() {
     let site = Site::new();
-    site.finds([]);
+    site.set_results([]);
     let server = Server::start(&site.url(""), "--redact-results=false");
     let reply =
         server.search(&format!("refund 2024 {} order 123456789", PERSONAL.replace(',', "")));
     assert_eq!(reply["removed_from_query"], json!(["email", "iban", "card", "phone"]));
-    assert_holds(
+    assert_contains(
         reply["text"].as_str().unwrap(),
         "e-mail address, IBAN, card number, phone number",
     );
 
-    // Cleaning must not itself assemble a number, or bare a command.
-    server.search("card 4111 !1111 ann@example.com 1111 1111");
+    // A removal must not join the halves of a number, or turn the rest of a word into a command.
+    server.search("card 4111 1111 ann@example.com 1111 1111");
     server.search("ann@example.com!!g tides");
     let error = server.error("search", json!({"query": "ann@example.com"}));
-    assert_holds(&error, "the query holds only personal data: e-mail address");
+    assert_contains(&error, "the query holds only personal data: e-mail address");
 
     let sent: Vec<_> = site.requests("/search").iter().map(|form| form["q"].clone()).collect();
-    assert_eq!(sent, ["refund 2024 order 123456789", "card", "g tides"]);
+    assert_eq!(sent, ["refund 2024 order 123456789", "card", "\"!!g\" tides"]);
 }
 
 #[test]
@@ -41,9 +41,16 @@ fn a_url_with_personal_data_is_not_fetched() {
         ("?q=ann%40example.com", "e-mail address"),
         ("?q=4111+1111+1111+1111", "card number"),
         ("?q=+41446681800", "phone number"),
+        ("?to=202-555-0143", "phone number"),
+        ("?phone=0446681800", "phone number"),
+        ("?q=030+901820", "phone number"),
+        ("/tel/0446681800", "phone number"),
+        ("/users/ann@example.com/", "e-mail address"),
+        ("/list/?email=ann@example.com", "e-mail address"),
+        ("/pay/4111111111111111", "card number"),
         ("/DE89370400440532013000", "IBAN"),
     ] {
-        assert_holds(
+        assert_contains(
             &server.fetch_error(&format!("{url}{rest}")),
             &format!("personal data: {kind}"),
         );
@@ -56,10 +63,40 @@ fn a_url_with_personal_data_is_not_fetched() {
 }
 
 #[test]
+fn a_link_with_an_id_or_a_mailing_list_is_shown_whole_and_can_be_fetched() {
+    let site = Site::new();
+    let server = Server::start(&site.url(""), "");
+    for path in [
+        "/10.1177/0956797612446024",
+        "/doi/10.1177/4111111111111111",
+        "/archives/list/python-dev@python.org/",
+        "/archives/list/python-dev%40python.org/thread/1",
+        "/news/story-0446681800.html",
+        "/video/6011000990139424009",
+        "/npm/lodash@4.17.21.min.js",
+    ] {
+        let url = site.put(path, "Found.");
+        assert_eq!(server.fetch(&url)["markdown"], "Found.");
+        let page = site.file("/page", "text/html", format!("<p>Read <a href={url}>this</a> first"));
+        assert_eq!(server.fetch(&page)["markdown"], format!("Read [this]({url}) first"));
+    }
+}
+
+#[test]
+fn a_page_keeps_its_file_modes_and_its_crisis_line() {
+    let site = Site::new();
+    let server = Server::start(&site.url(""), "");
+    for text in ["chmod 0755 0644 0600", "In a crisis, call 1-800-273-8255."] {
+        let reply = server.fetch(&site.file("/page", "text/html", format!("<p>{text}</p>")));
+        assert_eq!(reply["markdown"].as_str().unwrap().replace('\\', ""), text);
+    }
+}
+
+#[test]
 fn returned_text_is_redacted_unless_that_is_switched_off() {
     let site = Site::new();
     let snippet = json!({"url": site.url("/gone"), "content": PERSONAL});
-    site.finds([site.hit("/page", PERSONAL, PERSONAL), snippet]);
+    site.set_results([site.hit("/page", PERSONAL, PERSONAL), snippet]);
     for (flag, expected) in [("", MASKED), ("--redact-results=false", PERSONAL)] {
         let server = Server::start(&site.url(""), flag);
         let (found, page) = (server.search("unrelated"), server.fetch(&site.url("/page")));
@@ -77,7 +114,7 @@ fn returned_text_is_redacted_unless_that_is_switched_off() {
 #[test]
 fn the_most_detailed_log_holds_no_query_url_or_page() {
     let site = Site::new();
-    site.finds([site.hit("/private", "private", "private")]);
+    site.set_results([site.hit("/private", "private", "private")]);
     let server = Server::start(&site.url(""), "--log-level=trace,rmcp::service=trace");
     server.search(&format!("private {PERSONAL}"));
     server.fetch(&site.url("/private"));

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use crate::harness::{
-    RUNTIME, Searx, Server, Site, TOOLS, assert_holds, command, each, eventually, free_address,
-    get, output,
+    RUNTIME, Searx, Server, Site, TOOLS, assert_contains, command, eventually, free_address, get,
+    output, result_fields,
 };
 
 #[test]
@@ -32,7 +32,7 @@ fn the_official_client_lists_and_calls_both_tools_against_searx() {
     let seen = output(node.arg(&server.url).arg(calls.to_string()));
     let seen: Value = serde_json::from_str(&seen).unwrap();
 
-    assert_holds(seen["instructions"].as_str().unwrap(), "Cite the URL");
+    assert_contains(seen["instructions"].as_str().unwrap(), "Cite the URL");
     assert_eq!(seen["session"], Value::Null);
     let [fetch, search] = &seen["tools"].as_array().unwrap()[..] else { panic!("{seen}") };
     assert_eq!(
@@ -67,31 +67,11 @@ URL: {at}/bees
     );
     assert_eq!(text(0), expected);
     assert_eq!(
-        each(&seen["results"][0]["structuredContent"], "title"),
+        result_fields(&seen["results"][0]["structuredContent"], "title"),
         ["The sea", "Tables", "Bees"]
     );
-    assert_holds(text(1), &format!("Tides follow the [moon]({at}/moon), twice a day."));
+    assert_contains(text(1), &format!("Tides follow the [moon]({at}/moon), twice a day."));
     assert_eq!(seen["results"][2]["isError"], true);
-}
-
-#[test]
-fn searx_takes_no_word_for_a_command_and_its_outage_is_a_tool_error() {
-    let site = Site::new();
-    let searx = Searx::start(&site.put("/engine", Json(json!({"results": []}))));
-    let server = Server::start(&searx.url, "");
-
-    // Unchanged, searx would take all but the last word out of the query.
-    let reply = server.search("!fx ?fx :de <3 tides");
-    assert_eq!(site.requests("/engine")[0]["q"], "fx fx de 3 tides");
-    assert_eq!(reply["text"], "No results for: fx fx de 3 tides\n");
-
-    site.put("/engine", http::StatusCode::INTERNAL_SERVER_ERROR);
-    let error = server.error("search", json!({"query": "tides"}));
-    assert_holds(&error, "Web search is unavailable");
-    assert_holds(&error, "its engines failed: fixture");
-
-    drop(searx);
-    assert_holds(&server.error("search", json!({"query": "tides"})), "SearXNG did not answer");
 }
 
 #[test]
@@ -112,7 +92,7 @@ fn answers_under_every_name_of_its_service_but_not_to_a_browser() {
 #[test]
 fn serves_probes_and_counts_calls_pages_and_redactions() {
     let (site, probes) = (Site::new(), free_address());
-    site.finds([site.hit("/a", "A", "Write to ann@example.com.")]);
+    site.set_results([site.hit("/a", "A", "Write to ann@example.com.")]);
     let server = Server::start(&site.url(""), &format!("--probe-listen={probes}"));
     server.search("refund 4111 1111 1111 1111");
     server.fetch_error(&site.url("/gone"));
@@ -129,7 +109,7 @@ fn serves_probes_and_counts_calls_pages_and_redactions() {
         r#"redactions_total{place="query",kind="card"}"#,
         r#"redactions_total{place="result",kind="email"}"#,
     ] {
-        assert_holds(&metrics, &format!("\nmcp_gate_websearch_{series} 1\n"));
+        assert_contains(&metrics, &format!("\nmcp_gate_websearch_{series} 1\n"));
     }
 }
 
@@ -168,7 +148,7 @@ fn a_wrong_flag_is_named_with_its_remedy() {
         let args = format!("--searxng-url=http://127.0.0.1:1 --footprint=minimal {flags}");
         let output = command(&args).output().unwrap();
         assert!(!output.status.success(), "{flags}");
-        assert_holds(&String::from_utf8_lossy(&output.stderr), advice);
+        assert_contains(&String::from_utf8_lossy(&output.stderr), advice);
     }
 }
 
@@ -179,7 +159,9 @@ fn the_operator_is_built_without_these_dependencies() {
         output(Command::new(env!("CARGO")).args(args).args(features))
     };
     let (operator, websearch) = (tree(&[]), tree(&["--features=websearch"]));
-    for name in ["candle-core", "html5ever", "phonenumber", "reqwest", "rmcp", "tokenizers"] {
+    for name in
+        ["candle-core", "html5ever", "pdf-extract", "phonenumber", "reqwest", "rmcp", "tokenizers"]
+    {
         let line = format!("\n{name} v");
         assert!(websearch.contains(&line) && !operator.contains(&line), "{name}");
     }

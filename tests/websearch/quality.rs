@@ -5,9 +5,13 @@ use std::collections::BTreeMap;
 use aws_lc_rs::digest::{SHA256, digest};
 use serde_json::json;
 
-use crate::harness::{Server, Site, assert_holds, each};
+use crate::harness::{Server, Site, assert_contains, result_fields};
 
 const DOCS: &str = include_str!("../../docs/websearch.md");
+
+/// A gain in precision must not cost recall below these.
+const MIN_RECALL: [(&str, f64); 5] =
+    [("card", 0.9), ("email", 0.91), ("iban", 0.9), ("name", 0.84), ("phone", 0.8)];
 
 /// A grade from 0 to 2, a title and a text.
 type Page = (u8, String, String);
@@ -23,7 +27,7 @@ fn ndcg(grades: &[u8]) -> f64 {
     gain(grades) / gain(&ideal)
 }
 
-/// A plain engine: the more of the query's words in the title, the higher. A hash breaks ties.
+/// Imitates a simple engine: the more of the query's words in the title, the higher. A hash breaks ties.
 fn in_engine_order(query: &str, mut pages: Vec<Page>) -> Vec<Page> {
     pages.sort_by_cached_key(|(_, title, _)| {
         let lower = title.to_lowercase();
@@ -43,12 +47,12 @@ fn ranking_quality_is_as_documented() {
     let mut sums = [0.0; 3];
     for (query, pages) in &set {
         let pages = in_engine_order(query, pages.clone());
-        site.finds((0..).zip(&pages).map(|(n, it)| site.hit(&format!("/{n}"), &it.1, &it.2)));
+        site.set_results((0..).zip(&pages).map(|(n, it)| site.hit(&format!("/{n}"), &it.1, &it.2)));
         sums[0] += ndcg(&pages.iter().map(|page| page.0).collect::<Vec<_>>());
         for (server, sum) in servers.iter().zip(&mut sums[1..]) {
             let reply = server.ok("search", json!({"query": query, "count": pages.len()}));
             let grade = |title: &str| pages.iter().find(|page| page.1 == title).unwrap().0;
-            let titles = each(&reply, "title");
+            let titles = result_fields(&reply, "title");
             assert_eq!(titles.len(), pages.len());
             *sum += ndcg(&titles.iter().map(|it| grade(it.as_str().unwrap())).collect::<Vec<_>>());
         }
@@ -56,7 +60,7 @@ fn ranking_quality_is_as_documented() {
     let [engine, bm25, model] = sums.map(|sum| sum / set.len() as f64);
     let row = format!("| {} | {engine:.2} | {bm25:.2} | {model:.2} |", set.len());
     println!("{row}");
-    assert_holds(DOCS, &row);
+    assert_contains(DOCS, &row);
 }
 
 #[test]
@@ -64,7 +68,7 @@ fn redaction_quality_is_as_documented() {
     let set: BTreeMap<String, Vec<String>> =
         serde_saphyr::from_str(include_str!("labelled/pii.yaml")).unwrap();
     let site = Site::new();
-    site.finds([]);
+    site.set_results([]);
     let servers =
         [Server::start(&site.url(""), ""), Server::start_full(&site.url(""), "--redact-names")];
     // For each kind: found whole, wrongly found, and missed.
@@ -90,11 +94,15 @@ fn redaction_quality_is_as_documented() {
             }
         }
     }
+    for (kind, floor) in MIN_RECALL {
+        let [found, _, missed] = counts[kind].map(f64::from);
+        assert!(found / (found + missed) >= floor, "{kind}: {counts:?}");
+    }
     let row = |(kind, [found, wrong, missed]): (String, [u32; 3])| {
         let share = |others| f64::from(found) / f64::from(found + others);
         format!("| `{kind}` | {} | {:.2} | {:.2} |\n", found + missed, share(wrong), share(missed))
     };
     let table: String = counts.into_iter().map(row).collect();
     println!("{table}");
-    assert_holds(DOCS, &table);
+    assert_contains(DOCS, &table);
 }

@@ -1,4 +1,4 @@
-//! What both models are made of: a WordPiece tokenizer and a BERT encoder.
+//! The parts that both models share: a WordPiece tokenizer and a BERT encoder.
 
 use std::{fs, path::Path};
 
@@ -53,18 +53,24 @@ impl Bert {
         })
     }
 
-    /// A layer on top of the encoder; without `outputs`, one of the encoder's own width.
+    /// Loads a linear layer on top of the encoder. `outputs` defaults to the encoder's hidden size.
     pub fn head(&self, name: &str, outputs: Option<usize>) -> anyhow::Result<Linear> {
         let outputs = outputs.unwrap_or(self.hidden_size);
-        candle_nn::linear(self.hidden_size, outputs, self.weights.pp(name))
-            .with_context(|| format!("the model's files are another model's: no fitting {name}"))
+        candle_nn::linear(self.hidden_size, outputs, self.weights.pp(name)).with_context(|| {
+            format!("the files belong to another model: the layer {name} does not fit")
+        })
     }
 
     pub fn tokenize<'a>(&self, input: impl Into<EncodeInput<'a>>) -> anyhow::Result<Encoding> {
         self.tokenizer.encode(input, true).map_err(|error| anyhow!(error))
     }
 
-    /// One row for each token. Callers run sequences side by side instead of padding a batch.
+    /// Whether the vocabulary has this word as a single token.
+    pub fn has_token(&self, word: &str) -> bool {
+        self.tokenizer.token_to_id(word).is_some()
+    }
+
+    /// Returns one row for each token. Callers run sequences in parallel instead of padding a batch.
     pub fn encode(&self, tokens: &Encoding) -> candle_core::Result<Tensor> {
         let batch = |ids: &[u32]| Tensor::new(ids, &Device::Cpu)?.unsqueeze(0);
         self.encoder

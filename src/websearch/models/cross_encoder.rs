@@ -20,7 +20,7 @@ pub const MODEL: Model = Model {
     ],
 };
 
-/// Holds a query, a title and a passage of prose. Code and other scripts are cut.
+/// Enough for a query, a title and a passage of English. Code and other scripts get truncated.
 const MAX_TOKENS: usize = 192;
 
 pub struct CrossEncoder {
@@ -31,7 +31,7 @@ pub struct CrossEncoder {
 
 impl CrossEncoder {
     pub async fn load(models: &Path) -> anyhow::Result<Self> {
-        let bert = Bert::load(&MODEL.provide(models).await?, Case::Lowered, MAX_TOKENS)?;
+        let bert = Bert::load(&MODEL.ensure_downloaded(models).await?, Case::Lowered, MAX_TOKENS)?;
         let pooler = bert.head("bert.pooler.dense", None)?;
         let classifier = bert.head("classifier", Some(1))?;
         Ok(Self { bert, pooler, classifier })

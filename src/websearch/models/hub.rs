@@ -8,7 +8,8 @@ use std::{
 
 use anyhow::{Context, ensure};
 use aws_lc_rs::digest::{self, SHA256};
-use reqwest::Client;
+use backon::{ExponentialBuilder, Retryable};
+use reqwest::{Client, StatusCode};
 use tokio::{fs, io::AsyncWriteExt};
 
 use crate::render::digest::hex;
@@ -16,6 +17,9 @@ use crate::render::digest::hex;
 pub const CONFIG: &str = "config.json";
 pub const VOCABULARY: &str = "vocab.txt";
 pub const WEIGHTS: &str = "model.safetensors";
+
+/// Waits 1, 2, 4, 8 and 16 seconds between the attempts to download a file.
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new().with_max_times(5);
 
 pub struct Model {
     pub repository: &'static str,
@@ -25,8 +29,8 @@ pub struct Model {
 }
 
 impl Model {
-    /// The model's own folder. Files that are already there are used as they are, offline.
-    pub async fn provide(&self, models: &Path) -> anyhow::Result<PathBuf> {
+    /// Downloads the missing files and returns the model's folder. Existing files are not checked.
+    pub async fn ensure_downloaded(&self, models: &Path) -> anyhow::Result<PathBuf> {
         let folder = models.join(self.repository);
         for (name, sum) in self.files {
             let path = folder.join(name);
@@ -49,9 +53,16 @@ impl Model {
         let hub = env::var("HF_ENDPOINT").ok().filter(|mirror| !mirror.is_empty());
         let hub = hub.as_deref().unwrap_or("https://huggingface.co").trim_end_matches('/');
         let url = format!("{hub}/{}/resolve/{}/{name}", self.repository, self.revision);
-        // The file gets its name only once it is whole and checked.
+        // Download under a temporary name, so that a broken file is never taken for the model.
         let partial = folder.join(format!("{name}.{}.partial", std::process::id()));
-        let saved = save(&url, sum, &partial).await;
+        let saved = (|| save(&url, sum, &partial))
+            .retry(BACKOFF)
+            .when(is_temporary)
+            .notify(|error, wait| {
+                let (cause, seconds) = (error.root_cause(), wait.as_secs());
+                tracing::warn!(file = name, %cause, seconds, "the download failed; retrying");
+            })
+            .await;
         if saved.is_ok() {
             fs::rename(&partial, folder.join(name)).await?;
         } else {
@@ -59,6 +70,15 @@ impl Model {
         }
         saved
     }
+}
+
+/// Whether another attempt could succeed. A wrong checksum, a 404 or a full disk would not change.
+fn is_temporary(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<reqwest::Error>().is_some_and(|error| match error.status() {
+        Some(StatusCode::REQUEST_TIMEOUT | StatusCode::TOO_MANY_REQUESTS) => true,
+        Some(status) => status.is_server_error(),
+        None => !error.is_builder() && !error.is_redirect(),
+    })
 }
 
 async fn save(url: &str, expected_sum: &str, path: &Path) -> anyhow::Result<()> {

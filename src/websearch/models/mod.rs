@@ -8,11 +8,11 @@ mod names;
 use std::path::Path;
 
 pub use cross_encoder::CrossEncoder;
-pub use names::NameFinder;
+pub use names::{LanguageHint, NameFinder};
 
 pub async fn download_all(models: &Path) -> anyhow::Result<()> {
     for model in [cross_encoder::MODEL, names::MODEL] {
-        model.provide(models).await?;
+        model.ensure_downloaded(models).await?;
     }
     Ok(())
 }

@@ -1,26 +1,32 @@
-//! Finds personal data in text, and takes it out.
+//! Finds personal data in text, and removes it.
 //!
-//! A pattern only proposes. A checksum or a numbering plan decides, so ordinary numbers survive.
+//! Regular expressions find candidates. A checksum, a numbering plan or the words around each one
+//! then decide, so that ordinary numbers are kept.
 
 mod accounts;
-mod folded;
-mod numbers;
+mod cards;
+mod digit_runs;
+mod links;
+mod normalized;
+mod phone_context;
+mod phones;
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{collections::BTreeSet, iter, ops::Range};
 
 use phonenumber::country;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::folded::Folded;
-use super::models::NameFinder;
+use self::normalized::Normalized;
+use super::models::{LanguageHint, NameFinder};
 
-/// How far around an excerpt to look. Nothing that is found is longer.
+/// How many bytes around an excerpt are searched too. No match is longer than this.
 const MARGIN: usize = 320;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+#[schemars(rename = "Kind")]
+pub enum PiiKind {
     Email,
     Iban,
     Card,
@@ -28,9 +34,9 @@ pub enum Kind {
     Name,
 }
 
-pub type Kinds = BTreeSet<Kind>;
+pub type PiiKinds = BTreeSet<PiiKind>;
 
-impl Kind {
+impl PiiKind {
     pub fn label(self) -> &'static str {
         match self {
             Self::Email => "email",
@@ -52,12 +58,12 @@ impl Kind {
     }
 }
 
-pub fn describe(kinds: &Kinds) -> String {
+pub fn describe(kinds: &PiiKinds) -> String {
     kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(", ")
 }
 
 struct Span {
-    kind: Kind,
+    kind: PiiKind,
     range: Range<usize>,
 }
 
@@ -71,58 +77,81 @@ impl Redactor {
         Self { phone_regions, names }
     }
 
-    /// The text with a space for each find. In a query, a marker would be searched for.
-    pub fn remove(&self, text: &str, found: &mut Kinds) -> anyhow::Result<String> {
-        let spans = self.find(text, 0..text.len())?;
+    /// Replaces each match with a space. This is for queries, where a marker would be searched for.
+    pub fn remove(
+        &self,
+        text: &str,
+        language: LanguageHint,
+        found: &mut PiiKinds,
+    ) -> anyhow::Result<String> {
+        let spans = self.find(text, 0..text.len(), language)?;
         found.extend(spans.iter().map(|span| span.kind));
         Ok(replace(text, 0..text.len(), &spans, |_| " ".into()))
     }
 
-    /// An excerpt with a marker for each find, even for one that the excerpt cuts in two.
+    /// Returns a part of the text with a marker for each match, even one that is only half inside.
     pub fn mask(
         &self,
         text: &str,
         part: Range<usize>,
-        found: &mut Kinds,
+        found: &mut PiiKinds,
     ) -> anyhow::Result<String> {
-        let spans = self.find(text, part.clone())?;
+        let spans = self.find(text, part.clone(), LanguageHint::Unknown)?;
         found.extend(spans.iter().map(|span| span.kind));
         Ok(replace(text, part, &spans, |kind| format!("[{} removed]", kind.noun())))
     }
 
-    /// The kinds in the text, apart from names.
-    pub fn kinds_in(&self, text: &str) -> Kinds {
-        self.find_by_pattern(text).iter().map(|span| span.kind).collect()
+    /// The kinds of personal data in a percent-decoded URL. Names are not looked for.
+    pub fn kinds_in_url(&self, url: &str) -> PiiKinds {
+        let spans = self.find_by_pattern(url, |url| iter::once(0..url.len()).collect());
+        spans.iter().map(|span| span.kind).collect()
     }
 
-    /// What touches that part of the text, in order and without overlaps.
-    fn find(&self, text: &str, part: Range<usize>) -> anyhow::Result<Vec<Span>> {
+    /// The matches that overlap that part of the text, sorted and merged.
+    fn find(
+        &self,
+        text: &str,
+        part: Range<usize>,
+        language: LanguageHint,
+    ) -> anyhow::Result<Vec<Span>> {
         let shifted = |range: Range<usize>, by| range.start + by..range.end + by;
         let start = text.floor_char_boundary(part.start.saturating_sub(MARGIN));
-        let mut spans =
-            self.find_by_pattern(&text[start..text.ceil_char_boundary(part.end + MARGIN)]);
+        let with_margin = &text[start..text.ceil_char_boundary(part.end + MARGIN)];
+        let mut spans = self.find_by_pattern(with_margin, links::find);
         spans.iter_mut().for_each(|span| span.range = shifted(span.range.clone(), start));
         spans.retain(|span| span.range.start < part.end && part.start < span.range.end);
         if let Some(names) = &self.names {
-            let words = names.find(&text[part.clone()])?.into_iter();
-            spans.extend(words.map(|it| Span { kind: Kind::Name, range: shifted(it, part.start) }));
+            let excerpt = &text[part.clone()];
+            let links = links::find(excerpt);
+            for word in names.find(excerpt, language)? {
+                if links::containing(&links, &word).is_none() {
+                    spans.push(Span { kind: PiiKind::Name, range: shifted(word, part.start) });
+                }
+            }
         }
         Ok(merged(text, spans))
     }
 
-    fn find_by_pattern(&self, text: &str) -> Vec<Span> {
-        let mut folded = Folded::new(text);
+    fn find_by_pattern(&self, text: &str, find_links: fn(&str) -> Vec<Range<usize>>) -> Vec<Span> {
+        let mut remaining = Normalized::new(text);
+        let whole = remaining.text().to_owned();
+        let links = find_links(&whole);
         let mut spans = Vec::new();
-        // Each find is blanked, so that the digits of an IBAN are not also a card.
-        let mut take = |kind, find: &dyn Fn(&str) -> Vec<Range<usize>>| {
-            for range in find(folded.text()) {
-                spans.push(Span { kind, range: folded.take(range) });
+        let mut search = |kind, find: &dyn Fn(&str) -> Vec<Range<usize>>| {
+            for found in find(remaining.text()) {
+                let link = links::containing(&links, &found);
+                let is_page_id = link.is_some_and(|it| links::is_page_id(kind, &whole, it, &found));
+                // Each match is blanked, so that the digits of an IBAN do not also match as a card.
+                let range = remaining.blank(found);
+                if !is_page_id {
+                    spans.push(Span { kind, range });
+                }
             }
         };
-        take(Kind::Email, &accounts::emails);
-        take(Kind::Iban, &accounts::ibans);
-        take(Kind::Card, &numbers::cards);
-        take(Kind::Phone, &|text| numbers::phones(text, &self.phone_regions));
+        search(PiiKind::Email, &accounts::emails);
+        search(PiiKind::Iban, &accounts::ibans);
+        search(PiiKind::Card, &cards::find);
+        search(PiiKind::Phone, &|text| phones::find(text, &self.phone_regions));
         spans
     }
 }
@@ -132,7 +161,7 @@ fn merged(text: &str, mut spans: Vec<Span>) -> Vec<Span> {
     spans.sort_by_key(|span| (span.range.start, span.kind));
     spans.dedup_by(|next, kept| {
         let joins = next.range.start < kept.range.end
-            || (kept.kind, next.kind) == (Kind::Name, Kind::Name)
+            || (kept.kind, next.kind) == (PiiKind::Name, PiiKind::Name)
                 && matches!(&text[kept.range.end..next.range.start], "" | " ");
         if joins {
             kept.range.end = kept.range.end.max(next.range.end);
@@ -142,7 +171,7 @@ fn merged(text: &str, mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
-fn replace(text: &str, part: Range<usize>, spans: &[Span], with: fn(Kind) -> String) -> String {
+fn replace(text: &str, part: Range<usize>, spans: &[Span], with: fn(PiiKind) -> String) -> String {
     let mut result = String::new();
     let mut done = part.start;
     for span in spans {

@@ -9,7 +9,7 @@ use url::{Position, Url};
 
 use super::{ToolError, Toolbox};
 use crate::websearch::{
-    pii::{Kinds, describe},
+    pii::{PiiKinds, describe},
     reply::FetchReply,
     split,
     web::{Format, Page},
@@ -29,14 +29,14 @@ pub struct FetchRequest {
 
 impl Toolbox {
     pub async fn fetch(self: &Arc<Self>, request: FetchRequest) -> Result<FetchReply, ToolError> {
-        let url = self.compute(move |toolbox| toolbox.outgoing_url(&request.url)).await?;
+        let url = self.run_on_worker(move |toolbox| toolbox.check_url(&request.url)).await?;
         let document = self.read(url, Format::Markdown, self.fetch_timeout).await?;
         let page = request.page.unwrap_or(1);
-        self.compute(move |toolbox| toolbox.page_of(document, page)).await
+        self.run_on_worker(move |toolbox| toolbox.page_of(document, page)).await
     }
 
-    /// A URL is a query too, but it would name another page with a part taken out.
-    fn outgoing_url(&self, text: &str) -> Result<Url, ToolError> {
+    /// Refuses a URL with personal data. Removing the data, as from a query, would change the page.
+    fn check_url(&self, text: &str) -> Result<Url, ToolError> {
         let url =
             Some(text).filter(|it| it.len() <= MAX_URL_LENGTH).and_then(|it| Url::parse(it).ok());
         let url = url.ok_or_else(|| {
@@ -45,16 +45,13 @@ impl Toolbox {
                  {MAX_URL_LENGTH} characters."
             ))
         })?;
-        // A segment of bare digits, too few for a card, is an id such as an ISBN.
-        let is_id =
-            |segment: &&str| segment.len() < 13 && segment.bytes().all(|b| b.is_ascii_digit());
-        let path: Vec<_> = url.path().split('/').filter(|segment| !is_id(segment)).collect();
-        let target = path.join("/") + &url[Position::AfterPath..Position::AfterQuery];
-        // In a query, `+` is a space, unless it starts a phone number.
-        let readings = [target.replace('+', " "), target];
-        let kinds: Kinds = readings
+        let target = &url[Position::BeforeHost..Position::AfterQuery];
+        // In a query string, `+` is a space, unless it starts a phone number.
+        let with_spaces = target.replace('+', " ");
+        let readings = [with_spaces.as_str(), target];
+        let kinds: PiiKinds = readings
             .iter()
-            .flat_map(|it| self.redactor.kinds_in(&percent_decode_str(it).decode_utf8_lossy()))
+            .flat_map(|it| self.redactor.kinds_in_url(&percent_decode_str(it).decode_utf8_lossy()))
             .collect();
         if kinds.is_empty() {
             return Ok(url);
@@ -71,7 +68,7 @@ impl Toolbox {
         let part = page.checked_sub(1).and_then(|index| parts.get(index)).ok_or_else(|| {
             ToolError::Invalid(format!("`page` must be from 1 to {} for this URL.", parts.len()))
         })?;
-        let mut removed = Kinds::new();
+        let mut removed = PiiKinds::new();
         let title = self.title(&document.title, &mut removed)?;
         let markdown = self.excerpt(&document.text, part.clone(), &mut removed)?;
         // A redirect can lead to a URL of any length.

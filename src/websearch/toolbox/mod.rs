@@ -1,4 +1,4 @@
-//! What the tools do, and the steps that they share.
+//! The implementation of the two tools, and the steps that they share.
 
 mod fetch;
 mod search;
@@ -13,7 +13,8 @@ use url::Url;
 use super::{
     metrics::Metrics,
     models::CrossEncoder,
-    pii::{Kinds, Redactor},
+    one_line,
+    pii::{PiiKinds, Redactor},
     searxng::{Outage, Searxng},
     split,
     web::{Fetcher, Format, Page, PageError, extract},
@@ -34,7 +35,7 @@ pub struct Toolbox {
     pub fetch_timeout: Duration,
 }
 
-/// Why a call has no reply, in words for the model.
+/// Why a call failed. The model reads these messages.
 #[derive(Debug, thiserror::Error)]
 pub enum ToolError {
     #[error("{0}")]
@@ -73,8 +74,8 @@ impl Toolbox {
         page
     }
 
-    /// Runs a step that takes the CPU for a while.
-    async fn compute<T: Send + 'static>(
+    /// Runs a CPU-heavy step off the async threads.
+    async fn run_on_worker<T: Send + 'static>(
         self: &Arc<Self>,
         step: impl FnOnce(&Self) -> Result<T, ToolError> + Send + 'static,
     ) -> Result<T, ToolError> {
@@ -82,8 +83,13 @@ impl Toolbox {
         self.workers.run(move || step(&toolbox)).await.map_err(anyhow::Error::from)?
     }
 
-    /// A part of a page's text, as it may be returned.
-    fn excerpt(&self, text: &str, part: Range<usize>, found: &mut Kinds) -> anyhow::Result<String> {
+    /// A part of a page's text, redacted unless `--redact-results` is off.
+    fn excerpt(
+        &self,
+        text: &str,
+        part: Range<usize>,
+        found: &mut PiiKinds,
+    ) -> anyhow::Result<String> {
         if self.redact_results {
             self.redactor.mask(text, part, found)
         } else {
@@ -91,12 +97,8 @@ impl Toolbox {
         }
     }
 
-    fn title(&self, title: &str, found: &mut Kinds) -> anyhow::Result<String> {
+    fn title(&self, title: &str, found: &mut PiiKinds) -> anyhow::Result<String> {
         let title = one_line(title);
         Ok(one_line(&self.excerpt(&title, split::first(&title, TITLE_CHARS), found)?))
     }
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

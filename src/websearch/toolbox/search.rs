@@ -1,18 +1,19 @@
 //! `search`: clean the query, ask SearXNG, read the top pages, rank their passages.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use futures::future::join_all;
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{TITLE_CHARS, ToolError, Toolbox, one_line};
+use super::{TITLE_CHARS, ToolError, Toolbox};
 use crate::websearch::{
-    pii::{Kinds, describe},
-    rank::{KEPT_CHARS, Ranked, Source, rank},
+    models::LanguageHint,
+    one_line, patterns,
+    pii::{PiiKinds, describe},
+    rank::{KEPT_CHARS, PageText, RankedPage, rank},
     reply::{SearchReply, SearchResult},
-    searxng::{Hit, Query, TimeRange, without_commands},
+    searxng::{Hit, Query, TimeRange},
     split,
     web::{Format, PageError},
 };
@@ -43,7 +44,7 @@ pub struct SearchRequest {
     time_range: Option<TimeRange>,
 }
 
-/// A hit, and its page's text or else its snippet.
+/// A search hit with the text of its page, or with its snippet if the page could not be read.
 struct Candidate {
     hit: Hit,
     text: String,
@@ -60,24 +61,30 @@ impl Toolbox {
             return Err(ToolError::Invalid(format!("`count` must be from 1 to {MAX_COUNT}.")));
         }
         let language = language_tag(request.language.as_deref().unwrap_or_default())?;
+        let hint = match language.as_deref().and_then(|tag| tag.split('-').next()) {
+            None | Some("en" | "all") => LanguageHint::Unknown,
+            Some(_) => LanguageHint::NotEnglish,
+        };
         let (query, removed_from_query) =
-            self.compute(move |toolbox| toolbox.outgoing_query(&request.query)).await?;
+            self.run_on_worker(move |toolbox| toolbox.redact_query(&request.query, hint)).await?;
+        let query = self.searxng.escape_commands(&query).await;
 
         let time_range = request.time_range;
         let found =
             self.searxng.search(Query { text: &query, language: language.as_deref(), time_range });
         let found = found.await?;
         let hits = found.hits.into_iter().take(count.max(MIN_CANDIDATES));
-        let candidates = distinct(join_all(hits.map(|hit| self.candidate(hit))).await);
+        let candidates = without_duplicates(join_all(hits.map(|hit| self.candidate(hit))).await);
 
-        self.compute(move |toolbox| {
-            let sources: Vec<_> = candidates.iter().map(Candidate::source).collect();
+        self.run_on_worker(move |toolbox| {
+            let pages: Vec<_> = candidates.iter().map(Candidate::page_text).collect();
             let ranking =
-                rank(&query, language.as_deref(), &sources, toolbox.cross_encoder.as_ref())?;
-            let mut removed_from_results = Kinds::new();
-            let cite =
-                |it: &Ranked| toolbox.cite(&candidates[it.source], it, &mut removed_from_results);
-            let results = ranking.iter().take(count).map(cite).collect::<Result<_, _>>()?;
+                rank(&query, language.as_deref(), &pages, toolbox.cross_encoder.as_ref())?;
+            let mut removed_from_results = PiiKinds::new();
+            let to_result = |it: &RankedPage| {
+                toolbox.search_result(&candidates[it.index], it, &mut removed_from_results)
+            };
+            let results = ranking.iter().take(count).map(to_result).collect::<Result<_, _>>()?;
             toolbox.metrics.redacted("result", &removed_from_results);
             let failed_engines = found.failed_engines;
             let mut reply = SearchReply {
@@ -93,16 +100,20 @@ impl Toolbox {
         .await
     }
 
-    fn outgoing_query(&self, query: &str) -> Result<(String, Kinds), ToolError> {
+    fn redact_query(
+        &self,
+        query: &str,
+        language: LanguageHint,
+    ) -> Result<(String, PiiKinds), ToolError> {
         if query.chars().count() > MAX_QUERY_CHARS {
             let advice = format!("`query` must have at most {MAX_QUERY_CHARS} characters.");
             return Err(ToolError::Invalid(advice));
         }
-        let mut removed = Kinds::new();
-        let mut query = without_commands(query);
-        // Taking something out can join the halves of a number, or bare a command.
+        let mut removed = PiiKinds::new();
+        let mut query = one_line(query);
+        // Removing one match can join the two halves of another, so repeat until nothing changes.
         loop {
-            let cleaner = without_commands(&self.redactor.remove(&query, &mut removed)?);
+            let cleaner = one_line(&self.redactor.remove(&query, language, &mut removed)?);
             if cleaner == query {
                 break;
             }
@@ -121,7 +132,7 @@ impl Toolbox {
 
     async fn candidate(&self, mut hit: Hit) -> Candidate {
         let page = self.read(hit.url.clone(), Format::Plain, self.fetch_timeout / 2).await;
-        // Such a page is a cookie wall or an empty shell, and the engine has seen more of it.
+        // A page shorter than its snippet is a cookie wall or needs JavaScript, so use the snippet.
         let says_little = |text: &str| text.len() < hit.snippet.len().min(200);
         match page.and_then(|it| if says_little(&it.text) { Err(PageError::Empty) } else { Ok(it) })
         {
@@ -129,7 +140,7 @@ impl Toolbox {
                 if hit.title.is_empty() {
                     hit.title = page.title;
                 }
-                // The others may take seconds more, and many searches wait at once.
+                // Keep only what is ranked: this text stays in memory until the slowest page arrives.
                 let text = page.text.chars().take(KEPT_CHARS).collect();
                 Candidate { hit, text, fetch_error: None }
             }
@@ -137,11 +148,11 @@ impl Toolbox {
         }
     }
 
-    fn cite(
+    fn search_result(
         &self,
         page: &Candidate,
-        ranked: &Ranked,
-        found: &mut Kinds,
+        ranked: &RankedPage,
+        found: &mut PiiKinds,
     ) -> anyhow::Result<SearchResult> {
         let mut passages = Vec::new();
         for passage in ranked.passages.iter().filter(|passage| !passage.range.is_empty()) {
@@ -159,14 +170,14 @@ impl Toolbox {
 }
 
 impl Candidate {
-    fn source(&self) -> Source<'_> {
+    fn page_text(&self) -> PageText<'_> {
         let title = &self.hit.title;
-        Source { title: &title[split::first(title, TITLE_CHARS)], text: &self.text }
+        PageText { title: &title[split::first(title, TITLE_CHARS)], text: &self.text }
     }
 }
 
-/// Without the pages that repeat an earlier one, as mirrors and redirects do.
-fn distinct(candidates: Vec<Candidate>) -> Vec<Candidate> {
+/// Drops each page that has the same text as an earlier one, as mirrors and redirects do.
+fn without_duplicates(candidates: Vec<Candidate>) -> Vec<Candidate> {
     let mut kept: Vec<Candidate> = Vec::new();
     for candidate in candidates {
         if candidate.fetch_error.is_some() || kept.iter().all(|it| it.text != candidate.text) {
@@ -176,11 +187,11 @@ fn distinct(candidates: Vec<Candidate>) -> Vec<Candidate> {
     kept
 }
 
-/// SearXNG's spelling of a language, or none to leave the choice to it.
+/// The language code as SearXNG spells it. `None` lets SearXNG detect the language.
 fn language_tag(text: &str) -> Result<Option<String>, ToolError> {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new("^([a-z]{2,3})(?:[-_]([a-z]{2}))?$").expect("the pattern is valid")
-    });
+    patterns! {
+        TAG = "^([a-z]{2,3})(?:[-_]([a-z]{2}))?$";
+    }
     let text = text.trim().to_lowercase();
     if matches!(text.as_str(), "" | "auto") {
         return Ok(None);

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use ipnet::IpNet;
 
-/// Public addresses and the allowed ranges, less the denied ranges.
+/// Permits public addresses and the allowed ranges, except for the denied ranges.
 #[derive(Debug, Default)]
 pub struct AddressGuard {
     pub allowed: Vec<IpNet>,
@@ -23,7 +23,7 @@ impl AddressGuard {
     }
 }
 
-/// Where packets end up. An IPv6-only cluster reaches all of IPv4 through the NAT64 prefix.
+/// Unwraps an IPv4 address inside an IPv6 one. IPv6-only clusters reach IPv4 through NAT64.
 fn destination(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V6(address) if address.segments()[..6] == [0x64, 0xff9b, 0, 0, 0, 0] => {
@@ -52,7 +52,7 @@ fn is_public_v4(address: Ipv4Addr) -> bool {
     )
 }
 
-/// Global unicast, less Teredo and its neighbours, 6to4 and the documentation ranges.
+/// Global unicast, except for the IETF protocol block (Teredo), 6to4 and the documentation ranges.
 fn is_public_v6(address: Ipv6Addr) -> bool {
     match address.segments() {
         [0x2001, ..0x200 | 0xdb8, ..] | [0x2002, ..] | [0x3fff, ..0x1000, ..] => false,
@@ -96,7 +96,7 @@ mod tests {
     }
 
     #[test]
-    fn a_denied_range_beats_an_allowed_one_and_a_public_one() {
+    fn a_denied_range_overrides_an_allowed_one_and_a_public_one() {
         let ranges = |text: &str| text.split(' ').map(|range| range.parse().unwrap()).collect();
         let guard = AddressGuard {
             allowed: ranges("10.1.0.0/16"),

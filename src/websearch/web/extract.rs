@@ -2,13 +2,16 @@
 
 use std::sync::LazyLock;
 
-use dom_query::Document;
-use dom_smoothie::{Config, Readability, TextMode};
 use encoding_rs::{Encoding, UTF_8};
 use regex::bytes::Regex;
 use url::Url;
 
-use super::{PageError, fetcher::Download, markup};
+use super::{
+    PageError,
+    article::{self, Article},
+    fetcher::Download,
+    markup, pdf,
+};
 
 #[derive(Clone, Copy)]
 pub enum Format {
@@ -20,31 +23,53 @@ pub struct Page {
     pub url: Url,
     pub title: String,
     pub text: String,
-    /// The page went past a limit, and this is its beginning.
+    /// The page exceeded a limit, so `text` is only its beginning.
     pub truncated: bool,
 }
 
 pub fn extract(download: Download, format: Format) -> Result<Page, PageError> {
-    let is_html = matches!(download.media_type.subtype().as_str(), "html" | "xhtml");
-    let (source, ..) = declared_encoding(&download, is_html).decode(&download.body.bytes);
-    if source.bytes().take(1024).any(|byte| byte == 0) {
-        return Err(PageError::NotText("binary data".into()));
-    }
-    let mut truncated = download.body.truncated;
-    let (title, text) = if is_html {
-        let (document, complete) = markup::parse(&source);
-        truncated |= !complete;
-        article(document, &download.url, format)
-    } else {
-        (String::new(), source.replace("\r\n", "\n"))
-    };
+    let (Article { title, text }, complete) =
+        if is_pdf(&download) { read_pdf(&download)? } else { read_text(&download, format)? };
+    let truncated = download.body.truncated || !complete;
     match text.trim() {
         "" => Err(PageError::Empty),
         text => Ok(Page { url: download.url.clone(), title, text: text.into(), truncated }),
     }
 }
 
-/// What the header declares, else the markup. `decode` lets a byte order mark overrule both.
+/// Servers often send PDFs with another media type, so the first bytes count too.
+fn is_pdf(download: &Download) -> bool {
+    download.media_type.subtype() == mime::PDF
+        || download.body.bytes.trim_ascii_start().starts_with(b"%PDF-")
+}
+
+fn read_pdf(download: &Download) -> Result<(Article, bool), PageError> {
+    // The index of a PDF is at its end, so its beginning alone cannot be read.
+    if download.body.truncated {
+        return Err(PageError::PdfTooLarge);
+    }
+    pdf::read(&download.body.bytes)
+}
+
+/// Returns the text, and whether all of the download was parsed.
+fn read_text(download: &Download, format: Format) -> Result<(Article, bool), PageError> {
+    let media_type = &download.media_type;
+    if media_type.subtype() == mime::OCTET_STREAM {
+        return Err(PageError::NotText(media_type.essence_str().into()));
+    }
+    let is_html = matches!(media_type.subtype().as_str(), "html" | "xhtml");
+    let (source, ..) = declared_encoding(download, is_html).decode(&download.body.bytes);
+    if source.bytes().take(1024).any(|byte| byte == 0) {
+        return Err(PageError::NotText("binary data".into()));
+    }
+    if !is_html {
+        return Ok((Article { title: String::new(), text: source.replace("\r\n", "\n") }, true));
+    }
+    let (document, complete) = markup::parse(&source);
+    Ok((article::main_text(document, &download.url, format), complete))
+}
+
+/// The encoding that the header declares, or else the markup. A byte order mark overrides both.
 fn declared_encoding(download: &Download, is_html: bool) -> &'static Encoding {
     static IN_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?i-u)<(?:meta\s[^>]*charset|\?xml\s[^>]*encoding)\s*=\s*["']?([\w-]+)"#)
@@ -60,24 +85,4 @@ fn declared_encoding(download: &Download, is_html: bool) -> &'static Encoding {
         .and_then(|label| Encoding::for_label(label.as_str().as_bytes()))
         .or_else(|| is_html.then(in_markup)?)
         .unwrap_or(UTF_8)
-}
-
-/// The title and the main text, or all the text if the main one cannot be picked out safely.
-fn article(document: Document, url: &Url, format: Format) -> (String, String) {
-    if !markup::is_tame(&document, url) {
-        let title = document.select_single("title").text();
-        document.select("head, script, style, nav").remove();
-        return (title.into(), document.formatted_text().into());
-    }
-    let text_mode = match format {
-        Format::Plain => TextMode::Formatted,
-        Format::Markdown => TextMode::Markdown,
-    };
-    // An embedded image would fill pages of Markdown with base64.
-    document.select(r#"img[src^="data:"]"#).remove_attr("src");
-    let config = Config { text_mode, ..Config::default() };
-    Readability::with_document(document, Some(url.as_str()), Some(config))
-        .and_then(|mut readability| readability.parse())
-        .map(|article| (article.title, article.text_content.into()))
-        .unwrap_or_default()
 }

@@ -20,7 +20,7 @@ use crate::websearch::{causes, root_cause};
 
 pub const MAX_REDIRECTS: usize = 5;
 /// Counted after decompression.
-const MAX_BYTES: usize = 2 << 20;
+pub const MAX_BYTES: usize = 2 << 20;
 const MAX_DOWNLOADS: usize = 64;
 
 pub struct Fetcher {
@@ -34,7 +34,7 @@ pub struct Download {
     pub url: Url,
     pub media_type: Mime,
     pub body: Body,
-    /// A download counts until it is dropped, so those that wait for a parser are bounded too.
+    /// Held until the download is dropped, so the limit also covers bodies that wait for a parser.
     _slot: Option<OwnedSemaphorePermit>,
 }
 
@@ -48,7 +48,7 @@ impl Fetcher {
         let guard = Arc::new(guard);
         let client = Client::builder()
             .dns_resolver(GuardedResolver(guard.clone()))
-            // A proxy would resolve names where the guard cannot see.
+            // A proxy would resolve names itself, and the guard could not check the addresses.
             .no_proxy()
             .redirect(Policy::none())
             .pool_idle_timeout(Duration::from_secs(10))
@@ -64,7 +64,7 @@ impl Fetcher {
         if !response.status().is_success() {
             return Err(PageError::Status(response.status()));
         }
-        let media_type = text_type(&response)?;
+        let media_type = readable_type(&response)?;
         let url = response.url().clone();
         let body = read_at_most(MAX_BYTES, response).await?;
         Ok(Download { url, media_type, body, _slot: slot })
@@ -87,7 +87,7 @@ impl Fetcher {
         Err(PageError::TooManyRedirects)
     }
 
-    /// Judges what the resolver never sees: the scheme, credentials and a literal address.
+    /// Checks the scheme, credentials and a literal IP address, which never reach the resolver.
     fn check(&self, url: &Url) -> Result<(), PageError> {
         let has_credentials = !url.username().is_empty() || url.password().is_some();
         if !matches!(url.scheme(), "http" | "https") || has_credentials {
@@ -102,7 +102,7 @@ impl Fetcher {
     }
 }
 
-/// Hands the connector only permitted addresses, so no second lookup can give another answer.
+/// Returns only permitted addresses. The client connects to these, so DNS rebinding cannot work.
 struct GuardedResolver(Arc<AddressGuard>);
 
 impl Resolve for GuardedResolver {
@@ -126,8 +126,8 @@ impl From<reqwest::Error> for PageError {
     }
 }
 
-/// The response's media type, unless its body is not worth downloading.
-fn text_type(response: &Response) -> Result<Mime, PageError> {
+/// The response's media type, or an error if we could not read a body of that type.
+fn readable_type(response: &Response) -> Result<Mime, PageError> {
     let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
     // The client removes this header when it decompresses.
     if header(CONTENT_ENCODING).is_some_and(|name| matches!(name, "br" | "zstd" | "deflate")) {
@@ -137,6 +137,8 @@ fn text_type(response: &Response) -> Result<Mime, PageError> {
     let syntax = media_type.suffix().unwrap_or(media_type.subtype());
     match (media_type.type_(), syntax) {
         (mime::TEXT, _) | (mime::APPLICATION, mime::JSON | mime::XML) => Ok(media_type),
+        // The second is often a PDF, which only the body can show.
+        (_, mime::PDF | mime::OCTET_STREAM) => Ok(media_type),
         _ => Err(PageError::NotText(media_type.essence_str().into())),
     }
 }

@@ -19,13 +19,13 @@ const MAX_NODES: usize = 100_000;
 const MAX_ATTRIBUTES: usize = 24;
 /// The parser's work for each tag grows with the depth; browsers stop nesting here too.
 const MAX_DEPTH: usize = 512;
-/// For what the other limits miss, such as one tag that never ends.
-const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
+/// Catches input that the other limits miss, such as one tag that never ends.
+pub const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
-const MAX_TAME_DEPTH: usize = 64;
-const MAX_TAME_BYTES: usize = 16 << 20;
+const MAX_READABILITY_DEPTH: usize = 64;
+const MAX_READABILITY_BYTES: usize = 16 << 20;
 
-/// The tree of as much of the page as the limits allow, and whether that is all of it.
+/// Parses as much of the page as the limits allow. The flag says whether that was all of it.
 pub fn parse(html: &str) -> (Document, bool) {
     let started = Instant::now();
     let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
@@ -68,7 +68,7 @@ impl TokenSink for LimitedBuilder {
             return TokenSinkResult::Continue;
         }
         match &mut token {
-            // The document would keep every one.
+            // The document would store every parse error, which costs memory.
             Token::ParseError(_) => return TokenSinkResult::Continue,
             Token::TagToken(tag) => tag.attrs.truncate(MAX_ATTRIBUTES),
             _ => {}
@@ -81,9 +81,9 @@ impl TokenSink for LimitedBuilder {
     }
 }
 
-/// Whether Readability can take the document. Its work grows fast with depth, and it writes out
-/// every attribute, every link in full, and every line with the indent of its lists and quotes.
-pub fn is_tame(document: &Document, url: &Url) -> bool {
+/// Whether Readability's time and output stay small for this document. Its time grows fast with
+/// depth. Its output repeats the base URL in every link, and the indent of lists on every line.
+pub fn is_safe_for_readability(document: &Document, url: &Url) -> bool {
     let base = url.as_str().len() + document.base_uri().map_or(0, |base| base.len());
     let mut bytes = 0;
     let mut pending = vec![(document.root(), 0)];
@@ -95,7 +95,7 @@ pub fn is_tame(document: &Document, url: &Url) -> bool {
         if node.is_text() {
             bytes += node.text().lines().count() * depth * 4;
         }
-        if depth > MAX_TAME_DEPTH || bytes > MAX_TAME_BYTES {
+        if depth > MAX_READABILITY_DEPTH || bytes > MAX_READABILITY_BYTES {
             return false;
         }
         pending.extend(node.children_it(false).map(|child| (child, depth + 1)));

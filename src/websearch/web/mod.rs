@@ -1,9 +1,13 @@
-//! Reading the web. A model chose the URL and a stranger wrote the page, so neither is trusted.
+//! Downloads pages and extracts their text. Neither the URL nor the page is trusted.
 
 mod address;
+mod article;
+mod boilerplate;
 mod extract;
 mod fetcher;
 mod markup;
+pub mod pdf;
+mod text_size;
 
 use std::time::Duration;
 
@@ -12,7 +16,7 @@ pub use extract::{Format, Page, extract};
 pub use fetcher::{Fetcher, read_at_most};
 use reqwest::StatusCode;
 
-/// Why a page could not be read. Each completes "the page could not be read: ".
+/// Why a page could not be read. Each message completes "the page could not be read: ".
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum PageError {
     #[error("only http and https URLs without a user name or password can be fetched")]
@@ -27,10 +31,16 @@ pub enum PageError {
     Status(StatusCode),
     #[error("the transfer failed: {0}")]
     Transfer(String),
-    #[error("it is {0:.60}, and only HTML and text can be read")]
+    #[error("it is {0:.60}, and only HTML, text and PDF can be read")]
     NotText(String),
-    #[error("it holds no readable text, perhaps because it needs JavaScript")]
+    #[error("it holds no readable text, perhaps because it needs JavaScript or consent to cookies")]
     Empty,
+    #[error("it is a PDF of more than {} MiB", fetcher::MAX_BYTES >> 20)]
+    PdfTooLarge,
+    #[error("it is a PDF that is damaged, too complex, or protected by a password")]
+    UnreadablePdf,
+    #[error("it is a PDF without text, perhaps a scan")]
+    PdfWithoutText,
 }
 
 impl PageError {
@@ -39,7 +49,11 @@ impl PageError {
             Self::UnsupportedUrl | Self::NotPublic => "refused",
             Self::TimedOut(_) => "timeout",
             Self::TooManyRedirects | Self::Status(_) | Self::Transfer(_) => "failed",
-            Self::NotText(_) | Self::Empty => "unreadable",
+            Self::NotText(_)
+            | Self::Empty
+            | Self::PdfTooLarge
+            | Self::UnreadablePdf
+            | Self::PdfWithoutText => "unreadable",
         }
     }
 }

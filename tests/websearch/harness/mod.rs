@@ -1,5 +1,6 @@
-//! The server under test, and the web that it sees.
+//! Starts the server under test, and the local sites and search engine that it talks to.
 
+pub mod pdf;
 mod searx;
 mod server;
 mod site;
@@ -30,7 +31,7 @@ pub static TOOLS: LazyLock<PathBuf> = LazyLock::new(|| {
     Path::new(bin.trim()).parent().unwrap().into()
 });
 
-/// Ends with the test.
+/// A child process that is killed when the test ends.
 struct Process(Child);
 
 impl Drop for Process {
@@ -75,11 +76,11 @@ pub fn get(url: &str) -> Option<String> {
 }
 
 /// One field of each result of a search.
-pub fn each<'a>(reply: &'a Value, field: &str) -> Vec<&'a Value> {
+pub fn result_fields<'a>(reply: &'a Value, field: &str) -> Vec<&'a Value> {
     reply["results"].as_array().unwrap().iter().map(|result| &result[field]).collect()
 }
 
 #[track_caller]
-pub fn assert_holds(text: &str, part: &str) {
+pub fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "expected {part:?} in {text:.2000}");
 }

@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 
 use super::{Process, RUNTIME, TOOLS, client, eventually, output};
 
-/// The program, with no way to the real model hub.
+/// The command that runs the server. It cannot reach the real model hub.
 pub fn command(args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_mcp-websearch"));
     command.env_clear().env("HF_ENDPOINT", "unset:");
@@ -40,7 +40,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// A minimal server that may fetch from 127.0.0.1, and is patient with a busy machine.
+    /// A minimal server that may fetch from 127.0.0.1, with a long timeout for busy machines.
     pub fn start(searxng: &str, args: &str) -> Self {
         Self::run(Self::command(searxng, "--footprint=minimal").args(args.split_whitespace()))
     }

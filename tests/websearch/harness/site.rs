@@ -88,8 +88,8 @@ impl Site {
         json!({"url": self.put(path, Html(article(title, body))), "title": title, "content": "…"})
     }
 
-    /// What every search finds from now on.
-    pub fn finds(&self, results: impl IntoIterator<Item = Value>) {
+    /// Sets the results that /search returns from now on.
+    pub fn set_results(&self, results: impl IntoIterator<Item = Value>) {
         self.put("/search", axum::Json(json!({"results": Vec::from_iter(results)})));
     }
 

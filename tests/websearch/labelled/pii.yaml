@@ -11,6 +11,8 @@ email:
   - write to «dev(at)example.org» about the licence
   - contact «maria at example dot com» regarding the lease
   - reset password for «p.silva@corp.internal» in keycloak
+  - unsubscribe «ann.lee@gmail.con» typo
+  - profile at example.com/users/«k.novak@example.org»/settings
 phone:
   - who called from «+1 202 555 0172»
   - is «(415) 555-0134» a scam
@@ -27,6 +29,16 @@ phone:
   - «+91-98765-43210» owner
   - «(02) 5550 4321» sydney business
   - ring «555-0147» after six
+  - zadzwoń pod «601 234 567»
+  - mój numer to «601 234 567»
+  - kom. «601 234 567»
+  - proszę dzwonić na «22 123 45 67» po południu
+  - nr telefonu «601234567» właściciel
+  - «601-234-567» opinie
+  - «601 234 567» kto dzwonił
+  - call John «2025550143» about the lease
+  - meine Nummer ist «0171 3920045»
+  - «0446681800» wer ist das
 card:
   - why was «4242 4242 4242 4242» declined
   - «5105105105105100» which bank
@@ -60,6 +72,9 @@ name:
   - «Jean-Luc Perrault» court case Lyon
   - «helen marwood» home address
   - «tobias reinholt» linkedin
+  - Wo wohnt «Sabine Krüger»
+  - «Priya Raghunathan» linkedin
+  - «Małgorzata Kowalczyk» adres
 none:
   - population of Germany 83 200 000 in 2021
   - unix time 1735689600 to date
@@ -89,3 +104,26 @@ none:
   - Morgan Stanley quarterly results
   - How to install Cassandra on Debian
   - HTTP 429 after 100 000 requests
+  - mobile phone sales 2019-2024
+  - Handy Test 2024 2025
+  - 250 500 1000 mg dosage
+  - function call error 2147483647
+  - Clean Code 0132350882
+  - systemctl status getty@tty1.service
+  - chmod 0755 0644 0600
+  - cite /10.1177/0956797612446024
+  - what is /archives/list/python-dev@python.org/
+  - In a crisis, call 1-800-273-8255.
+  - Telefonseelsorge 0800 111 0 111
+  - emergency call 112 911 999
+  - phone storage 128 256 512
+  - cell value 4294967295 overflow
+  - video heights 480 720 1080
+  - numer zamówienia 601 234 567
+  - budżet 601 234 567 zł
+  - journalctl -u wg-quick@wg0.service
+  - Kindergeld Antrag Frist
+  - Wohnung Kündigung Muster
+  - Bahn Streik Montag
+  - Zasiłek Rodzinny Wniosek
+  - Recette Tarte Tatin facile

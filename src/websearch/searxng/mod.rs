@@ -1,23 +1,29 @@
-//! SearXNG's JSON API.
+//! A client for SearXNG's JSON API.
+
+mod commands;
+mod config;
 
 use std::{collections::HashSet, time::Duration};
 
 use anyhow::Context;
-use reqwest::{Client, StatusCode, redirect::Policy};
+use reqwest::{Client, StatusCode, header::HeaderMap, redirect::Policy};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use self::config::InstanceConfig;
 use super::{root_cause, web::read_at_most};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
+const CONFIG_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_BYTES: usize = 4 << 20;
-/// A longer URL is no citation.
+/// A result with a longer URL is dropped, because the model could not cite it.
 const MAX_URL_LENGTH: usize = 1000;
 
 pub struct Searxng {
     client: Client,
-    endpoint: Url,
+    search_url: Url,
+    config_url: Url,
 }
 
 #[derive(Serialize)]
@@ -45,13 +51,13 @@ pub struct Hit {
     pub published: Option<String>,
 }
 
-pub struct Found {
+pub struct SearchHits {
     /// In SearXNG's order, without duplicates.
     pub hits: Vec<Hit>,
     pub failed_engines: usize,
 }
 
-/// Why there is no answer. None of these holds the query, so they may be logged.
+/// Why SearXNG gave no usable answer. No message contains the query, so they may be logged.
 #[derive(Debug, thiserror::Error)]
 pub enum Outage {
     #[error("SearXNG did not answer: {0}")]
@@ -69,17 +75,17 @@ pub enum Outage {
 }
 
 #[derive(Deserialize)]
-struct Answer {
-    results: Vec<Entry>,
+struct JsonResponse {
+    results: Vec<JsonResult>,
     /// Each is a name and a reason.
     #[serde(default)]
     unresponsive_engines: Vec<Vec<String>>,
 }
 
-/// Which fields an entry has depends on its engine.
+/// Each engine fills in different fields, so all are optional.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Entry {
+struct JsonResult {
     url: Option<String>,
     title: Option<String>,
     content: Option<String>,
@@ -88,15 +94,35 @@ struct Entry {
 
 impl Searxng {
     pub fn new(base: &Url) -> anyhow::Result<Self> {
-        let mut endpoint = base.clone();
         let root = base.path().trim_end_matches('/').trim_end_matches("/search");
-        endpoint.set_path(&format!("{root}/search"));
-        // SearXNG redirects only to leave for another site.
+        let [search_url, config_url] = ["search", "config"].map(|route| {
+            let mut url = base.clone();
+            url.set_path(&format!("{root}/{route}"));
+            url
+        });
+        // SearXNG only redirects to other sites, which must not receive the query.
         let client = Client::builder().redirect(Policy::none()).no_proxy().timeout(TIMEOUT).build();
-        Ok(Self { client: client.context("cannot set up the SearXNG client")?, endpoint })
+        Ok(Self {
+            client: client.context("cannot set up the SearXNG client")?,
+            search_url,
+            config_url,
+        })
     }
 
-    pub async fn search(&self, query: Query<'_>) -> Result<Found, Outage> {
+    /// Escapes the words that this SearXNG would take for commands. They must be separated by
+    /// single spaces.
+    pub async fn escape_commands(&self, query: &str) -> String {
+        let config = if commands::may_pick_engine(query) { self.config().await } else { None };
+        commands::escape(query, config.map(InstanceConfig::into_names).as_ref())
+    }
+
+    async fn config(&self) -> Option<InstanceConfig> {
+        let request = self.client.get(self.config_url.clone()).timeout(CONFIG_TIMEOUT);
+        let body = read_at_most(MAX_BYTES, request.send().await.ok()?).await.ok()?;
+        serde_json::from_slice(&body.bytes).ok()
+    }
+
+    pub async fn search(&self, query: Query<'_>) -> Result<SearchHits, Outage> {
         #[derive(Serialize)]
         struct Form<'a> {
             format: &'a str,
@@ -105,7 +131,8 @@ impl Searxng {
         }
         let unreachable = |error| Outage::Unreachable(root_cause(error));
         // A POST keeps the query out of access logs.
-        let request = self.client.post(self.endpoint.clone()).form(&Form { format: "json", query });
+        let request =
+            self.client.post(self.search_url.clone()).form(&Form { format: "json", query });
         let response = request.send().await.map_err(unreachable)?;
         match response.status() {
             StatusCode::OK => {}
@@ -113,27 +140,50 @@ impl Searxng {
             StatusCode::FORBIDDEN => return Err(Outage::JsonDisabled),
             status => return Err(Outage::Status(status)),
         }
+        let timed_engines = timed_engines(response.headers());
         let body = read_at_most(MAX_BYTES, response).await.map_err(unreachable)?;
-        serde_json::from_slice(&body.bytes).map_or(Err(Outage::Unreadable), Answer::into_found)
-    }
-}
-
-impl Answer {
-    fn into_found(self) -> Result<Found, Outage> {
+        let response: JsonResponse =
+            serde_json::from_slice(&body.bytes).map_err(|_| Outage::Unreadable)?;
+        let failures = response.unresponsive_engines;
         let mut seen = HashSet::new();
-        let hits = self.results.into_iter().filter_map(Entry::into_hit);
-        let hits: Vec<_> = hits.filter(|hit| seen.insert(identity(&hit.url))).collect();
+        let hits = response.results.into_iter().filter_map(JsonResult::into_hit);
+        let hits: Vec<_> = hits.filter(|hit| seen.insert(dedup_key(&hit.url))).collect();
         // SearXNG answers 200 even when every engine failed.
-        if hits.is_empty() && !self.unresponsive_engines.is_empty() {
-            let failures: Vec<_> =
-                self.unresponsive_engines.iter().map(|it| it.join(": ")).collect();
+        if hits.is_empty() && self.most_engines_failed(&failures, timed_engines).await {
+            let failures: Vec<_> = failures.iter().map(|it| it.join(": ")).collect();
             return Err(Outage::Engines(failures.join(", ")));
         }
-        Ok(Found { hits, failed_engines: self.unresponsive_engines.len() })
+        Ok(SearchHits { hits, failed_engines: failures.len() })
+    }
+
+    /// One engine that answered is not enough to trust an empty result, because Wikipedia and
+    /// similar engines answer most queries with nothing.
+    async fn most_engines_failed(&self, failures: &[Vec<String>], mut timed: Vec<String>) -> bool {
+        if failures.is_empty() {
+            return false;
+        }
+        // searx, which SearXNG was forked from, also times the engines that failed, by shortcut.
+        let config = self.config().await;
+        for name in failures.iter().filter_map(|failure| failure.first()) {
+            let shortcut = config.as_ref().and_then(|config| config.shortcut_of(name));
+            timed.retain(|engine| engine != name && Some(engine.as_str()) != shortcut);
+        }
+        failures.len() > timed.len()
     }
 }
 
-impl Entry {
+/// The engines in the Server-Timing header, whose entries look like `total_0_bing;dur=212`. The JSON
+/// does not name the engines that answered with no results, but this header does.
+fn timed_engines(headers: &HeaderMap) -> Vec<String> {
+    let header = headers.get("server-timing").map(|it| String::from_utf8_lossy(it.as_bytes()));
+    let engine = |entry: &str| {
+        let (_, rest) = entry.trim().strip_prefix("total_")?.split_once('_')?;
+        Some(rest.split_once(';')?.0.to_owned())
+    };
+    header.unwrap_or_default().split(',').filter_map(engine).collect()
+}
+
+impl JsonResult {
     fn into_hit(self) -> Option<Hit> {
         let url = Url::parse(&self.url?).ok()?;
         let is_citable =
@@ -148,8 +198,8 @@ impl Entry {
     }
 }
 
-/// What two URLs of the same page share.
-fn identity(url: &Url) -> String {
+/// A key that is the same for different URLs of one page.
+fn dedup_key(url: &Url) -> String {
     let is_tracking = |name: &str| name.starts_with("utm_") || matches!(name, "gclid" | "fbclid");
     let mut query: Vec<_> = url.query_pairs().filter(|(name, _)| !is_tracking(name)).collect();
     query.sort();
@@ -157,29 +207,13 @@ fn identity(url: &Url) -> String {
     format!("{site}{}{query:?}", url.path().trim_end_matches('/'))
 }
 
-/// The text on one line, with no word that SearXNG would take for a command: `!` chooses an engine
-/// or leaves for another site, `:` a language, `<` a timeout, and `?` an engine in searx.
-pub fn without_commands(text: &str) -> String {
-    // Python also splits at some control characters.
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let words = words.map(|word| word.trim_start_matches(['!', ':', '<', '?']));
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn no_word_of_a_query_is_a_command() {
-        assert_eq!(without_commands("!!g a\u{1f}!wp\u{a0}:de <3 ?x !:<y !!"), "g a wp de 3 x y");
-        let harmless = "site:example.com \"std::vec\" -java a<b why?";
-        assert_eq!(without_commands(harmless), harmless);
-    }
-
-    #[test]
-    fn spellings_of_one_page_share_an_identity() {
-        let of = |text| identity(&Url::parse(text).unwrap());
+    fn spellings_of_one_page_share_a_key() {
+        let of = |text| dedup_key(&Url::parse(text).unwrap());
         let page = of("https://example.com/a?x=1&y=2");
         assert_eq!(of("http://WWW.example.com/a/?y=2&utm_source=z&x=1#top"), page);
         assert_ne!(of("https://example.com/a?x=1&y=3"), page);
