@@ -18,6 +18,7 @@ use super::{
     informer::Informer,
     metrics::Metrics,
     options::Options,
+    secret_cache::SecretCache,
 };
 use crate::{
     api::{ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig},
@@ -38,6 +39,7 @@ pub struct Context {
     /// The namespaces whose policy report is due.
     pub reports: Informer<MetadataOnly<Namespace>>,
     pub license: Mutex<Installed>,
+    pub secrets: SecretCache,
 
     /// For each watched scope, the watches that have not finished their initial list.
     pub syncing: BTreeMap<Option<String>, TaskTracker>,
@@ -63,6 +65,7 @@ impl Context {
             platform_config: Informer::default(),
             reports: Informer::default(),
             license: Mutex::new(Installed::Absent),
+            secrets: SecretCache::default(),
             dependencies: Mutex::default(),
             effective_config: RwLock::default(),
             available_catalog: RwLock::default(),

@@ -20,6 +20,8 @@ const CONCURRENCY: u16 = 8;
 const RECONCILE_TIMEOUT: Duration = Duration::from_secs(120);
 const MIN_BACKOFF: Duration = Duration::from_millis(100);
 pub const MAX_BACKOFF: Duration = Duration::from_secs(30);
+/// With the back-off, this many failures in a row take about six seconds.
+const STALLED_AFTER: u32 = 7;
 
 pub trait Reconciler: Send + Sync + 'static {
     type Object: Cached;
@@ -34,6 +36,15 @@ pub trait Reconciler: Send + Sync + 'static {
         &self,
         object: &Self::Object,
     ) -> impl Future<Output = anyhow::Result<Action>> + Send;
+
+    /// Says in the object's status that its reconciles keep failing.
+    fn report_stalled(
+        &self,
+        _object: &Self::Object,
+        _error: &str,
+    ) -> impl Future<Output = anyhow::Result<()>> + Send {
+        async { Ok(()) }
+    }
 
     /// Drops what is kept in memory for an object that has been deleted.
     fn forget(&self, _key: &NamespacedName) {}
@@ -90,6 +101,11 @@ async fn reconcile<R: Reconciler>(
         tracing::warn!(controller = R::NAME, object = %key, error, "reconcile failed; retrying");
     }
     let in_a_row = *worker.failures.lock().entry(key).and_modify(|count| *count += 1).or_insert(1);
+    if in_a_row >= STALLED_AFTER
+        && let Err(error) = guarded(worker.reconciler.report_stalled(&object, &error)).await
+    {
+        tracing::warn!(error = format!("{error:#}"), "cannot report the failure in the status");
+    }
     Err(Failed { in_a_row })
 }
 

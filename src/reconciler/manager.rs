@@ -29,7 +29,7 @@ pub async fn run(context: Arc<Context>, on_sync: impl Fn()) {
         syncing.wait().await;
         let late = await_namespaces(&context).await;
         let platform_config = loop {
-            match PlatformConfigReconciler::restore(context.clone()).await {
+            match controller::guarded(PlatformConfigReconciler::restore(context.clone())).await {
                 Ok(restored) => break restored,
                 Err(error) => {
                     tracing::warn!(error = format!("{error:#}"), "cannot start; retrying")

@@ -26,6 +26,7 @@ mod platform_config;
 mod policy_report;
 mod probes;
 mod reconcile_context;
+mod secret_cache;
 mod status;
 mod watches;
 
@@ -39,7 +40,7 @@ use std::{
 
 use anyhow::Context as _;
 use clap::Parser;
-use kube::{Client, Config};
+use kube::Config;
 use prometheus_client::registry::Registry;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -62,7 +63,6 @@ async fn run(args: Args) -> anyhow::Result<()> {
     let config = Config::infer()
         .await
         .context("cannot find the cluster; run in a pod, or set KUBECONFIG")?;
-    let client = Client::try_from(config.clone())?;
 
     let mut registry = Registry::with_prefix("mcp_gate");
     let metrics = Arc::new(Metrics::new(&mut registry));
@@ -77,16 +77,16 @@ async fn run(args: Args) -> anyhow::Result<()> {
     // work can delay a renewal.
     let lead = async {
         loop {
-            election.win(|| set_ready(true)).await;
+            let leadership = election.acquire(|| set_ready(true)).await;
             set_ready(false);
             metrics.start_leading();
-            let context = Context::new(client.clone(), options.clone(), metrics.clone());
+            let context = Context::new(election.client(&leadership)?, options.clone(), metrics.clone());
             let set_ready = set_ready.clone();
             let controllers = manager::run(Arc::new(context), move || set_ready(true));
             let mut controllers = AbortOnDropHandle::new(tokio::spawn(controllers));
             tokio::select! {
                 ended = &mut controllers => return ended.context("the controllers have stopped"),
-                () = election.lose() => controllers.abort(),
+                () = election.renew(&leadership) => controllers.abort(),
             }
             // Wait for the abort, or a last watch event could set a gauge again.
             drop(controllers.await);
@@ -94,6 +94,6 @@ async fn run(args: Args) -> anyhow::Result<()> {
         }
     };
     let outcome = shutdown.run_until_cancelled(lead).await;
-    election.resign().await;
+    election.release().await;
     outcome.unwrap_or(Ok(()))
 }

@@ -96,7 +96,7 @@ async fn catalog_objects(context: &Context, api: Api<MetadataOnly<DynamicObject>
     }
 }
 
-/// For a kind that is not cached: a change requeues the objects whose reconcile read it.
+/// For a kind that has no informer: a change requeues the objects whose reconcile read it.
 fn metadata_watch<'a, K>(
     context: &'a Context,
     scope: Option<&str>,
@@ -108,10 +108,19 @@ where
 {
     let mut syncing = Some(syncing);
     let on_change = move |change| match change {
-        Change::Object(key) => context.requeue_dependents(&dependency(key)),
+        Change::Object(key) => {
+            let dependency = dependency(key);
+            if let Dependency::Secret(key) = &dependency {
+                context.secrets.invalidate(key);
+            }
+            context.requeue_dependents(&dependency);
+        }
         // Nothing has been reconciled before the first one.
         Change::Resync if syncing.take().is_some() => {}
-        Change::Resync => context.requeue_all(),
+        Change::Resync => {
+            context.secrets.clear();
+            context.requeue_all();
+        }
     };
     watch::changes(context.api::<MetadataOnly<K>>(scope), on_change).boxed()
 }
