@@ -13,6 +13,7 @@ mod license;
 mod lint;
 mod policy;
 mod render;
+mod rollout;
 mod text;
 mod yaml;
 

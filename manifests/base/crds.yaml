@@ -19,6 +19,15 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.wiredServers
+      name: Servers
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="RolledOut")].reason
+      name: Rollout
+      type: string
     - jsonPath: .status.conditions[?(@.type=="ConfigRendered")].status
       name: Rendered
       type: string
@@ -41,6 +50,87 @@ spec:
             description: The servers to wire, and the LibreChat to wire them into.
               Other fields are kept and ignored.
             properties:
+              allowedServers:
+                description: The namespaces whose MCPServers may attach themselves
+                  with `spec.chatUIRefs`. If several entries admit a namespace, it
+                  gets what each of them grants.
+                items:
+                  description: Admits the servers of some namespaces. Set either `namespace`
+                    or `namespaceSelector`.
+                  properties:
+                    hosts:
+                      description: In-cluster hosts that the servers may use outside
+                        their own namespace, such as `*.shared-tools.svc`.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 256
+                      type: array
+                    maxServers:
+                      description: How many servers each namespace may attach. The
+                        newest are left out. Defaults to 20.
+                      format: int64
+                      type: integer
+                    namespace:
+                      description: One namespace, by name.
+                      maxLength: 253
+                      type: string
+                    namespaceSelector:
+                      description: Every namespace with these labels. Whoever can
+                        label a namespace can join, and `{}` admits all.
+                      properties:
+                        matchExpressions:
+                          description: matchExpressions is a list of label selector
+                            requirements. The requirements are ANDed.
+                          items:
+                            description: A label selector requirement is a selector
+                              that contains values, a key, and an operator that relates
+                              the key and values.
+                            properties:
+                              key:
+                                description: key is the label key that the selector
+                                  applies to.
+                                type: string
+                              operator:
+                                description: operator represents a key's relationship
+                                  to a set of values. Valid operators are In, NotIn,
+                                  Exists and DoesNotExist.
+                                type: string
+                              values:
+                                description: values is an array of string values.
+                                  If the operator is In or NotIn, the values array
+                                  must be non-empty. If the operator is Exists or
+                                  DoesNotExist, the values array must be empty. This
+                                  array is replaced during a strategic merge patch.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: matchLabels is a map of {key,value} pairs.
+                            A single {key,value} in the matchLabels map is equivalent
+                            to an element of matchExpressions, whose key field is
+                            "key", the operator is "In", and the values array contains
+                            only "value". The requirements are ANDed.
+                          type: object
+                      type: object
+                    serverNames:
+                      description: Server names that the namespace may use as they
+                        are. Any other becomes `<namespace>_<name>`. Only beside `namespace`.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 256
+                      type: array
+                  type: object
+                maxItems: 256
+                type: array
               ingress:
                 description: Where users reach LibreChat. The operator creates no
                   Ingress.
@@ -96,6 +186,25 @@ spec:
                       type: string
                     maxItems: 256
                     type: array
+                  rollout:
+                    description: How often the Deployment is restarted for changes,
+                      and when a change is rolled back.
+                    properties:
+                      minInterval:
+                        description: The least time between two rollouts, such as
+                          `10m`. Without it, there are at most five in any ten minutes.
+                        maxLength: 32
+                        type: string
+                      paused:
+                        description: Set to true to keep the pods on their current
+                          revision, whatever changes.
+                        type: boolean
+                      timeout:
+                        description: How long a new revision may go without an available
+                          pod before it is rolled back. Defaults to `5m`.
+                        maxLength: 32
+                        type: string
+                    type: object
                   toolRules:
                     description: Set to true to apply the servers' `tools.deny` and
                       `tools.ask`. They turn on LibreChat's tool approval, which ends
@@ -104,8 +213,9 @@ spec:
                     type: boolean
                 type: object
               mcpRefs:
-                description: The MCPServers to wire, from the same namespace. If two
-                  have the same server name, the earlier one wins.
+                description: The MCPServers to wire, from the same namespace. A server
+                  name stays with the server that holds it. Of two newcomers with
+                  the same name, the earlier one gets it.
                 items:
                   properties:
                     name:
@@ -121,8 +231,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               sso:
-                description: Says that LibreChat's OpenID login is set up, which on-behalf-of
-                  servers need.
+                description: Says that LibreChat's OpenID login is set up, which servers
+                  need that use a user's SSO token.
                 properties:
                   issuer:
                     description: The URL of the OpenID issuer.
@@ -133,12 +243,19 @@ spec:
             type: object
             x-kubernetes-preserve-unknown-fields: true
           status:
+            default:
+              observedGeneration: -1
             description: What was wired, and why the rest was not.
             properties:
+              availableRevision:
+                description: The last revision that all pods ran, to which a rollback
+                  returns.
+                type: string
               conditions:
                 description: '`ConfigRendered`: the ConfigMap is current. `MCPWired`:
                   it holds every listed server. `DeploymentWired`: the Deployment
-                  uses it.'
+                  uses it. `RolledOut`: the pods run it. `Ready`: all of these hold,
+                  not counting attached servers.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -180,8 +297,13 @@ spec:
                 description: The generation that this status describes.
                 format: int64
                 type: integer
+              revision:
+                description: The revision that the Deployment's pod template names.
+                type: string
               servers:
-                description: One entry for each of `spec.mcpRefs`.
+                description: One entry for each of `spec.mcpRefs`, then one for each
+                  attached server that is allowed. If they would not fit in the object,
+                  some are left out.
                 items:
                   properties:
                     message:
@@ -189,6 +311,9 @@ spec:
                       type: string
                     name:
                       description: The MCPServer's name.
+                      type: string
+                    namespace:
+                      description: The MCPServer's namespace.
                       type: string
                     oauthCallbackURL:
                       description: The redirect URI to register with the OAuth provider.
@@ -200,13 +325,18 @@ spec:
                       description: Its key under `mcpServers`.
                       type: string
                     wired:
-                      description: Whether the rendered config holds it.
+                      description: Whether the config has the server as it is now
+                        declared.
                       type: boolean
                   required:
                   - name
                   - wired
                   type: object
                 type: array
+              wiredServers:
+                description: How many servers are wired, of those that are listed
+                  or attached, such as `3/4`.
+                type: string
             type: object
             x-kubernetes-preserve-unknown-fields: true
         required:
@@ -249,6 +379,9 @@ spec:
     - jsonPath: .status.conditions[?(@.type=="Ready")].reason
       name: Reason
       type: string
+    - jsonPath: .status.conditions[?(@.type=="InUse")].reason
+      name: Chat
+      type: string
     - jsonPath: .status.transport
       name: Transport
       type: string
@@ -268,7 +401,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: MCPServer declares one Model Context Protocol server. A ChatUI
-          of the same namespace uses it by naming it in spec.mcpRefs.
+          of the same namespace uses it by naming it in spec.mcpRefs. To join a ChatUI
+          of another namespace, name that in spec.chatUIRefs.
         properties:
           spec:
             description: Where the server runs and how LibreChat shows it.
@@ -281,6 +415,30 @@ spec:
                 description: Set to false to keep the server out of the chat menu,
                   for agents only.
                 type: boolean
+              chatUIRefs:
+                description: ChatUIs to attach this server to. Each must admit this
+                  namespace in `spec.allowedServers`. Naming one lets the operator
+                  copy the values of this server's Secrets into its namespace.
+                items:
+                  properties:
+                    name:
+                      description: The ChatUI's name.
+                      maxLength: 253
+                      type: string
+                    namespace:
+                      description: The ChatUI's namespace.
+                      maxLength: 253
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - namespace
+                - name
+                x-kubernetes-list-type: map
               customUserVars:
                 additionalProperties:
                   description: One value that each user enters.
@@ -747,11 +905,46 @@ spec:
           status:
             description: What the operator made of the spec.
             properties:
+              chatUIs:
+                description: One entry for each of `spec.chatUIRefs`, and for each
+                  ChatUI that lists the server.
+                items:
+                  description: What one ChatUI has done with this server.
+                  properties:
+                    message:
+                      description: Why it is not wired, and what to do next.
+                      type: string
+                    name:
+                      description: The ChatUI's name.
+                      type: string
+                    namespace:
+                      description: The ChatUI's namespace.
+                      type: string
+                    oauthCallbackURL:
+                      description: The redirect URI to register with the OAuth provider.
+                      type: string
+                    reason:
+                      description: Why it is not wired, as a stable name for programs.
+                      type: string
+                    serverName:
+                      description: The server's key under that ChatUI's `mcpServers`.
+                      type: string
+                    wired:
+                      description: Whether that ChatUI's config has the server as
+                        it is now declared.
+                      type: boolean
+                  required:
+                  - name
+                  - namespace
+                  - wired
+                  type: object
+                type: array
               conditions:
                 description: '`Accepted`: the server is not refused. `Ready`: ChatUIs
-                  can wire the server. Where probes are on, also `Reachable`: it answers
-                  as LibreChat needs. `ToolsUsable`: LibreChat and the model providers
-                  accept its tools. `ToolsApproved`: they match `spec.tools.approved`.'
+                  can wire the server. `InUse`: one has wired it. Where probes are
+                  on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`:
+                  LibreChat and the model providers accept its tools. `ToolsApproved`:
+                  they match `spec.tools.approved`.'
                 items:
                   properties:
                     lastTransitionTime:

@@ -11,7 +11,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
-use super::schema::{self, ENTRIES, LINE, MANY, NAME};
+use super::{
+    attachment::AllowedServers,
+    rollout::Rollout,
+    schema::{self, ENTRIES, LINE, MANY, NAME},
+};
 
 /// The key of the config file, in the base ConfigMap by default and in the rendered one always.
 pub const CONFIG_KEY: &str = "librechat.yaml";
@@ -28,6 +32,17 @@ pub const CONFIG_KEY: &str = "librechat.yaml";
     namespaced,
     status = "ChatUiStatus",
     doc = "ChatUI lists the MCPServers of one LibreChat. The operator renders them into the ConfigMap <name>-librechat and the Secret <name>-mcp-env.",
+    printcolumn(
+        name = "Ready",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].status"
+    ),
+    printcolumn(name = "Servers", type_ = "string", json_path = ".status.wiredServers"),
+    printcolumn(
+        name = "Rollout",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"RolledOut\")].reason"
+    ),
     printcolumn(
         name = "Rendered",
         type_ = "string",
@@ -48,14 +63,19 @@ pub const CONFIG_KEY: &str = "librechat.yaml";
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct ChatUiSpec {
-    /// The MCPServers to wire, from the same namespace. If two have the same server name, the
-    /// earlier one wins.
+    /// The MCPServers to wire, from the same namespace. A server name stays with the server that
+    /// holds it. Of two newcomers with the same name, the earlier one gets it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MANY), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub mcp_refs: Vec<McpRef>,
+    /// The namespaces whose MCPServers may attach themselves with `spec.chatUIRefs`. If several
+    /// entries admit a namespace, it gets what each of them grants.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = ENTRIES))]
+    pub allowed_servers: Vec<AllowedServers>,
     /// Where users reach LibreChat. The operator creates no Ingress.
     pub ingress: Option<Ingress>,
-    /// Says that LibreChat's OpenID login is set up, which on-behalf-of servers need.
+    /// Says that LibreChat's OpenID login is set up, which servers need that use a user's SSO token.
     pub sso: Option<Sso>,
     /// The rest of LibreChat's config, and the Deployment to hand the result to.
     pub librechat: Option<LibreChat>,
@@ -105,6 +125,8 @@ pub struct LibreChat {
     /// approval, which ends eager tool execution and background subagents in every chat. Otherwise
     /// a server that has such rules is left out.
     pub tool_rules: Option<bool>,
+    /// How often the Deployment is restarted for changes, and when a change is rolled back.
+    pub rollout: Option<Rollout>,
 }
 
 #[skip_serializing_none]
@@ -154,6 +176,10 @@ impl ChatUiSpec {
         self.librechat.as_ref()?.deployment_ref.as_ref()
     }
 
+    pub fn rollout(&self) -> Rollout {
+        self.librechat.as_ref().and_then(|librechat| librechat.rollout.clone()).unwrap_or_default()
+    }
+
     pub fn has_tool_rules(&self) -> bool {
         self.librechat.as_ref().is_some_and(|librechat| librechat.tool_rules == Some(true))
     }
@@ -169,11 +195,19 @@ impl ChatUiSpec {
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct ChatUiStatus {
-    /// One entry for each of `spec.mcpRefs`.
+    /// One entry for each of `spec.mcpRefs`, then one for each attached server that is allowed. If
+    /// they would not fit in the object, some are left out.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub servers: Vec<ServerWiring>,
+    /// How many servers are wired, of those that are listed or attached, such as `3/4`.
+    pub wired_servers: Option<String>,
+    /// The revision that the Deployment's pod template names.
+    pub revision: Option<String>,
+    /// The last revision that all pods ran, to which a rollback returns.
+    pub available_revision: Option<String>,
     /// `ConfigRendered`: the ConfigMap is current. `MCPWired`: it holds every listed server.
-    /// `DeploymentWired`: the Deployment uses it.
+    /// `DeploymentWired`: the Deployment uses it. `RolledOut`: the pods run it. `Ready`: all of
+    /// these hold, not counting attached servers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,
@@ -185,11 +219,13 @@ pub struct ChatUiStatus {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ServerWiring {
+    /// The MCPServer's namespace.
+    pub namespace: Option<String>,
     /// The MCPServer's name.
     pub name: String,
     /// Its key under `mcpServers`.
     pub server_name: Option<String>,
-    /// Whether the rendered config holds it.
+    /// Whether the config has the server as it is now declared.
     pub wired: bool,
     /// Why it is not wired, as a stable name for programs.
     pub reason: Option<String>,

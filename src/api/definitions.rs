@@ -7,8 +7,11 @@ use super::{chat_ui::ChatUi, mcp_server::McpServer, platform_config::PlatformCon
 
 /// The definitions of MCPServer, ChatUI and PlatformConfig, as manifests.
 pub fn definitions() -> [Value; 3] {
-    [McpServer::crd(), ChatUi::crd(), PlatformConfig::crd()].map(|crd| {
-        let mut crd = json!(crd);
+    let mut chat_ui = json!(ChatUi::crd());
+    // Helm and Flux take an object with no status for ready, so `--wait` would pass at once.
+    chat_ui["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]["default"] =
+        json!({"observedGeneration": -1});
+    [json!(McpServer::crd()), chat_ui, json!(PlatformConfig::crd())].map(|mut crd| {
         tidy(&mut crd);
         crd
     })

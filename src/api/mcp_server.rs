@@ -1,4 +1,4 @@
-//! MCPServer: one server that any ChatUI of its namespace may use.
+//! MCPServer: one server that ChatUIs may use.
 
 use std::collections::BTreeMap;
 
@@ -10,6 +10,7 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use super::{
+    attachment::{ChatUiRef, ChatUiWiring, MAX_CHAT_UI_REFS},
     external::External,
     schema::{self, ENTRIES, LINE, NAME, PROSE, SECRET_VARS},
     secret_ref::{SecretKeyRef, SecretRef},
@@ -28,13 +29,18 @@ use super::{
     status = "McpServerStatus",
     shortname = "mcp",
     shortname = "nmcp",
-    doc = "MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs.",
+    doc = "MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs. To join a ChatUI of another namespace, name that in spec.chatUIRefs.",
     printcolumn(name = "Mode", type_ = "string", json_path = ".spec.mode"),
     printcolumn(name = "Phase", type_ = "string", json_path = ".status.phase"),
     printcolumn(
         name = "Reason",
         type_ = "string",
         json_path = ".status.conditions[?(@.type==\"Ready\")].reason"
+    ),
+    printcolumn(
+        name = "Chat",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"InUse\")].reason"
     ),
     printcolumn(name = "Transport", type_ = "string", json_path = ".status.transport"),
     printcolumn(name = "URL", type_ = "string", json_path = ".status.url"),
@@ -60,6 +66,11 @@ pub struct McpServerSpec {
     /// The process to start, in mode `stdio`. The namespace must be listed in the PlatformConfig's
     /// `security.stdioNamespaces`.
     pub stdio: Option<Stdio>,
+    /// ChatUIs to attach this server to. Each must admit this namespace in `spec.allowedServers`.
+    /// Naming one lets the operator copy the values of this server's Secrets into its namespace.
+    #[serde(rename = "chatUIRefs", default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MAX_CHAT_UI_REFS), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["namespace", "name"]))]
+    pub chat_ui_refs: Vec<ChatUiRef>,
     /// The name that users see. Letters, digits and spaces are kept, and so are `-` and `'` if the
     /// ChatUI's `librechat.version` allows. Any other character is shown as a space. Defaults to the server name.
     #[schemars(length(max = LINE))]
@@ -167,9 +178,13 @@ pub struct McpServerStatus {
     pub in_cluster: Option<bool>,
     /// The key under `mcpServers`.
     pub server_name: Option<String>,
+    /// One entry for each of `spec.chatUIRefs`, and for each ChatUI that lists the server.
+    #[serde(rename = "chatUIs", default, skip_serializing_if = "Vec::is_empty")]
+    pub chat_uis: Vec<ChatUiWiring>,
     /// What the server offered when a probe last listed its tools.
     pub probe: Option<ProbeStatus>,
-    /// `Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server. Where
+    /// `Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server.
+    /// `InUse`: one has wired it. Where
     /// probes are on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`: LibreChat and
     /// the model providers accept its tools. `ToolsApproved`: they match `spec.tools.approved`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

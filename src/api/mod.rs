@@ -6,6 +6,7 @@
 // Clippy takes the `type_` of two printed columns for one attribute written twice.
 #![allow(clippy::duplicated_attributes)]
 
+mod attachment;
 mod chat_ui;
 mod definitions;
 mod exception;
@@ -15,10 +16,12 @@ mod names;
 mod namespaced_name;
 mod parse;
 mod platform_config;
+mod rollout;
 mod schema;
 mod secret_ref;
 mod tools;
 
+pub use attachment::*;
 pub use chat_ui::*;
 pub use definitions::definitions;
 pub use external::*;
@@ -27,6 +30,7 @@ pub use names::*;
 pub use namespaced_name::NamespacedName;
 pub use parse::{Unreadable, parse};
 pub use platform_config::*;
+pub use rollout::*;
 pub use schema::ENTRIES;
 pub use secret_ref::*;
 pub use tools::*;

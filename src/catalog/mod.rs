@@ -40,5 +40,11 @@ pub fn objects(entry: &Entry, release: &Release) -> Vec<Value> {
     objects
 }
 
+/// The namespaces that a stored object admits, if it is one of our NetworkPolicies.
+pub fn admitted_namespaces(object: &Value) -> Vec<String> {
+    let selector = &object["spec"]["ingress"][0]["from"][0]["namespaceSelector"];
+    serde_json::from_value(selector["matchExpressions"][0]["values"].clone()).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests;

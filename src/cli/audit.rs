@@ -20,6 +20,7 @@ use crate::{
     api::{ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, Settings},
     license::{Claims, Installed, License, SECRET_KEY, SECRET_NAME},
     policy::Finding,
+    runtime::tolerant::Tolerant,
 };
 
 /// Check what a cluster has stored against today's rules
@@ -210,7 +211,7 @@ async fn license(client: &Client, published: Option<LicenseStatus>) -> anyhow::R
             note,
         });
     }
-    let secret = match Api::<Secret>::namespaced(client.clone(), OPERATOR_NAMESPACE)
+    let secret = match Api::<Tolerant<Secret>>::namespaced(client.clone(), OPERATOR_NAMESPACE)
         .get_opt(SECRET_NAME)
         .await
     {
@@ -222,7 +223,7 @@ async fn license(client: &Client, published: Option<LicenseStatus>) -> anyhow::R
         }
         secret => secret.map_err(cause).context("cannot read the license")?,
     };
-    let Some(secret) = secret else { return Ok(Installed::Absent.at(Timestamp::now())) };
+    let Some(Tolerant(secret)) = secret else { return Ok(Installed::Absent.at(Timestamp::now())) };
     eprintln!("note: no PlatformConfig reports on the license, so its signature is taken on trust");
     let token = secret.data.unwrap_or_default().remove(SECRET_KEY).unwrap_or_default();
     Ok(Claims::unverified(&token.0)

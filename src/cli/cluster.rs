@@ -52,8 +52,12 @@ impl ClusterArgs {
 }
 
 pub async fn platform_config(client: &Client) -> anyhow::Result<Option<PlatformConfig>> {
-    let platform = Api::<PlatformConfig>::all(client.clone()).get_opt(PLATFORM_CONFIG_NAME).await;
-    platform.map_err(cause).context("cannot read the PlatformConfig, on which the verdicts depend")
+    const CONTEXT: &str = "cannot read the PlatformConfig, on which the verdicts depend";
+    let api = Api::<Stored<PlatformConfig>>::all(client.clone());
+    let stored = api.get_opt(PLATFORM_CONFIG_NAME).await.map_err(cause).context(CONTEXT)?;
+    let Some(Stored { metadata, spec, status, .. }) = stored else { return Ok(None) };
+    let spec = spec.map_err(|finding| anyhow::anyhow!("{CONTEXT}: {finding}"))?;
+    Ok(Some(PlatformConfig { metadata, spec, status: Some(status) }))
 }
 
 /// Each object's spec, or the finding that says why it has none.

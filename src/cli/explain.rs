@@ -27,6 +27,10 @@ pub fn premise(rule: &Rule) -> Option<String> {
         Given::Settings(settings) => {
             format!("The PlatformConfig's `spec.mcp` is `{settings}`.")
         }
+        Given::SharedChatUi => "The ChatUI `chat/main` admits this namespace.".into(),
+        Given::NameHeld(name) => {
+            format!("A ChatUI lists this server, and another of its servers is called `{name}`.")
+        }
         Given::NoLicense => "No license is installed.".into(),
         Given::LicenseInGrace => "The license expired less than 14 days ago.".into(),
         Given::OnlySecret(name) => format!("The requester may get only the Secret `{name}`."),

@@ -76,7 +76,7 @@ impl<'a> Evaluator<'a> {
     pub fn wire(&self, id: &Id, spec: &ChatUiSpec) -> (Chat, Vec<Result<Resolved, Unwired>>) {
         let chat = Chat::new(spec, self.facts(id));
         let find = |name: &str| self.servers.get(&id.sibling("MCPServer", name)).cloned();
-        let wiring = policy::wire(spec, &chat, find);
+        let wiring = policy::wire(spec, &chat, Default::default(), find);
         (chat, wiring)
     }
 }

@@ -48,6 +48,7 @@ pub fn chat_ui(
         notes.push(Note::general(Level::Note, text));
     }
     let spec = ChatUiSpec {
+        allowed_servers: Vec::new(),
         mcp_refs: drafts.iter().map(|draft| McpRef { name: draft.names.object.clone() }).collect(),
         ingress: ingress(drafts, options, notes),
         sso: sso(drafts, options, notes),

@@ -45,6 +45,10 @@ const DETAILS: &[&str] = &[
     "LIBRECHAT_OPENID_EXPIRES_AT",
 ];
 
+pub fn holds_token(text: &str) -> bool {
+    text.contains("{{") && scan(text).names.iter().any(|name| TOKENS.contains(name))
+}
+
 pub fn built_in<'a>() -> impl Iterator<Item = &'a str> {
     DETAILS.iter().chain(TOKENS).copied()
 }

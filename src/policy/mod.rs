@@ -5,7 +5,9 @@
 //!              └─ resolve ───────▶ Resolved ── wire ────▶ what a ChatUI may render
 //! ```
 
+pub mod attachment;
 mod base_config;
+mod chat;
 mod credentials;
 mod decision;
 mod defaults;
@@ -14,6 +16,8 @@ mod engine;
 mod facts;
 mod fault;
 mod finding;
+mod name_holders;
+mod preview;
 mod resolved;
 mod rule;
 mod rules;
@@ -31,6 +35,7 @@ mod verdict;
 mod wiring;
 
 pub use base_config::{BASE_CONFIG, SERVER_UNKNOWN, check_base_schema, check_server_references};
+pub use chat::{Chat, TokenReuse};
 pub use credentials::{Credentials, SECRET_INVALID, Secrets};
 pub use decision::{Decision, decide};
 pub use defaults::{defaults_patch, is_unchanged, server_name};
@@ -38,19 +43,22 @@ pub use engine::{check_chat_ui, check_server};
 pub use facts::Facts;
 pub use fault::Fault;
 pub use finding::Finding;
+pub use name_holders::NameHolders;
+pub use preview::Preview;
 pub use resolved::{Auth, Connection, Key, Process, Proxy, Remote, Resolved, SignIn};
 pub use rule::{Class, ExampleKind, Given, Rule, Severity};
 pub use rules::{
     INLINE_CREDENTIAL, RULES, SecretAccess, misspelled_fields, secret_access, server_name_problem,
     unreadable, unwired_references,
 };
+pub use secret_data::MAX_SECRET_KEYS;
 pub use secret_text::{SecretText, VARIABLE_PREFIX};
 pub use secret_use::{SecretUse, secret_uses};
 pub use secret_vars::Piece;
 pub use settings::{SETTING_UNUSABLE, check_settings};
 pub use unwired::{Reason, Unwired};
 pub use verdict::{Verdict, resolve};
-pub use wiring::{Chat, wire};
+pub use wiring::{Declared, Member, select, wire};
 
 #[cfg(test)]
 pub mod arbitrary;

@@ -125,6 +125,10 @@ pub enum Given {
     Settings(&'static str),
     NoLicense,
     LicenseInGrace,
+    /// The ChatUI `chat/main` admits the namespace.
+    SharedChatUi,
+    /// A ChatUI lists the server, and another of its servers holds this name.
+    NameHeld(&'static str),
     /// The one Secret that the requester may get.
     OnlySecret(&'static str),
     /// The one MCPServer that exists.

@@ -18,6 +18,9 @@ use crate::text::quoted;
 /// LibreChat could not start with a longer one: Linux limits a variable to 128 KiB.
 const LONGEST_VALUE: usize = 64 * 1024;
 
+/// The most keys of a Secret that is used whole. More would not fit in LibreChat's environment.
+pub const MAX_SECRET_KEYS: usize = 2000;
+
 /// One Secret that exists.
 pub struct SecretData<'a> {
     pub name: &'a str,
@@ -60,6 +63,13 @@ impl<'a> SecretData<'a> {
         &self,
         mut key_fault: impl FnMut(&str) -> Option<(&'static str, &'static str)>,
     ) -> Result<BTreeMap<String, SecretText>, Fault> {
+        if self.secret.data.as_ref().is_some_and(|data| data.len() > MAX_SECRET_KEYS) {
+            let problem = format!("Secret {} has over {MAX_SECRET_KEYS} keys", quoted(self.name));
+            return Err(Fault::new(
+                problem,
+                "give this server a Secret with only the keys it needs",
+            ));
+        }
         let keys = self.secret.data.iter().flat_map(BTreeMap::keys);
         let entries = keys.map(|key| match key_fault(key) {
             Some(fault) => Err(self.invalid(key, fault)),

@@ -35,6 +35,20 @@ fn with_facts<T>(given: Given, judge: impl FnOnce(Facts) -> T) -> T {
 fn server_findings(given: Given, spec: &str) -> Vec<Finding> {
     let spec = read(spec);
     let mut findings = with_facts(given, |facts| check_server("docs", &spec, facts));
+    let (chat_ui, status) = match given {
+        Given::NameHeld(name) => (
+            "{mcpRefs: [{name: docs}, {name: holder}]}",
+            format!("{{servers: [{{name: holder, serverName: {name}, wired: true}}]}}"),
+        ),
+        _ => ("{allowedServers: [{namespace: team-a}]}", "{}".into()),
+    };
+    findings.extend(with_facts(given, |facts| {
+        let preview = Preview { name: "docs", spec: &spec, facts, namespaces: &|_| None };
+        match given {
+            Given::SharedChatUi => preview.attachment(0, Some((&read(chat_ui), &read(&status)))),
+            _ => preview.name_in("chat", &read(chat_ui), &read(&status)),
+        }
+    }));
     if let Given::OnlySecret(readable) = given {
         let forbidden = secret_uses(&spec).into_iter().filter(|secret| secret.name != readable);
         findings.extend(forbidden.filter_map(|used| secret_access(&used, SecretAccess::Denied)));
@@ -49,7 +63,7 @@ fn chat_ui_findings(given: Given, spec: &str) -> Vec<Finding> {
     let (spec, server) =
         (read(spec), read(&external(&format!("url: 'http://docs/mcp', oauth: {oauth}"))));
     with_facts(given, |facts| {
-        let wiring = wire(&spec, &Chat::new(&spec, facts), |name| {
+        let wiring = wire(&spec, &Chat::new(&spec, facts), NameHolders::default(), |name| {
             let exists = matches!(given, Given::OnlyServer(only) | Given::PrivateOAuthServer(only) if only == name);
             exists.then(|| resolve(name, &server, facts).accepted)
         });
@@ -123,6 +137,11 @@ const EXAMPLE_FIELDS: &str = "
     variable-unused spec.customUserVars[TOKEN]
     oauth-provider-unlisted spec.mcpRefs[0]
     license-expiring spec.external.oauth
+    chat-ui-ref spec.chatUIRefs[0].name
+    allowed-servers spec.allowedServers[0].serverNames
+    rollout-duration spec.librechat.rollout.minInterval
+    not-attached spec.chatUIRefs[0]
+    server-name-held spec.serverName
     ref-unwired spec.mcpRefs[0]
 ";
 

@@ -16,6 +16,14 @@ pub enum Reason {
     ConfigTooLarge,
     ToolRulesDisabled,
     ToolsChanged,
+    OfflineAccessRequired,
+    RolloutFailed,
+    NotAllowedByChatUi,
+    HostOutsideNamespace,
+    StdioNotAttachable,
+    TokenHostRequired,
+    TooManyServers,
+    ConfigNotRendered,
 }
 
 impl Reason {
@@ -41,6 +49,14 @@ impl Reason {
             Self::ConfigTooLarge => "ConfigTooLarge",
             Self::ToolRulesDisabled => "ToolRulesDisabled",
             Self::ToolsChanged => "ToolsChanged",
+            Self::OfflineAccessRequired => "OfflineAccessRequired",
+            Self::RolloutFailed => "RolloutFailed",
+            Self::NotAllowedByChatUi => "NotAllowedByChatUI",
+            Self::HostOutsideNamespace => "HostOutsideNamespace",
+            Self::StdioNotAttachable => "StdioNotAttachable",
+            Self::TokenHostRequired => "TokenHostRequired",
+            Self::TooManyServers => "TooManyServers",
+            Self::ConfigNotRendered => "ConfigNotRendered",
         }
     }
 }

@@ -6,7 +6,9 @@ use std::{
 };
 
 use k8s_openapi::{
-    NamespaceResourceScope, api::core::v1::Namespace, apimachinery::pkg::apis::meta::v1::ObjectMeta,
+    NamespaceResourceScope,
+    api::core::v1::{Namespace, Secret, Service},
+    apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
 use kube::{Api, Client, Resource, ResourceExt, api::ApiResource};
 use parking_lot::{Mutex, RwLock};
@@ -17,12 +19,14 @@ use super::{
     effective_config::EffectiveConfig,
     informer::Informer,
     metrics::Metrics,
+    object_cache::ObjectCache,
     options::Options,
-    secret_cache::SecretCache,
+    wiring_index::WiringIndex,
 };
 use crate::{
     api::{ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig},
     license::Installed,
+    policy::attachment::{Grant, KnownNamespace},
     runtime::{stored::Stored, tolerant::MetadataOnly},
 };
 
@@ -39,11 +43,15 @@ pub struct Context {
     /// The namespaces whose policy report is due.
     pub reports: Informer<MetadataOnly<Namespace>>,
     pub license: Mutex<Installed>,
-    pub secrets: SecretCache,
+    /// Empty if we are confined.
+    pub namespaces: Informer<MetadataOnly<Namespace>>,
+    pub secrets: ObjectCache<Secret>,
+    pub services: ObjectCache<Service>,
 
     /// For each watched scope, the watches that have not finished their initial list.
     pub syncing: BTreeMap<Option<String>, TaskTracker>,
     pub dependencies: Mutex<DependencyIndex>,
+    pub wirings: Mutex<WiringIndex>,
 
     pub effective_config: RwLock<Arc<EffectiveConfig>>,
     /// The keys of the catalog entries that have been available.
@@ -65,7 +73,10 @@ impl Context {
             platform_config: Informer::default(),
             reports: Informer::default(),
             license: Mutex::new(Installed::Absent),
-            secrets: SecretCache::default(),
+            namespaces: Informer::without_controller(),
+            secrets: ObjectCache::default(),
+            services: ObjectCache::default(),
+            wirings: Mutex::default(),
             dependencies: Mutex::default(),
             effective_config: RwLock::default(),
             available_catalog: RwLock::default(),
@@ -91,6 +102,24 @@ impl Context {
 
     pub fn effective_config(&self) -> Arc<EffectiveConfig> {
         self.effective_config.read().clone()
+    }
+
+    /// A confined reconciler may not read Namespaces, and knows only that those it watches exist.
+    pub fn namespace(&self, name: &str) -> Option<KnownNamespace> {
+        if self.options.is_confined() {
+            return self.syncing.contains_key(&Some(name.into())).then(KnownNamespace::default);
+        }
+        self.namespaces.get(&NamespacedName::new("", name)).as_deref().map(KnownNamespace::of)
+    }
+
+    /// Whether there is such a ChatUI, and it admits the namespace's servers.
+    pub fn admits(&self, chat_ui: &NamespacedName, namespace: &str) -> bool {
+        let chat_ui =
+            self.chat_uis.get(chat_ui).filter(|it| it.metadata.deletion_timestamp.is_none());
+        let spec = chat_ui.as_ref().and_then(|chat_ui| chat_ui.spec.as_ref().ok());
+        spec.is_some_and(|spec| {
+            Grant::find(spec, namespace, &|name| self.namespace(name)).is_some()
+        })
     }
 
     pub fn requeue_dependents(&self, dependency: &Dependency) {

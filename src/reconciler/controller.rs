@@ -17,7 +17,9 @@ use crate::api::NamespacedName;
 
 const CONCURRENCY: u16 = 8;
 /// kube's client would wait forever on a connection that has died.
-const RECONCILE_TIMEOUT: Duration = Duration::from_secs(120);
+pub const RECONCILE_TIMEOUT: Duration = Duration::from_secs(120);
+/// For work that is only a few requests.
+pub const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 const MIN_BACKOFF: Duration = Duration::from_millis(100);
 pub const MAX_BACKOFF: Duration = Duration::from_secs(30);
 /// With the back-off, this many failures in a row take about six seconds.
@@ -85,7 +87,7 @@ async fn reconcile<R: Reconciler>(
     worker: Arc<Worker<R>>,
 ) -> Result<Action, Failed> {
     let (key, started) = (NamespacedName::of(&*object), Instant::now());
-    let result = guarded(worker.reconciler.reconcile(&object)).await;
+    let result = guarded(RECONCILE_TIMEOUT, worker.reconciler.reconcile(&object)).await;
     let is_conflict = result.as_ref().is_err_and(is_conflict);
     worker.metrics.count_reconcile(R::NAME, result.is_ok() || is_conflict, started.elapsed());
     let error = match result {
@@ -102,7 +104,8 @@ async fn reconcile<R: Reconciler>(
     }
     let in_a_row = *worker.failures.lock().entry(key).and_modify(|count| *count += 1).or_insert(1);
     if in_a_row >= STALLED_AFTER
-        && let Err(error) = guarded(worker.reconciler.report_stalled(&object, &error)).await
+        && let Err(error) =
+            guarded(CALL_TIMEOUT, worker.reconciler.report_stalled(&object, &error)).await
     {
         tracing::warn!(error = format!("{error:#}"), "cannot report the failure in the status");
     }
@@ -115,8 +118,11 @@ fn error_policy<R: Reconciler>(_: Arc<R::Object>, failed: &Failed, _: Arc<Worker
 }
 
 /// Turns a hang or a panic into an error, so that one object cannot stop the others.
-pub async fn guarded<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    match AssertUnwindSafe(timeout(RECONCILE_TIMEOUT, work)).catch_unwind().await {
+pub async fn guarded<T>(
+    limit: Duration,
+    work: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<T> {
+    match AssertUnwindSafe(timeout(limit, work)).catch_unwind().await {
         Ok(timed) => timed.context("the API server did not answer in time").flatten(),
         Err(_) => Err(anyhow!("the reconciler panicked")),
     }

@@ -10,6 +10,12 @@ use crate::api::NamespacedName;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Dependency {
     Server(NamespacedName),
+    /// Which servers name this ChatUI in their `chatUIRefs`.
+    ServersAttachedTo(NamespacedName),
+    /// A ChatUI's spec, and whether it has been reconciled yet.
+    ChatUi(NamespacedName),
+    Namespace(String),
+    Service(NamespacedName),
     Secret(NamespacedName),
     ConfigMap(NamespacedName),
     Deployment(NamespacedName),

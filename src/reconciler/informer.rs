@@ -68,6 +68,11 @@ impl<K: Cached> Default for Informer<K> {
 }
 
 impl<K: Cached> Informer<K> {
+    /// For a kind that is only looked up. Requests to requeue are dropped.
+    pub fn without_controller() -> Self {
+        Self { queue: Mutex::default(), ..Self::default() }
+    }
+
     pub fn get(&self, key: &NamespacedName) -> Option<Arc<K>> {
         self.store.get(&reference(key))
     }
@@ -85,7 +90,7 @@ impl<K: Cached> Informer<K> {
     }
 
     pub fn requeue(&self, key: &NamespacedName) {
-        // This fails only once the controller has stopped.
+        // This fails only if there is no controller.
         drop(self.requests.unbounded_send(reference(key)));
     }
 

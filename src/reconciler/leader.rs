@@ -86,7 +86,10 @@ impl Election {
                     *leadership.deadline.lock() = extended;
                 }
                 Ok(Err(error)) => {
-                    tracing::warn!(error = format!("{error:#}"), "cannot renew the Lease; retrying");
+                    tracing::warn!(
+                        error = format!("{error:#}"),
+                        "cannot renew the Lease; retrying"
+                    );
                 }
                 _ => break,
             }

@@ -18,6 +18,9 @@ use super::{
     watches,
 };
 
+use crate::runtime::watch;
+
+const HEALTH_PERIOD: Duration = Duration::from_secs(5);
 const NAMESPACE_SYNC_TIMEOUT: Duration = Duration::from_secs(10);
 const STARTUP_RETRY: Duration = Duration::from_secs(2);
 
@@ -29,7 +32,12 @@ pub async fn run(context: Arc<Context>, on_sync: impl Fn()) {
         syncing.wait().await;
         let late = await_namespaces(&context).await;
         let platform_config = loop {
-            match controller::guarded(PlatformConfigReconciler::restore(context.clone())).await {
+            match controller::guarded(
+                controller::CALL_TIMEOUT,
+                PlatformConfigReconciler::restore(context.clone()),
+            )
+            .await
+            {
                 Ok(restored) => break restored,
                 Err(error) => {
                     tracing::warn!(error = format!("{error:#}"), "cannot start; retrying")
@@ -41,6 +49,7 @@ pub async fn run(context: Arc<Context>, on_sync: impl Fn()) {
         let late = late.into_iter().map(|syncing| async {
             syncing.wait().await;
             context.requeue_all();
+            context.requeue_platform_config();
         });
         tokio::join!(
             controller::run(&context, platform_config),
@@ -49,9 +58,20 @@ pub async fn run(context: Arc<Context>, on_sync: impl Fn()) {
             controller::run(&context, PolicyReportReconciler::new(context.clone())),
             policy_report::discover_formats(&context),
             join_all(late),
+            report_health(&context),
         )
     };
     tokio::join!(join_all(watches), controllers);
+}
+
+/// Keeps the metric `working` current. A failing watch retries more often than we look.
+async fn report_health(context: &Context) {
+    context.metrics.working.set(1);
+    loop {
+        let failures = watch::failures();
+        sleep(HEALTH_PERIOD).await;
+        context.metrics.working.set((watch::failures() == failures).into());
+    }
 }
 
 /// Waits for the initial lists, and returns the watched namespaces that are late. One that was

@@ -12,6 +12,7 @@ use super::{
     informer::Informer,
     probes::Probes,
     reconcile_context::{ReconcileContext, unless_tools_changed},
+    server_usage,
     status::{self, DesiredCondition},
 };
 use crate::{
@@ -48,6 +49,11 @@ impl Reconciler for McpServerReconciler {
         Ok(Action::await_change())
     }
 
+    async fn report_stalled(&self, server: &Self::Object, error: &str) -> anyhow::Result<()> {
+        let api = self.context.api(server.metadata.namespace.as_deref());
+        status::write_failure(api, self.informer(), server, "Ready", error).await
+    }
+
     fn forget(&self, key: &NamespacedName) {
         self.context.dependencies.lock().forget(&Dependent::Server(key.clone()));
         self.probes.forget(key);
@@ -69,6 +75,7 @@ async fn write_status(
         transport: resolved.map(|server| server.transport().into()),
         in_cluster: remote.map(|remote| remote.in_cluster),
         server_name: spec.map(|spec| policy::server_name(&ctx.key().name, spec).into()),
+        chat_uis: server_usage::chat_uis(ctx, stored),
         observed_generation: stored.metadata.generation,
         ..McpServerStatus::default()
     };
@@ -83,7 +90,7 @@ async fn write_status(
             (Phase::Ready, DesiredCondition::met("Ready", message).with_warning())
         }
         Ok(_) => {
-            let message = "a ChatUI of this namespace can list the server in spec.mcpRefs";
+            let message = "ChatUIs can wire this server; the condition InUse says whether one does";
             (Phase::Ready, DesiredCondition::met("Ready", message))
         }
         Err(unwired) => {
@@ -96,7 +103,8 @@ async fn write_status(
         Phase::Ready | Phase::Pending => accepted_despite(&verdict.findings),
     };
     new.phase = Some(phase);
-    let conditions = [(ACCEPTED, accepted), ("Ready", ready)];
+    let in_use = server_usage::in_use(&new.chat_uis);
+    let conditions = [(ACCEPTED, accepted), ("Ready", ready), ("InUse", in_use)];
     status::write(ctx.api(), &ctx.context.servers, stored, new, &conditions).await?;
     probes.sync(ctx, stored, &wired).await
 }

@@ -13,16 +13,27 @@ use prometheus_client::{
 };
 
 use crate::{
-    api::{ChatUiStatus, LicenseState, McpServerStatus, PROBE_CONDITIONS},
+    api::{ChatUiStatus, LicenseState, McpServerStatus, NamespacedName, PROBE_CONDITIONS},
     license::License,
 };
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
+type ObjectLabels = [(&'static str, String); 2];
+
+/// Prometheus adds a label `namespace` of its own, for the pod that it scrapes.
+fn labels_of(chat_ui: &NamespacedName) -> ObjectLabels {
+    [("chatui_namespace", chat_ui.namespace.clone()), ("chatui", chat_ui.name.clone())]
+}
+
 pub struct Metrics {
     reconciles: Family<Labels<2>, Counter>,
     reconcile_duration: Family<Labels<1>, Histogram, fn() -> Histogram>,
     leader: Gauge,
+    pub working: Gauge,
+    chat_ui_ready: Family<ObjectLabels, Gauge>,
+    rollouts: Family<ObjectLabels, Counter>,
+    rollbacks: Family<ObjectLabels, Counter>,
     servers: Family<Labels<1>, Gauge>,
     server_conditions: Family<Labels<2>, Gauge>,
     probes: Family<Labels<1>, Counter>,
@@ -40,6 +51,10 @@ impl Metrics {
                 Histogram::new(exponential_buckets(0.001, 4.0, 8))
             }),
             leader: Gauge::default(),
+            working: Gauge::default(),
+            chat_ui_ready: Family::default(),
+            rollouts: Family::default(),
+            rollbacks: Family::default(),
             servers: Family::default(),
             server_conditions: Family::default(),
             probes: Family::default(),
@@ -50,6 +65,19 @@ impl Metrics {
         };
         registry.register("reconciliations", "Reconciles, by result", metrics.reconciles.clone());
         registry.register("leader", "1 on the replica that leads", metrics.leader.clone());
+        let help = "1 while the leader's controllers run and none of its watches is failing";
+        registry.register("working", help, metrics.working.clone());
+        registry.register(
+            "chatui_ready",
+            "1 if the ChatUI is Ready",
+            metrics.chat_ui_ready.clone(),
+        );
+        registry.register("rollouts", "Revisions that were rolled out", metrics.rollouts.clone());
+        registry.register(
+            "rollbacks",
+            "Revisions that were rolled back",
+            metrics.rollbacks.clone(),
+        );
         registry.register("servers", "MCPServers, by phase", metrics.servers.clone());
         let help = "MCPServers, by the status of each condition that probes write";
         registry.register("server_conditions", help, metrics.server_conditions.clone());
@@ -84,6 +112,8 @@ impl Metrics {
 
     pub fn stop_leading(&self) {
         self.leader.set(0);
+        self.working.set(0);
+        self.chat_ui_ready.clear();
         self.servers.clear();
         self.server_conditions.clear();
         self.unwired_references.set(0);
@@ -121,9 +151,35 @@ impl Metrics {
         self.probe_duration.observe(took.as_secs_f64());
     }
 
-    pub fn count_chat_ui(&self, status: &ChatUiStatus, sign: i64) {
-        let unwired = status.servers.iter().filter(|server| !server.wired);
-        self.unwired_references.inc_by(unwired.map(|_| sign).sum());
+    /// A status is `None` while the ChatUI does not exist.
+    pub fn update_chat_ui(
+        &self,
+        key: &NamespacedName,
+        old: Option<&ChatUiStatus>,
+        new: Option<&ChatUiStatus>,
+    ) {
+        let unwired = |status: Option<&ChatUiStatus>| {
+            let servers = status.into_iter().flat_map(|status| &status.servers);
+            servers.map(|server| i64::from(!server.wired)).sum::<i64>()
+        };
+        self.unwired_references.inc_by(unwired(new) - unwired(old));
+        let labels = labels_of(key);
+        let Some(new) = new else {
+            self.chat_ui_ready.remove(&labels);
+            self.rollouts.remove(&labels);
+            self.rollbacks.remove(&labels);
+            return;
+        };
+        let is_ready = new.conditions.iter().any(|it| it.type_ == "Ready" && it.status == "True");
+        self.chat_ui_ready.get_or_create(&labels).set(is_ready.into());
+        // From 0, so that `increase()` sees the first one.
+        self.rollouts.get_or_create(&labels).inc_by(0);
+        self.rollbacks.get_or_create(&labels).inc_by(0);
+    }
+
+    pub fn count_rollout(&self, chat_ui: &NamespacedName, is_rollback: bool) {
+        let family = if is_rollback { &self.rollbacks } else { &self.rollouts };
+        family.get_or_create(&labels_of(chat_ui)).inc();
     }
 
     pub fn set_license(&self, license: &License) {

@@ -20,15 +20,17 @@ mod leader;
 mod manager;
 mod mcp_server;
 mod metrics;
+mod object_cache;
 mod options;
 mod ownership;
 mod platform_config;
 mod policy_report;
 mod probes;
 mod reconcile_context;
-mod secret_cache;
+mod server_usage;
 mod status;
 mod watches;
+mod wiring_index;
 
 use std::{
     process::ExitCode,
@@ -80,7 +82,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
             let leadership = election.acquire(|| set_ready(true)).await;
             set_ready(false);
             metrics.start_leading();
-            let context = Context::new(election.client(&leadership)?, options.clone(), metrics.clone());
+            let context =
+                Context::new(election.client(&leadership)?, options.clone(), metrics.clone());
             let set_ready = set_ready.clone();
             let controllers = manager::run(Arc::new(context), move || set_ready(true));
             let mut controllers = AbortOnDropHandle::new(tokio::spawn(controllers));

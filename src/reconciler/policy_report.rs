@@ -15,13 +15,13 @@ use tokio::time::sleep;
 
 use super::{
     context::Context,
-    controller::{Reconciler, guarded},
+    controller::{CALL_TIMEOUT, RECONCILE_TIMEOUT, Reconciler, guarded},
     informer::Informer,
     ownership::{MANAGED_BY, MANAGER},
 };
 use crate::{
     api::NamespacedName,
-    policy::{self, Chat, Class, Finding},
+    policy::{self, Chat, Class, Finding, NameHolders},
     runtime::tolerant::{self, MetadataOnly, Tolerant},
 };
 
@@ -55,7 +55,7 @@ impl Reconciler for PolicyReportReconciler {
     async fn reconcile(&self, namespace: &Self::Object) -> anyhow::Result<Action> {
         // A namespace is cached only while its report is due, so deleted ones take no memory.
         self.informer().evict(&NamespacedName::of(namespace));
-        let written = guarded(write(&self.context, &namespace.name_any())).await;
+        let written = guarded(RECONCILE_TIMEOUT, write(&self.context, &namespace.name_any())).await;
         if written.is_err() {
             self.informer().insert(namespace.clone());
         }
@@ -66,7 +66,7 @@ impl Reconciler for PolicyReportReconciler {
 /// Runs until it is dropped.
 pub async fn discover_formats(context: &Context) {
     loop {
-        if let Err(error) = guarded(discover_once(context)).await {
+        if let Err(error) = guarded(CALL_TIMEOUT, discover_once(context)).await {
             let error = format!("{error:#}");
             tracing::warn!(error, "cannot look for policy report CRDs; retrying");
         }
@@ -169,7 +169,8 @@ fn check(context: &Context, namespace: &str) -> Vec<(Value, Vec<Finding>)> {
         let findings = match &chat_ui.spec {
             Err(unreadable) => vec![unreadable.clone()],
             Ok(spec) => {
-                let wiring = policy::wire(spec, &Chat::new(spec, facts), |name| {
+                let holders = NameHolders::from_status(namespace, &chat_ui.status.servers);
+                let wiring = policy::wire(spec, &Chat::new(spec, facts), holders, |name| {
                     let server = context.servers.get(&NamespacedName::new(namespace, name))?;
                     Some(effective.check(&server).accepted)
                 });

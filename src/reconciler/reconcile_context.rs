@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::Context as _;
 use k8s_openapi::{
-    NamespaceResourceScope,
+    ByteString, NamespaceResourceScope,
     api::{
         apps::v1::Deployment,
         core::v1::{ConfigMap, Secret},
@@ -20,11 +20,12 @@ use super::{
     dependencies::{Dependency, Dependent},
     effective_config::EffectiveConfig,
     informer::Cached,
+    object_cache::{Cacheable, ObjectCache},
 };
 use crate::{
     api::{McpServer, NamespacedName},
     catalog,
-    policy::{self, Reason, Resolved, Secrets, Unwired},
+    policy::{self, Reason, Resolved, Secrets, Unwired, attachment::KnownNamespace},
     render::Wired,
     runtime::{stored::Stored, tolerant::Tolerant},
 };
@@ -81,6 +82,23 @@ impl<'a> ReconcileContext<'a> {
         self.context.servers.get(key)
     }
 
+    pub fn namespace(&self, name: &str) -> Option<KnownNamespace> {
+        self.depend_on(Dependency::Namespace(name.into()));
+        self.context.namespace(name)
+    }
+
+    /// Its data only, from the cache.
+    pub async fn secret_data(&self, key: &NamespacedName) -> anyhow::Result<Option<Arc<Secret>>> {
+        self.get_cached(&self.context.secrets, Dependency::Secret, key).await
+    }
+
+    /// The host that a Service of type ExternalName stands for.
+    pub async fn external_name(&self, key: &NamespacedName) -> anyhow::Result<Option<String>> {
+        let service = self.get_cached(&self.context.services, Dependency::Service, key).await?;
+        Ok(service.and_then(|service| service.spec.as_ref()?.external_name.clone()))
+    }
+
+    /// The whole object, from the API server.
     pub async fn secret(&self, key: &NamespacedName) -> anyhow::Result<Option<Secret>> {
         self.get(Dependency::Secret, key).await
     }
@@ -91,6 +109,20 @@ impl<'a> ReconcileContext<'a> {
 
     pub async fn deployment(&self, key: &NamespacedName) -> anyhow::Result<Option<Deployment>> {
         self.get(Dependency::Deployment, key).await
+    }
+
+    async fn get_cached<K: Cacheable>(
+        &self,
+        cache: &ObjectCache<K>,
+        dependency: fn(NamespacedName) -> Dependency,
+        key: &NamespacedName,
+    ) -> anyhow::Result<Option<Arc<K>>> {
+        if !key.could_exist() {
+            return Ok(None);
+        }
+        self.depend_on(dependency(key.clone()));
+        let found = cache.get(&self.context.client, key).await;
+        found.with_context(|| format!("cannot read {} {key}", K::kind(&())))
     }
 
     async fn get<K: Cached + Resource<Scope = NamespaceResourceScope>>(
@@ -134,19 +166,30 @@ impl<'a> ReconcileContext<'a> {
             }
         }
         let namespace = stored.namespace().unwrap_or_default();
-        let mut secrets = Secrets::new();
-        for used in stored.spec.as_ref().map(policy::secret_uses).unwrap_or_default() {
-            if !secrets.contains_key(used.name)
-                && let Some(secret) =
-                    self.secret(&NamespacedName::new(&namespace, used.name)).await?
-            {
-                secrets.insert(used.name.into(), secret);
-            }
-        }
+        let secrets = self.secrets_of(stored).await?;
         let wire = |facts| Wired::new(server.clone(), &secrets, facts);
         Ok(wire(self.config.facts(&namespace)).or_else(|unwired| {
             self.config.retained_facts(stored).and_then(|facts| wire(facts).ok()).ok_or(unwired)
         }))
+    }
+
+    /// Those of a server's Secrets that exist, with only the keys that it uses.
+    pub async fn secrets_of(&self, stored: &Stored<McpServer>) -> anyhow::Result<Secrets> {
+        let (server, mut secrets) = (NamespacedName::of(stored), Secrets::new());
+        for used in stored.spec.as_ref().map(policy::secret_uses).unwrap_or_default() {
+            let Some(secret) = self.secret_data(&server.sibling(used.name)).await? else {
+                continue;
+            };
+            let keys = secrets.entry(used.name.into()).or_default().data.get_or_insert_default();
+            let Some(data) = &secret.data else { continue };
+            let copy = |(key, value): (&String, &ByteString)| (key.clone(), value.clone());
+            match used.key {
+                Some(key) => keys.extend(data.get_key_value(key).map(copy)),
+                // One more than is allowed is enough to have it refused.
+                None => keys.extend(data.iter().take(policy::MAX_SECRET_KEYS + 1).map(copy)),
+            }
+        }
+        Ok(secrets)
     }
 }
 

@@ -30,29 +30,36 @@ const MESSAGE_BYTES: usize = 4096;
 pub struct DesiredCondition {
     pub is_met: bool,
     is_known: bool,
-    pub reason: &'static str,
+    pub reason: String,
     pub message: String,
+    /// False for a condition that does not apply, and is removed.
+    applies: bool,
     /// The Event to record when the condition changes to this status and reason.
     event: Option<EventType>,
 }
 
 impl DesiredCondition {
-    pub fn met(reason: &'static str, message: impl Into<String>) -> Self {
+    pub fn met(reason: impl Into<String>, message: impl Into<String>) -> Self {
         Self {
             is_met: true,
             is_known: true,
-            reason,
+            reason: reason.into(),
             message: message.into(),
+            applies: true,
             event: Some(EventType::Normal),
         }
     }
 
-    pub fn unmet(reason: &'static str, message: impl Into<String>) -> Self {
+    pub fn unmet(reason: impl Into<String>, message: impl Into<String>) -> Self {
         Self { is_met: false, ..Self::met(reason, message).with_warning() }
     }
 
     pub fn unknown(reason: &'static str, message: impl Into<String>) -> Self {
         Self { is_known: false, ..Self::unmet(reason, message).without_event() }
+    }
+
+    pub fn not_applicable() -> Self {
+        Self { applies: false, ..Self::met("", "") }
     }
 
     pub fn with_warning(self) -> Self {
@@ -78,7 +85,7 @@ impl DesiredCondition {
         Condition {
             type_: type_.into(),
             status: status.into(),
-            reason: self.reason.into(),
+            reason: self.reason.clone(),
             message: truncate(&self.message, MESSAGE_BYTES).into(),
             last_transition_time: since.cloned().unwrap_or(Time(Timestamp::now())),
             observed_generation: generation,
@@ -134,11 +141,14 @@ where
     let mut transitions = Vec::new();
     for (type_, desired) in conditions {
         let before = stored.iter().find(|condition| condition.type_ == *type_);
+        old.conditions().extend(before.cloned());
+        if !desired.applies {
+            continue;
+        }
         let after = desired.to_condition(type_, before, object.metadata.generation);
         if before.is_none_or(|old| (&old.status, &old.reason) != (&after.status, &after.reason)) {
             transitions.push(desired);
         }
-        old.conditions().extend(before.cloned());
         new.conditions().push(after);
     }
     if old == new {
@@ -152,31 +162,61 @@ where
     let client = api.into_client();
     for desired in transitions {
         if let Some(type_) = desired.event {
-            record_event(&client, object, type_, desired.reason, &desired.message).await;
+            record_event(&client, object, type_, &desired.reason, &desired.message).await;
         }
+    }
+    Ok(())
+}
+
+/// Turns one condition false because reconciles keep failing, and leaves the rest of the status. The
+/// next reconcile that succeeds takes the condition back.
+pub async fn write_failure<K>(
+    api: Api<Stored<K>>,
+    informer: &Informer<Stored<K>>,
+    object: &Stored<K>,
+    type_: &str,
+    error: &str,
+) -> anyhow::Result<()>
+where
+    K: HasSpec + HasStatus<Status: Status>,
+    Stored<K>: Cached,
+{
+    const REASON: &str = "ReconcileFailed";
+    let message = format!("the rest of this status may be out of date; retrying after: {error}");
+    let mut status = object.status.clone();
+    let old = status.conditions().iter().find(|condition| condition.type_ == type_);
+    let new = DesiredCondition::unmet(REASON, &message).to_condition(
+        type_,
+        old,
+        object.metadata.generation,
+    );
+    if old == Some(&new) {
+        return Ok(());
+    }
+    let manager = format!("{MANAGER}-failure");
+    let is_written = apply(&api, informer, object, &manager, json!({"conditions": [new]})).await?;
+    if is_written && old.is_none_or(|old| old.reason != REASON) {
+        record_event(&api.into_client(), object, EventType::Warning, REASON, &message).await;
     }
     Ok(())
 }
 
 /// Writes the fields that `manager` owns, without requeueing the object. Returns false if the object
 /// is gone.
-pub async fn apply<K: HasSpec + HasStatus<Status: Status>>(
-    api: &Api<Stored<K>>,
-    informer: &Informer<Stored<K>>,
-    object: &Stored<K>,
+pub async fn apply<K: Cached>(
+    api: &Api<K>,
+    informer: &Informer<K>,
+    object: &K,
     manager: &str,
-    new: &K::Status,
-) -> anyhow::Result<bool>
-where
-    Stored<K>: Cached,
-{
+    status: impl Serialize,
+) -> anyhow::Result<bool> {
     let name = object.name_any();
     let patch = Patch::Apply(json!({
-        "apiVersion": Stored::<K>::api_version(&()),
-        "kind": Stored::<K>::kind(&()),
+        "apiVersion": K::api_version(&()),
+        "kind": K::kind(&()),
         // Fails if our copy is stale, so that no transition gets two Events.
         "metadata": {"name": name, "resourceVersion": object.resource_version()},
-        "status": new,
+        "status": status,
     }));
     informer.expect_status_write(object);
     let written = api.patch_status(&name, &PatchParams::apply(manager).force(), &patch).await;

@@ -7,7 +7,7 @@ use k8s_openapi::{
     NamespaceResourceScope,
     api::{
         apps::v1::Deployment,
-        core::v1::{ConfigMap, Secret},
+        core::v1::{ConfigMap, Namespace, Secret, Service},
     },
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
@@ -24,6 +24,7 @@ use crate::{
     },
     catalog,
     license::Installed,
+    policy::{self, attachment::KnownNamespace},
     runtime::{
         platform,
         stored::Stored,
@@ -34,13 +35,17 @@ use crate::{
 
 type Watch<'a> = BoxFuture<'a, ()>;
 
-/// Each watch runs until it is dropped. `syncing` tracks the initial lists of the license and the
-/// PlatformConfig, and `context.syncing` those of the teams' objects.
+/// Each watch runs until it is dropped. `syncing` tracks the initial lists of the license, the
+/// PlatformConfig and the Namespaces, and `context.syncing` those of the teams' objects.
 pub fn start<'a>(context: &'a Context, syncing: &TaskTracker) -> Vec<Watch<'a>> {
     let mut watches = vec![
         license(context, syncing.token()).boxed(),
         platform_config(context, syncing.token()).boxed(),
     ];
+    if !context.options.is_confined() {
+        let (api, on_update) = (Api::all(context.client.clone()), |it| on_namespace(context, it));
+        watches.push(context.namespaces.watch(api, syncing.token(), on_update).boxed());
+    }
     syncing.close();
     watches.extend(platform_config::catalog_kinds().map(|kind| {
         catalog_objects(
@@ -57,6 +62,7 @@ pub fn start<'a>(context: &'a Context, syncing: &TaskTracker) -> Vec<Watch<'a>> 
             context.chat_uis.watch(chat_uis, syncing.token(), |it| on_chat_ui(context, it)).boxed(),
             metadata_watch::<Secret>(context, scope, syncing.token(), Dependency::Secret),
             metadata_watch::<ConfigMap>(context, scope, syncing.token(), Dependency::ConfigMap),
+            metadata_watch::<Service>(context, scope, syncing.token(), Dependency::Service),
             metadata_watch::<Deployment>(context, scope, syncing.token(), Dependency::Deployment),
         ]);
         syncing.close();
@@ -80,6 +86,7 @@ async fn platform_config(context: &Context, syncing: TaskTrackerToken) {
         metadata: ObjectMeta { name: Some(PLATFORM_CONFIG_NAME.into()), ..ObjectMeta::default() },
         spec: Ok(PlatformConfigSpec::default()),
         status: Default::default(),
+        has_foreign_ready: false,
     };
     let mut syncing = Some(syncing);
     let mut configs = pin!(platform::watch_config(context.client.clone()));
@@ -110,8 +117,10 @@ where
     let on_change = move |change| match change {
         Change::Object(key) => {
             let dependency = dependency(key);
-            if let Dependency::Secret(key) = &dependency {
-                context.secrets.invalidate(key);
+            match &dependency {
+                Dependency::Secret(key) => context.secrets.invalidate(key),
+                Dependency::Service(key) => context.services.invalidate(key),
+                _ => {}
             }
             context.requeue_dependents(&dependency);
         }
@@ -119,6 +128,7 @@ where
         Change::Resync if syncing.take().is_some() => {}
         Change::Resync => {
             context.secrets.clear();
+            context.services.clear();
             context.requeue_all();
         }
     };
@@ -135,24 +145,32 @@ fn on_server(context: &Context, Update { key, old, new }: Update<Stored<McpServe
         context.servers.requeue(&key);
         context.requeue_dependents(&Dependency::Server(key.clone()));
     }
+    let is_edited = old.map(Stored::spec_version) != new.map(Stored::spec_version);
+    if let Some(spec) = new.and_then(|new| new.spec.as_ref().ok()).filter(|_| is_edited) {
+        // The watch of Secrets may be behind this one. Read them again before they count as missing.
+        for used in policy::secret_uses(spec) {
+            context.secrets.invalidate(&key.sibling(used.name));
+        }
+    }
     // During the revocation delay ChatUIs depend on a server's status, so a status change must
     // requeue them.
-    if old.map(Stored::spec_version) != new.map(Stored::spec_version)
-        || context.effective_config().retained.is_some()
-    {
+    if is_edited || context.effective_config().retained.is_some() {
         context.requeue_report(&key.namespace);
         context.requeue_dependents(&Dependency::Server(key));
-        let mut specs = old.iter().chain(&new).flat_map(|server| &server.spec);
-        if specs.any(|spec| spec.catalog.is_some()) {
-            context.requeue_platform_config();
+        for spec in old.iter().chain(&new).flat_map(|server| &server.spec) {
+            for chat_ui in &spec.chat_ui_refs {
+                context.requeue_dependents(&Dependency::ServersAttachedTo(chat_ui.key()));
+            }
+            if spec.catalog.is_some() {
+                context.requeue_platform_config();
+            }
         }
     }
 }
 
 fn on_chat_ui(context: &Context, Update { key, old, new }: Update<Stored<ChatUi>>) {
     let (old, new) = (old.as_deref(), new.as_deref());
-    old.inspect(|old| context.metrics.count_chat_ui(&old.status, -1));
-    new.inspect(|new| context.metrics.count_chat_ui(&new.status, 1));
+    context.metrics.update_chat_ui(&key, old.map(|it| &it.status), new.map(|it| &it.status));
     if old.map(Stored::spec_version) != new.map(Stored::spec_version) {
         context.requeue_report(&key.namespace);
         // A probe connects as the server's ChatUI would.
@@ -160,6 +178,21 @@ fn on_chat_ui(context: &Context, Update { key, old, new }: Update<Stored<ChatUi>
             let specs = old.iter().chain(&new).flat_map(|chat_ui| &chat_ui.spec);
             let listed = specs.flat_map(|spec| &spec.mcp_refs);
             listed.for_each(|server| context.servers.requeue(&key.sibling(&server.name)));
+        }
+        context.requeue_dependents(&Dependency::ChatUi(key));
+        let mut specs = old.iter().chain(&new).flat_map(|chat_ui| &chat_ui.spec);
+        if specs.any(|spec| !spec.allowed_servers.is_empty()) {
+            // The catalog's NetworkPolicy admits the ChatUIs that its servers are attached to.
+            context.requeue_platform_config();
+        }
+    }
+}
+
+fn on_namespace(context: &Context, Update { key, old, new }: Update<MetadataOnly<Namespace>>) {
+    if old.as_deref().map(KnownNamespace::of) != new.as_deref().map(KnownNamespace::of) {
+        context.requeue_dependents(&Dependency::Namespace(key.name));
+        if !context.available_catalog.read().is_empty() {
+            context.requeue_platform_config();
         }
     }
 }

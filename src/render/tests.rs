@@ -1,4 +1,5 @@
 mod keys;
+mod limits;
 mod secret_vars;
 mod tool_rules;
 
@@ -14,7 +15,7 @@ use super::*;
 use crate::{
     api::{ChatUiSpec, McpRef, McpServerSpec},
     license::License,
-    policy::{self, Facts, Secrets, arbitrary},
+    policy::{self, Facts, Reason, Secrets, arbitrary},
 };
 
 /// Stands in every Secret's value.
@@ -47,7 +48,7 @@ fn render_all(
     let mut chat_ui: ChatUiSpec = serde_json::from_value(chat_ui).unwrap();
     chat_ui.mcp_refs = servers.iter().map(|(name, _)| McpRef { name: name.clone() }).collect();
     let (chat, secrets) = (Chat::new(&chat_ui, facts), secrets());
-    let accepted = policy::wire(&chat_ui, &chat, |name| {
+    let accepted = policy::wire(&chat_ui, &chat, Default::default(), |name| {
         let (_, spec) = servers.iter().find(|(other, _)| other == name)?;
         Some(policy::resolve(name, spec, facts).accepted)
     });
@@ -178,7 +179,7 @@ fn the_largest_servers_are_left_out_wherever_they_stand() {
     let (_, rendered) = render_all(&Base::default(), json!({}), &servers(specs));
     let too_large = Some(Reason::ConfigTooLarge);
     assert_eq!(reasons(&rendered), [too_large, too_large, None]);
-    assert_eq!(rendered.variables.names().count(), 2);
+    assert_eq!(rendered.variables.exposed().count(), 2);
 }
 
 #[test]
@@ -206,7 +207,7 @@ fn names_that_read_alike_get_variables_of_their_own_in_any_order() {
     };
     let mut specs = servers(json!({"a": spec("a-b"), "b": spec("a_b"), "c": spec("A-B")}));
     let (_, rendered) = render_all(&Base::default(), json!({}), &specs);
-    assert_eq!(rendered.variables.names().count(), 6);
+    assert_eq!(rendered.variables.exposed().count(), 6);
     specs.reverse();
     assert_eq!(render_all(&Base::default(), json!({}), &specs).1.yaml, rendered.yaml);
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::digest::hex_digest;
 use crate::policy::{SecretText, VARIABLE_PREFIX};
+use crate::text::digest::hex_digest;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Variables(BTreeMap<String, SecretText>);
@@ -32,10 +32,6 @@ impl Variables {
     /// In bytes, with what each variable adds to the Deployment.
     pub(super) fn size(&self) -> usize {
         self.exposed().map(|(name, value)| 3 * name.len() + value.len() + 200).sum()
-    }
-
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str)
     }
 
     /// Names and values, for the env Secret alone.

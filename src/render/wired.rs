@@ -1,17 +1,27 @@
 //! The input of rendering.
 
-use crate::policy::{Credentials, Facts, Resolved, Secrets, Unwired};
+use crate::{
+    endpoint::Endpoint,
+    policy::{Credentials, Facts, Resolved, Secrets, Unwired},
+};
 
 /// An accepted server together with the values of its Secrets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wired {
     pub server: Resolved,
+    pub(super) namespace: String,
     pub(super) credentials: Credentials,
 }
 
 impl Wired {
     pub fn new(server: Resolved, secrets: &Secrets, facts: Facts) -> Result<Self, Unwired> {
-        Credentials::read(&server, secrets, facts).map(|credentials| Self { server, credentials })
+        let credentials = Credentials::read(&server, secrets, facts)?;
+        Ok(Self { server, namespace: facts.namespace.into(), credentials })
+    }
+
+    /// The proxy, if a Secret holds its URL. No message may quote it.
+    pub fn secret_proxy(&self) -> Option<Endpoint> {
+        Endpoint::parse(self.credentials.proxy.as_ref()?.expose()).ok()
     }
 
     /// Values of the server's Secrets that are probably mistakes.

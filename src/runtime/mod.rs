@@ -12,5 +12,5 @@ pub mod watch;
 pub fn random_hex() -> anyhow::Result<String> {
     let mut bytes = [0; 32];
     aws_lc_rs::rand::fill(&mut bytes)?;
-    Ok(crate::render::digest::hex(&bytes))
+    Ok(crate::text::digest::hex(&bytes))
 }

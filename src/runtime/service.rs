@@ -18,6 +18,7 @@ use tokio::{
     signal::unix::{SignalKind, signal},
 };
 use tokio_util::sync::CancellationToken;
+use tracing::Metadata;
 use tracing_subscriber::{EnvFilter, filter::filter_fn, prelude::*};
 
 use crate::runtime::listener::Listener;
@@ -56,15 +57,24 @@ pub struct ServiceArgs {
 }
 
 impl ServiceArgs {
+    /// Logs only our own events. Libraries log the bodies that they cannot parse, Secrets' too.
     pub fn init_logging(&self) -> anyhow::Result<()> {
-        self.init_logging_of(|_| true)
+        self.init_logging_of(|target| target.starts_with(env!("CARGO_CRATE_NAME")))
     }
 
     /// Logs only from the modules that `admits` accepts, whatever the level.
     pub fn init_logging_of(&self, admits: fn(&str) -> bool) -> anyhow::Result<()> {
         let filter = EnvFilter::try_new(&self.log_level).context("cannot read --log-level")?;
-        let logs = tracing_subscriber::fmt().json().flatten_event(true).with_env_filter(filter);
-        logs.finish().with(filter_fn(move |event| admits(event.target()))).init();
+        let logs = tracing_subscriber::fmt()
+            .json()
+            .flatten_event(true)
+            .with_span_list(false)
+            .with_env_filter(filter);
+        // kube's controller has a span for each reconcile, which names only the object.
+        let is_shown = move |it: &Metadata| {
+            admits(it.target()) || (it.is_span() && it.target() == "kube_runtime::controller")
+        };
+        logs.finish().with(filter_fn(is_shown)).init();
         Ok(())
     }
 

@@ -12,7 +12,10 @@ use kube::{
     api::ListParams,
     core::object::{HasSpec, HasStatus},
 };
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeOwned, Error},
+};
 use serde_json::value::RawValue;
 
 use super::tolerant::{self, SlimMetadata, same_resource_as};
@@ -45,6 +48,8 @@ pub struct Stored<K: HasSpec + HasStatus> {
     pub spec: Result<K::Spec, Finding>,
     /// Empty if it is absent or unreadable. Our next write then replaces it.
     pub status: K::Status,
+    /// Whether another operator writes the condition `Ready`.
+    pub has_foreign_ready: bool,
 }
 
 impl<K: HasSpec + HasStatus> Stored<K> {
@@ -56,7 +61,7 @@ impl<K: HasSpec + HasStatus> Stored<K> {
 
 #[derive(Deserialize)]
 struct Parts {
-    metadata: SlimMetadata,
+    metadata: Box<RawValue>,
     spec: Option<Box<RawValue>>,
     status: Option<Box<RawValue>>,
 }
@@ -68,13 +73,39 @@ where
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let Parts { metadata, spec, status } = Parts::deserialize(deserializer)?;
+        let slim =
+            serde_json::from_str::<SlimMetadata>(metadata.get()).map_err(D::Error::custom)?;
         Ok(Self {
-            metadata: metadata.into(),
+            metadata: ObjectMeta { labels: None, ..slim.into() },
+            has_foreign_ready: has_foreign_ready(&metadata).unwrap_or(false),
             spec: parse(spec.as_deref().unwrap_or(RawValue::NULL))
                 .map_err(|error| policy::unreadable(&error)),
             status: status.and_then(|status| tolerant::parse(&status)).unwrap_or_default(),
         })
     }
+}
+
+fn has_foreign_ready(metadata: &RawValue) -> Option<bool> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Managed<'a> {
+        #[serde(borrow)]
+        managed_fields: Vec<Entry<'a>>,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Entry<'a> {
+        manager: String,
+        #[serde(borrow)]
+        fields_v1: &'a RawValue,
+    }
+    let entries = serde_json::from_str::<Managed>(metadata.get()).ok()?.managed_fields;
+    Some(entries.iter().filter(|entry| !entry.manager.starts_with("mcp-gate")).any(|entry| {
+        let owns =
+            |type_| entry.fields_v1.get().contains(&format!(r#"k:{{\"type\":\"{type_}\"}}"#));
+        // A manager that has our other conditions too has only restored a copy of our status.
+        owns("Ready") && !owns("ConfigRendered")
+    }))
 }
 
 impl<K: Resource + HasSpec + HasStatus> Resource for Stored<K> {

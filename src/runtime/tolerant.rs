@@ -16,6 +16,8 @@ use serde::{
 };
 use serde_json::{Value, json, value::RawValue};
 
+use crate::api::REQUESTED_AT;
+
 /// No field that we use is nested deeper.
 const MAX_DEPTH: usize = 32;
 
@@ -125,12 +127,22 @@ pub(super) struct SlimMetadata {
     resource_version: Option<String>,
     generation: Option<i64>,
     finalizers: Option<Vec<String>>,
+    labels: Option<BTreeMap<String, String>>,
+    annotations: Option<OurAnnotations>,
+    creation_timestamp: Option<String>,
     deletion_timestamp: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct OurAnnotations {
+    #[serde(rename = "core.navique.com/requested-at")]
+    requested_at: Option<String>,
 }
 
 impl From<SlimMetadata> for ObjectMeta {
     fn from(slim: SlimMetadata) -> Self {
         let time = |text: String| Time(text.parse().unwrap_or(Timestamp::MAX));
+        let requested_at = slim.annotations.and_then(|ours| ours.requested_at);
         Self {
             name: slim.name,
             namespace: slim.namespace,
@@ -138,6 +150,9 @@ impl From<SlimMetadata> for ObjectMeta {
             resource_version: slim.resource_version,
             generation: slim.generation,
             finalizers: slim.finalizers,
+            labels: slim.labels,
+            annotations: requested_at.map(|value| [(REQUESTED_AT.into(), value)].into()),
+            creation_timestamp: slim.creation_timestamp.map(time),
             deletion_timestamp: slim.deletion_timestamp.map(time),
             ..Self::default()
         }

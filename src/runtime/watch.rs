@@ -1,6 +1,12 @@
 //! Watches that never end: a failure is logged and retried, and never looks like a deletion.
 
-use std::{fmt::Debug, future::ready, pin::pin, time::Duration};
+use std::{
+    fmt::Debug,
+    future::ready,
+    pin::pin,
+    sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
+};
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::{Stream, StreamExt, TryStreamExt};
@@ -28,6 +34,18 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 
 /// The API server ends a watch after 290 seconds, so one that lasts longer has lost its connection.
 const WATCH_TIMEOUT: Duration = Duration::from_secs(300);
+
+static FAILURES: AtomicU64 = AtomicU64::new(0);
+
+/// How often a watch of this process has failed.
+pub fn failures() -> u64 {
+    FAILURES.load(Ordering::Relaxed)
+}
+
+fn report_failure(url: &str, error: &dyn std::error::Error) {
+    FAILURES.fetch_add(1, Ordering::Relaxed);
+    tracing::warn!(url, %error, "watch failed; retrying");
+}
 
 /// What can be listed and watched.
 pub trait Watchable: Resource + Clone + Debug + DeserializeOwned + Send + 'static {}
@@ -57,9 +75,9 @@ fn retrying<T: Send>(
     url: String,
     events: impl Stream<Item = watcher::Result<T>> + Send,
 ) -> impl Stream<Item = T> + Send {
-    events.backoff(ExponentialBackoff::from(BACKOFF)).filter_map(move |event| {
-        ready(event.inspect_err(|error| tracing::warn!(url, %error, "watch failed; retrying")).ok())
-    })
+    events
+        .backoff(ExponentialBackoff::from(BACKOFF))
+        .filter_map(move |event| ready(event.inspect_err(|error| report_failure(&url, error)).ok()))
 }
 
 pub enum Change {
@@ -78,7 +96,7 @@ pub async fn changes<K: Watchable>(api: Api<K>, mut on_change: impl FnMut(Change
     loop {
         match timeout(WATCH_TIMEOUT, follow(&api, &mut version, &mut on_change)).await {
             Ok(Err(error)) => {
-                tracing::warn!(url = api.resource_url(), %error, "watch failed; retrying");
+                report_failure(api.resource_url(), &error);
                 // 410: our version is too old. 504: it is too new, as after a restore of etcd.
                 if matches!(&error, kube::Error::Api(status) if matches!(status.code, 410 | 504)) {
                     version = None;
@@ -115,4 +133,15 @@ async fn follow<K: Watchable>(
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_watch_is_retried_within_four_seconds_however_long_the_outage() {
+        let delays: Vec<_> = BACKOFF.build().take(100).collect();
+        assert!(delays.len() == 100 && delays.iter().all(|delay| delay.as_secs_f64() <= 4.0));
+    }
 }

@@ -1,5 +1,7 @@
 //! Puts users' text into messages safely, and finds the name that a typo was meant to be.
 
+pub mod digest;
+
 const LONGEST_QUOTE: usize = 80;
 
 /// Shortens the text and escapes control characters: the API server drops a warning that has one.

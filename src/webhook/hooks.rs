@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     access::AccessReviews,
+    chat_uis::ChatUis,
     metrics::{Failure, Metrics},
     references::References,
     request::{Hook, Object, Request, ResourceKind},
@@ -14,14 +15,15 @@ use super::{
     settings::WatchedSettings,
 };
 use crate::{
-    api::{AdmissionMode, ChatUiSpec, McpServerSpec, Unreadable, parse},
-    policy::{self, Facts, Finding, SecretAccess, SecretUse, Severity},
+    api::{AdmissionMode, ChatUiSpec, McpServerSpec, ServerWiring, Unreadable, parse},
+    policy::{self, Facts, Finding, NameHolders, SecretAccess, SecretUse, Severity},
 };
 
 pub struct Hooks {
     settings: WatchedSettings,
     access: AccessReviews,
     references: References,
+    chat_uis: ChatUis,
     pub metrics: Metrics,
 }
 
@@ -32,10 +34,17 @@ struct Checked {
     stored: Vec<Finding>,
 }
 
+/// The part of a ChatUI's status that shows which server holds each name.
+#[derive(Default, serde::Deserialize)]
+struct Servers {
+    servers: Vec<ServerWiring>,
+}
+
 impl Hooks {
     pub fn new(client: Client, settings: WatchedSettings, metrics: Metrics) -> Self {
-        let (access, references) = (AccessReviews::new(client.clone()), References::new(client));
-        Self { settings, access, references, metrics }
+        let (access, references) =
+            (AccessReviews::new(client.clone()), References::new(client.clone()));
+        Self { settings, access, references, chat_uis: ChatUis::new(client), metrics }
     }
 
     pub async fn review(&self, hook: Hook, request: &Request<'_>) -> Response {
@@ -96,12 +105,25 @@ impl Hooks {
             return Ok(Checked::default());
         }
         let mut findings = policy::check_server(name, &spec, facts);
+        let is_renamed = spec.server_name.is_some()
+            && old.as_ref().is_none_or(|old| old.server_name != spec.server_name);
         let stored = old.filter(|_| findings.iter().any(Finding::is_error));
         let stored = stored.map(|old| policy::check_server(name, &old, facts)).unwrap_or_default();
 
         let secrets = policy::secret_uses(&spec).into_iter();
         let refusals = join_all(secrets.map(|secret| self.check_access(request, secret))).await;
         findings.extend(refusals.into_iter().flatten());
+
+        if is_renamed || !spec.chat_ui_refs.is_empty() {
+            // Boxed, so that the far more common review does not pay for this future's size.
+            match Box::pin(self.chat_uis.check(name, &spec, is_renamed, facts)).await {
+                Ok(warnings) => findings.extend(warnings),
+                Err(error) => {
+                    tracing::warn!(error = format!("{error:#}"), "cannot read a server's ChatUIs");
+                    self.metrics.count_failure(Failure::ServerLookup);
+                }
+            }
+        }
         Ok(Checked { findings, stored })
     }
 
@@ -137,7 +159,10 @@ impl Hooks {
             return Ok(Checked { findings, stored: Vec::new() });
         }
         findings.extend(policy::check_chat_ui(&spec, facts));
-        let (unwired, outcome) = self.references.check(&spec, facts).await;
+        let status = request.old_object.as_ref().and_then(|old| parse::<Servers>(old.status?).ok());
+        let holders =
+            NameHolders::from_status(facts.namespace, &status.unwrap_or_default().servers);
+        let (unwired, outcome) = self.references.check(&spec, holders, facts).await;
         findings.extend(unwired);
         if let Err(error) = outcome {
             tracing::warn!(error = format!("{error:#}"), "cannot read a ChatUI's servers");

@@ -13,6 +13,7 @@ mod access;
 mod authority;
 mod body;
 mod certificate;
+mod chat_uis;
 mod hooks;
 mod metrics;
 mod references;

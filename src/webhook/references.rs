@@ -13,7 +13,7 @@ use tokio::{sync::Semaphore, time::timeout};
 use super::request::Object;
 use crate::{
     api::{ChatUiSpec, McpServer, is_dns_name, parse},
-    policy::{self, Chat, Facts, Finding, Reason, Resolved, Unwired},
+    policy::{self, Chat, Facts, Finding, NameHolders, Reason, Resolved, Unwired},
 };
 
 const MAX_REFERENCES: usize = 100;
@@ -44,12 +44,14 @@ impl References {
     pub async fn check(
         &self,
         spec: &ChatUiSpec,
+        holders: NameHolders,
         facts: Facts<'_>,
     ) -> (Vec<Finding>, anyhow::Result<()>) {
         let mut known = Known::default();
         let outcome = timeout(TIMEOUT, self.read(spec, facts, &mut known)).await;
-        let wiring =
-            policy::wire(spec, &Chat::new(spec, facts), |name| known.verdicts.remove(name));
+        let wiring = policy::wire(spec, &Chat::new(spec, facts), holders, |name| {
+            known.verdicts.remove(name)
+        });
         let findings = policy::unwired_references(spec, &wiring[..known.count]);
         (findings, outcome.context("the API server did not answer in time").flatten())
     }

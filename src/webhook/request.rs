@@ -72,6 +72,8 @@ pub struct Object<'a> {
     pub metadata: Metadata,
     #[serde(borrow)]
     spec: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub status: Option<&'a RawValue>,
 }
 
 impl<'a> Object<'a> {

@@ -15,6 +15,7 @@ mod noop;
 mod probes;
 mod report;
 mod scale;
+mod shared_chat;
 
 use std::{path::PathBuf, thread::available_parallelism, time::Instant};
 
@@ -43,6 +44,9 @@ struct Args {
     /// MCPServers for the reconciler, ten to a ChatUI
     #[arg(long, default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(100..))]
     servers: u32,
+    /// MCPServers that attach to one ChatUI, ten from each namespace
+    #[arg(long, default_value_t = 1000)]
+    attached: usize,
     /// Unrelated Secrets of 10 KB
     #[arg(long, default_value_t = 5000)]
     secrets: usize,
@@ -67,6 +71,8 @@ enum Section {
     Memory,
     /// The reconciler with many servers
     Scale,
+    /// One ChatUI with servers from many namespaces
+    Shared,
     /// The cost of Secrets that are not ours
     Secrets,
     /// `kubectl mcp lint` on 10,000 manifests
@@ -94,6 +100,7 @@ fn main() {
             Section::Memory => direct::memory(args.soak, args.largest),
             Section::Scale => scale::servers(args.servers as usize),
             Section::Probes => probes::run(args.probed as usize),
+            Section::Shared => shared_chat::run(args.attached),
             Section::Lint => lint::run(),
             Section::Secrets => scale::unrelated_secrets(args.secrets),
         }

@@ -26,7 +26,7 @@ const WEBHOOK: &str = "mcp-webhook.idle";
 const SERVERS_PER_UI: usize = 10;
 const UIS_PER_NAMESPACE: usize = 10;
 const WRITERS: usize = 16;
-const QUIET: Duration = Duration::from_secs(2);
+pub const QUIET: Duration = Duration::from_secs(2);
 const REST: Duration = Duration::from_secs(10);
 const CHANGES: usize = 5;
 const GIVE_UP: Duration = Duration::from_secs(600);
@@ -118,7 +118,7 @@ fn populated(uis: usize) -> Cluster {
     cluster
 }
 
-pub fn in_parallel(count: usize, task: impl Fn(usize) + Sync) {
+pub pub fn in_parallel(count: usize, task: impl Fn(usize) + Sync) {
     thread::scope(|scope| {
         for first in 0..WRITERS {
             let task = &task;

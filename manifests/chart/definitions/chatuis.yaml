@@ -12,6 +12,15 @@ spec:
   scope: Namespaced
   versions:
     - additionalPrinterColumns:
+        - jsonPath: .status.conditions[?(@.type=="Ready")].status
+          name: Ready
+          type: string
+        - jsonPath: .status.wiredServers
+          name: Servers
+          type: string
+        - jsonPath: .status.conditions[?(@.type=="RolledOut")].reason
+          name: Rollout
+          type: string
         - jsonPath: .status.conditions[?(@.type=="ConfigRendered")].status
           name: Rendered
           type: string
@@ -32,6 +41,66 @@ spec:
             spec:
               description: The servers to wire, and the LibreChat to wire them into. Other fields are kept and ignored.
               properties:
+                allowedServers:
+                  description: The namespaces whose MCPServers may attach themselves with `spec.chatUIRefs`. If several entries admit a namespace, it gets what each of them grants.
+                  items:
+                    description: Admits the servers of some namespaces. Set either `namespace` or `namespaceSelector`.
+                    properties:
+                      hosts:
+                        description: In-cluster hosts that the servers may use outside their own namespace, such as `*.shared-tools.svc`.
+                        items:
+                          maxLength: 253
+                          type: string
+                        maxItems: 256
+                        type: array
+                      maxServers:
+                        description: How many servers each namespace may attach. The newest are left out. Defaults to 20.
+                        format: int64
+                        type: integer
+                      namespace:
+                        description: One namespace, by name.
+                        maxLength: 253
+                        type: string
+                      namespaceSelector:
+                        description: Every namespace with these labels. Whoever can label a namespace can join, and `{}` admits all.
+                        properties:
+                          matchExpressions:
+                            description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
+                            items:
+                              description: A label selector requirement is a selector that contains values, a key, and an operator that relates the key and values.
+                              properties:
+                                key:
+                                  description: key is the label key that the selector applies to.
+                                  type: string
+                                operator:
+                                  description: operator represents a key's relationship to a set of values. Valid operators are In, NotIn, Exists and DoesNotExist.
+                                  type: string
+                                values:
+                                  description: values is an array of string values. If the operator is In or NotIn, the values array must be non-empty. If the operator is Exists or DoesNotExist, the values array must be empty. This array is replaced during a strategic merge patch.
+                                  items:
+                                    type: string
+                                  type: array
+                              required:
+                                - key
+                                - operator
+                              type: object
+                            type: array
+                          matchLabels:
+                            additionalProperties:
+                              type: string
+                            description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
+                            type: object
+                        type: object
+                      serverNames:
+                        description: Server names that the namespace may use as they are. Any other becomes `<namespace>_<name>`. Only beside `namespace`.
+                        items:
+                          maxLength: 253
+                          type: string
+                        maxItems: 256
+                        type: array
+                    type: object
+                  maxItems: 256
+                  type: array
                 ingress:
                   description: Where users reach LibreChat. The operator creates no Ingress.
                   properties:
@@ -79,12 +148,27 @@ spec:
                         type: string
                       maxItems: 256
                       type: array
+                    rollout:
+                      description: How often the Deployment is restarted for changes, and when a change is rolled back.
+                      properties:
+                        minInterval:
+                          description: The least time between two rollouts, such as `10m`. Without it, there are at most five in any ten minutes.
+                          maxLength: 32
+                          type: string
+                        paused:
+                          description: Set to true to keep the pods on their current revision, whatever changes.
+                          type: boolean
+                        timeout:
+                          description: How long a new revision may go without an available pod before it is rolled back. Defaults to `5m`.
+                          maxLength: 32
+                          type: string
+                      type: object
                     toolRules:
                       description: Set to true to apply the servers' `tools.deny` and `tools.ask`. They turn on LibreChat's tool approval, which ends eager tool execution and background subagents in every chat. Otherwise a server that has such rules is left out.
                       type: boolean
                   type: object
                 mcpRefs:
-                  description: The MCPServers to wire, from the same namespace. If two have the same server name, the earlier one wins.
+                  description: The MCPServers to wire, from the same namespace. A server name stays with the server that holds it. Of two newcomers with the same name, the earlier one gets it.
                   items:
                     properties:
                       name:
@@ -100,7 +184,7 @@ spec:
                     - name
                   x-kubernetes-list-type: map
                 sso:
-                  description: Says that LibreChat's OpenID login is set up, which on-behalf-of servers need.
+                  description: Says that LibreChat's OpenID login is set up, which servers need that use a user's SSO token.
                   properties:
                     issuer:
                       description: The URL of the OpenID issuer.
@@ -113,8 +197,11 @@ spec:
             status:
               description: What was wired, and why the rest was not.
               properties:
+                availableRevision:
+                  description: The last revision that all pods ran, to which a rollback returns.
+                  type: string
                 conditions:
-                  description: "`ConfigRendered`: the ConfigMap is current. `MCPWired`: it holds every listed server. `DeploymentWired`: the Deployment uses it."
+                  description: "`ConfigRendered`: the ConfigMap is current. `MCPWired`: it holds every listed server. `DeploymentWired`: the Deployment uses it. `RolledOut`: the pods run it. `Ready`: all of these hold, not counting attached servers."
                   items:
                     properties:
                       lastTransitionTime:
@@ -156,8 +243,11 @@ spec:
                   description: The generation that this status describes.
                   format: int64
                   type: integer
+                revision:
+                  description: The revision that the Deployment's pod template names.
+                  type: string
                 servers:
-                  description: One entry for each of `spec.mcpRefs`.
+                  description: One entry for each of `spec.mcpRefs`, then one for each attached server that is allowed. If they would not fit in the object, some are left out.
                   items:
                     properties:
                       message:
@@ -165,6 +255,9 @@ spec:
                         type: string
                       name:
                         description: The MCPServer's name.
+                        type: string
+                      namespace:
+                        description: The MCPServer's namespace.
                         type: string
                       oauthCallbackURL:
                         description: The redirect URI to register with the OAuth provider.
@@ -176,15 +269,20 @@ spec:
                         description: Its key under `mcpServers`.
                         type: string
                       wired:
-                        description: Whether the rendered config holds it.
+                        description: Whether the config has the server as it is now declared.
                         type: boolean
                     required:
                       - name
                       - wired
                     type: object
                   type: array
+                wiredServers:
+                  description: How many servers are wired, of those that are listed or attached, such as `3/4`.
+                  type: string
               type: object
               x-kubernetes-preserve-unknown-fields: true
+              default:
+                observedGeneration: -1
           required:
             - spec
           title: ChatUi

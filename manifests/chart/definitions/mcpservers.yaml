@@ -24,6 +24,9 @@ spec:
         - jsonPath: .status.conditions[?(@.type=="Ready")].reason
           name: Reason
           type: string
+        - jsonPath: .status.conditions[?(@.type=="InUse")].reason
+          name: Chat
+          type: string
         - jsonPath: .status.transport
           name: Transport
           type: string
@@ -42,7 +45,7 @@ spec:
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs.
+          description: MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs. To join a ChatUI of another namespace, name that in spec.chatUIRefs.
           properties:
             spec:
               description: Where the server runs and how LibreChat shows it.
@@ -54,6 +57,28 @@ spec:
                 chatMenu:
                   description: Set to false to keep the server out of the chat menu, for agents only.
                   type: boolean
+                chatUIRefs:
+                  description: ChatUIs to attach this server to. Each must admit this namespace in `spec.allowedServers`. Naming one lets the operator copy the values of this server's Secrets into its namespace.
+                  items:
+                    properties:
+                      name:
+                        description: The ChatUI's name.
+                        maxLength: 253
+                        type: string
+                      namespace:
+                        description: The ChatUI's namespace.
+                        maxLength: 253
+                        type: string
+                    required:
+                      - name
+                      - namespace
+                    type: object
+                  maxItems: 32
+                  type: array
+                  x-kubernetes-list-map-keys:
+                    - namespace
+                    - name
+                  x-kubernetes-list-type: map
                 customUserVars:
                   additionalProperties:
                     description: One value that each user enters.
@@ -447,8 +472,40 @@ spec:
             status:
               description: What the operator made of the spec.
               properties:
+                chatUIs:
+                  description: One entry for each of `spec.chatUIRefs`, and for each ChatUI that lists the server.
+                  items:
+                    description: What one ChatUI has done with this server.
+                    properties:
+                      message:
+                        description: Why it is not wired, and what to do next.
+                        type: string
+                      name:
+                        description: The ChatUI's name.
+                        type: string
+                      namespace:
+                        description: The ChatUI's namespace.
+                        type: string
+                      oauthCallbackURL:
+                        description: The redirect URI to register with the OAuth provider.
+                        type: string
+                      reason:
+                        description: Why it is not wired, as a stable name for programs.
+                        type: string
+                      serverName:
+                        description: The server's key under that ChatUI's `mcpServers`.
+                        type: string
+                      wired:
+                        description: Whether that ChatUI's config has the server as it is now declared.
+                        type: boolean
+                    required:
+                      - name
+                      - namespace
+                      - wired
+                    type: object
+                  type: array
                 conditions:
-                  description: "`Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server. Where probes are on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`: LibreChat and the model providers accept its tools. `ToolsApproved`: they match `spec.tools.approved`."
+                  description: "`Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server. `InUse`: one has wired it. Where probes are on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`: LibreChat and the model providers accept its tools. `ToolsApproved`: they match `spec.tools.approved`."
                   items:
                     properties:
                       lastTransitionTime:

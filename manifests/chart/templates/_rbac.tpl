@@ -41,8 +41,11 @@ metadata:
   resources: [platformconfigs]
   verbs: [get, list, watch]
 - apiGroups: [core.navique.com]
-  resources: [mcpservers]
+  resources: [mcpservers, chatuis]
   verbs: [get, list]
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
@@ -75,6 +78,11 @@ metadata:
 - apiGroups: [core.navique.com]
   resources: [platformconfigs/status]
   verbs: [patch]
+{{- if not .Values.reconciler.watchNamespaces }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+{{- end }}
 {{- end }}
 
 {{- define "mcp-gate.rules.reconciler.home" -}}
@@ -122,10 +130,16 @@ metadata:
   verbs: [update]
 - apiGroups: [""]
   resources: [configmaps, secrets]
-  verbs: [get, list, watch, create, update]
+  verbs: [get, list, watch, create, update, delete]
+- apiGroups: [""]
+  resources: [services]
+  verbs: [get, list, watch]
 - apiGroups: [apps]
   resources: [deployments]
   verbs: [get, list, watch, patch]
+- apiGroups: [apps]
+  resources: [replicasets]
+  verbs: [list]
 - apiGroups: [wgpolicyk8s.io]
   resources: [policyreports]
   verbs: [get, list, create, update, delete]

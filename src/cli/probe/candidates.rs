@@ -18,6 +18,7 @@ use crate::{
     policy::{self, Chat, Facts, Finding, Secrets},
     probe::{Outcome, Reason, Target, Trust},
     render::Wired,
+    runtime::tolerant::Tolerant,
     text::quoted,
 };
 
@@ -109,7 +110,9 @@ pub async fn stored(
 
     let mut secrets = Secrets::new();
     for used in policy::secret_uses(&spec) {
-        let secret = Api::<Secret>::namespaced(client.clone(), namespace).get_opt(used.name).await;
+        let secret =
+            Api::<Tolerant<Secret>>::namespaced(client.clone(), namespace).get_opt(used.name).await;
+        let secret = secret.map(|found| found.map(|Tolerant(secret)| secret));
         let context = || format!("cannot read the Secret {}", quoted(used.name));
         secrets.extend(secret.map_err(cause).with_context(context)?.map(|s| (used.name.into(), s)));
     }

@@ -1,12 +1,14 @@
 //! The rules, by topic. To add one, write its constant beside its check and list it here.
 
 mod advice;
+mod attachment;
 mod auth;
 mod exposure;
 mod leftovers;
 mod limits;
 mod lookups;
 mod oauth_advice;
+mod rollout;
 mod shape;
 mod spelling;
 mod templates;
@@ -14,6 +16,7 @@ mod tools;
 mod urls;
 mod values;
 
+pub use attachment::{not_attached, server_name_held};
 pub(super) use auth::is_header_name;
 pub use exposure::INLINE_CREDENTIAL;
 pub(super) use limits::LICENSE_CATALOG;
@@ -43,6 +46,9 @@ pub static RULES: &[Rule] = &[
     templates::SECRET_VAR,
     shape::SERVER_NAME,
     urls::INGRESS_HOST,
+    attachment::CHAT_UI_REF,
+    attachment::ALLOWED_SERVERS,
+    rollout::ROLLOUT_DURATION,
     spelling::FIELD_MISSPELLED,
     values::VALUE_INVALID,
     tools::TOOL_PATTERN,
@@ -83,6 +89,8 @@ pub static RULES: &[Rule] = &[
     leftovers::VARIABLE_UNUSED,
     tools::TOOLS_UNPROBED,
     limits::LICENSE_EXPIRING,
+    attachment::NOT_ATTACHED,
+    attachment::SERVER_NAME_HELD,
     lookups::REF_UNWIRED,
     lookups::OAUTH_PROVIDER_UNLISTED,
 ];

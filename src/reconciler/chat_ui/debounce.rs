@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
 use tokio::time::Instant;
 
 const QUIET_PERIOD: Duration = Duration::from_secs(2);
@@ -10,19 +9,19 @@ const MAX_DELAY: Duration = Duration::from_secs(8);
 
 /// A change to a Deployment that is waiting for further changes.
 pub struct RolloutDebounce {
-    manifest: Value,
+    revision: String,
     first_change: Instant,
     last_change: Instant,
 }
 
 impl RolloutDebounce {
-    /// Starts the wait, or extends it if the manifest has changed again.
-    pub fn update(previous: Option<Self>, manifest: &Value, now: Instant) -> Self {
+    /// Starts the wait, or extends it if the wanted revision has changed again.
+    pub fn update(previous: Option<Self>, revision: &str, now: Instant) -> Self {
         match previous {
-            Some(previous) if previous.manifest == *manifest => previous,
+            Some(previous) if previous.revision == revision => previous,
             previous => {
                 let first_change = previous.map_or(now, |previous| previous.first_change);
-                Self { manifest: manifest.clone(), first_change, last_change: now }
+                Self { revision: revision.into(), first_change, last_change: now }
             }
         }
     }
@@ -34,17 +33,15 @@ impl RolloutDebounce {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
-    /// When a burst ends, in ms, given the times at which a reconcile sees each manifest.
+    /// When a burst ends, in ms, given the times at which a reconcile sees each revision.
     fn end_of(reconciles: impl IntoIterator<Item = (u64, u64)>) -> u128 {
         let start = Instant::now();
-        let burst = reconciles.into_iter().fold(None, |burst, (ms, manifest)| {
+        let burst = reconciles.into_iter().fold(None, |burst, (ms, revision)| {
             Some(RolloutDebounce::update(
                 burst,
-                &json!(manifest),
+                &revision.to_string(),
                 start + Duration::from_millis(ms),
             ))
         });

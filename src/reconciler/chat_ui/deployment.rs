@@ -1,4 +1,6 @@
-//! Adds our fields to a LibreChat Deployment, and removes them again.
+//! Reads a LibreChat Deployment, adds our fields to it, and removes them again.
+
+use std::pin::pin;
 
 use anyhow::Context as _;
 use futures::TryStreamExt;
@@ -8,114 +10,37 @@ use kube::{
     core::Status,
 };
 use serde_json::Value;
-use tokio::time::Instant;
 
-use super::debounce::RolloutDebounce;
+use super::owned::Blocked;
 use crate::{
-    api::DeploymentRef,
-    reconciler::{
-        controller::MAX_BACKOFF, reconcile_context::ReconcileContext, status::DesiredCondition,
-    },
-    render::deployment::{self, EnvSource, EnvSources, Output, Plan, Refusal, Target},
+    reconciler::reconcile_context::ReconcileContext,
+    render::deployment::{self, EnvSource, Refusal, Target},
     runtime::{stored, tolerant::Tolerant},
-    text::quoted,
 };
 
-/// Returns the condition DeploymentWired.
-pub async fn wire(
-    ctx: &ReconcileContext<'_>,
-    reference: &DeploymentRef,
-    output: &Output<'_>,
-    debounce: &mut Option<RolloutDebounce>,
-) -> anyhow::Result<DesiredCondition> {
-    let previous = debounce.take();
-    let (key, name) = (ctx.key(), quoted(&reference.name));
-    let Some(deployment) = ctx.deployment(&ctx.key().sibling(&reference.name)).await? else {
-        let message = format!("there is no Deployment {name}; create it, or change deploymentRef");
-        return Ok(DesiredCondition::unmet("DeploymentNotFound", message));
-    };
-    let plan = match plan(ctx, &deployment, reference, output).await? {
-        Ok(plan) => plan,
-        Err(refusal) => {
-            // A mistyped name must not take a running chat's config away.
-            if !matches!(refusal, Refusal::ContainerNotFound(_)) {
-                unwire(ctx, &deployment.metadata).await?;
-            }
-            return Ok(DesiredCondition::unmet(refusal.reason(), refusal.to_string()));
-        }
-    };
-    if !plan.is_current {
-        let now = Instant::now();
-        // Kept until the apply succeeds, so that a refused change does not wait a second time.
-        let wait =
-            debounce.insert(RolloutDebounce::update(previous, &plan.manifest, now)).ends_at() - now;
-        if !wait.is_zero() {
-            ctx.requeue_after(wait);
-            let message = "the pods restart in a few seconds, unless more changes follow";
-            return Ok(DesiredCondition::unmet("RolloutPending", message).without_event());
-        }
-        hand_over(ctx, &reference.name, &deployment.metadata).await?;
-        match apply(ctx, &reference.name, &plan.manifest).await {
-            Err(kube::Error::Api(status)) if matches!(status.code, 400 | 403 | 409 | 422) => {
-                ctx.requeue_after(MAX_BACKOFF);
-                let reason = if status.code == 409 { "FieldConflict" } else { "WriteRefused" };
-                let remedy = "have the Deployment's owner give up or fix what this names";
-                return Ok(DesiredCondition::unmet(
-                    reason,
-                    format!("{remedy}: {}", status.message),
-                ));
-            }
-            applied => applied.context("cannot wire the Deployment")?,
-        }
-        *debounce = None;
-        tracing::info!(chat_ui = %key, deployment = reference.name, "rolling out a new config");
-    }
-    Ok(if plan.disagreements.is_empty() {
-        DesiredCondition::met("Wired", format!("Deployment {name} uses the rendered config"))
-    } else {
-        DesiredCondition::met("EnvironmentDisagrees", plan.disagreements.join(". ")).with_warning()
-    })
-}
-
-async fn plan(
-    ctx: &ReconcileContext<'_>,
-    deployment: &Deployment,
-    reference: &DeploymentRef,
-    output: &Output<'_>,
-) -> anyhow::Result<Result<Plan, Refusal>> {
-    let target = match Target::new(&ctx.key().name, deployment, reference.container.as_deref()) {
+/// LibreChat's container, with the values of the variables that matter to us.
+pub async fn target<'a>(
+    ctx: &'a ReconcileContext<'_>,
+    deployment: &'a Deployment,
+    container: Option<&str>,
+) -> anyhow::Result<Result<Target<'a>, Refusal>> {
+    let mut target = match Target::new(&ctx.key().name, deployment, container) {
         Ok(target) => target,
-        Err(refusal) => return Ok(Err(refusal)),
+        refused => return Ok(refused),
     };
-    let mut sources = EnvSources::default();
-    for source in target.sources() {
-        let data = match &source {
-            EnvSource::ConfigMap(name) => {
-                ctx.config_map(&ctx.key().sibling(name)).await?.and_then(|found| found.data)
-            }
-            EnvSource::Secret(name) => {
-                ctx.secret(&ctx.key().sibling(name)).await?.and_then(|found| {
-                    let entries = found.data?.into_iter();
-                    Some(entries.map(|(k, v)| (k, String::from_utf8_lossy(&v.0).into())).collect())
-                })
-            }
+    for (source, keys) in target.wanted_keys() {
+        let (config_map, secret) = match &source {
+            EnvSource::ConfigMap(name) => (ctx.config_map(&ctx.key().sibling(name)).await?, None),
+            EnvSource::Secret(name) => (None, ctx.secret_data(&ctx.key().sibling(name)).await?),
         };
-        sources.0.insert(source, data.unwrap_or_default());
-    }
-    Ok(target.plan(output, &sources))
-}
-
-/// The owner can revoke consent at any time, even while no config can be rendered.
-pub async fn unwire_if_consent_revoked(
-    ctx: &ReconcileContext<'_>,
-    reference: &DeploymentRef,
-) -> anyhow::Result<()> {
-    match ctx.deployment(&ctx.key().sibling(&reference.name)).await? {
-        Some(found) if !deployment::has_consented(&found, &ctx.key().name) => {
-            unwire(ctx, &found.metadata).await
+        for key in keys {
+            let plain = config_map.as_ref().and_then(|it| it.data.as_ref()?.get(&key).cloned());
+            let secret = secret.as_ref().and_then(|it| it.data.as_ref()?.get(&key));
+            let value = plain.or(secret.map(|bytes| String::from_utf8_lossy(&bytes.0).into()));
+            target.values.0.extend(value.map(|value| ((source.clone(), key), value)));
         }
-        _ => Ok(()),
     }
+    Ok(Ok(target))
 }
 
 /// Finds them by our field manager, because the spec no longer names the previous Deployment.
@@ -123,57 +48,62 @@ pub async fn unwire_all_except(
     ctx: &ReconcileContext<'_>,
     kept: Option<&str>,
 ) -> anyhow::Result<()> {
-    let mut listed = std::pin::pin!(stored::list(ctx.api::<Tolerant<Deployment>>()));
-    while let Some(Tolerant(deployment)) =
-        listed.try_next().await.context("cannot list Deployments")?
-    {
-        if deployment.metadata.name.as_deref() != kept {
-            unwire(ctx, &deployment.metadata).await?;
+    let mut listed = pin!(stored::list(ctx.api::<Tolerant<Deployment>>()));
+    while let Some(Tolerant(found)) = listed.try_next().await.context("cannot list Deployments")? {
+        if found.metadata.name.as_deref() != kept {
+            unwire(ctx, &found.metadata).await?;
         }
     }
     Ok(())
 }
 
-async fn unwire(ctx: &ReconcileContext<'_>, held: &ObjectMeta) -> anyhow::Result<()> {
-    if let Some(name) = held.name.as_ref().filter(|_| deployment::is_held_by(held, &ctx.key().name))
-    {
-        hand_over(ctx, name, held).await?;
-        let unwired = apply(ctx, name, &deployment::empty_manifest(held)).await;
-        unwired.with_context(|| format!("cannot unwire Deployment {name}"))?;
-        tracing::info!(chat_ui = %ctx.key(), deployment = name, "unwired a Deployment");
-    }
-    Ok(())
-}
-
-/// Must run before an apply, which would otherwise delete the variables that the owner has edited.
-async fn hand_over(
-    ctx: &ReconcileContext<'_>,
-    name: &str,
-    held: &ObjectMeta,
-) -> anyhow::Result<()> {
-    if let Some(patch) = deployment::handover(held, &ctx.key().name) {
-        let (api, patch) = (ctx.api::<Tolerant<Deployment>>(), Patch::Merge(patch));
-        let patched = api.patch(name, &PatchParams::default(), &patch).await;
-        patched.with_context(|| format!("cannot give up variables of Deployment {name}"))?;
+pub async fn unwire(ctx: &ReconcileContext<'_>, metadata: &ObjectMeta) -> anyhow::Result<()> {
+    if deployment::is_held_by(metadata, &ctx.key().name) {
+        apply(ctx, metadata, &deployment::empty_manifest(metadata), "unwire").await?;
+        tracing::info!(chat_ui = %ctx.key(), deployment = metadata.name, "unwired a Deployment");
     }
     Ok(())
 }
 
 /// Never forces a field of the owner's: taking one from Helm would break its next upgrade.
-async fn apply(ctx: &ReconcileContext<'_>, name: &str, manifest: &Value) -> kube::Result<()> {
-    let parameters = PatchParams::apply(&deployment::field_manager(&ctx.key().name));
-    let (api, patch) = (ctx.api::<Tolerant<Deployment>>(), Patch::Apply(manifest));
-    match api.patch(name, &parameters, &patch).await {
-        Err(kube::Error::Api(status)) if is_conflict_on_our_fields(&status) => {
-            api.patch(name, &parameters.force(), &patch).await.map(drop)
+/// `verb` says what for, in a message.
+pub async fn apply(
+    ctx: &ReconcileContext<'_>,
+    metadata: &ObjectMeta,
+    manifest: &Value,
+    verb: &str,
+) -> anyhow::Result<()> {
+    let (api, chat_ui) = (ctx.api::<Tolerant<Deployment>>(), &ctx.key().name);
+    let name = metadata.name.as_deref().unwrap_or_default();
+    // Must come first, or the apply would delete the variables that the owner has edited.
+    if let Some(patch) = deployment::handover(metadata, chat_ui) {
+        let patched = api.patch(name, &PatchParams::default(), &Patch::Merge(patch)).await;
+        patched.with_context(|| format!("cannot give up variables of Deployment {name}"))?;
+    }
+    let (parameters, patch) =
+        (PatchParams::apply(&deployment::field_manager(chat_ui)), Patch::Apply(manifest));
+    let applied = match api.patch(name, &parameters, &patch).await {
+        Err(kube::Error::Api(status)) if may_force(&status) => {
+            api.patch(name, &parameters.force(), &patch).await
         }
-        applied => applied.map(drop),
+        applied => applied,
+    };
+    match applied {
+        Err(kube::Error::Api(status)) if matches!(status.code, 400 | 403 | 409 | 422) => {
+            let reason = if status.code == 409 { "FieldConflict" } else { "WriteRefused" };
+            let message = format!(
+                "cannot {verb} Deployment {name}; have its owner give up or fix what this names: {}",
+                status.message
+            );
+            Err(Blocked { reason, message }.into())
+        }
+        applied => applied.map(drop).with_context(|| format!("cannot {verb} Deployment {name}")),
     }
 }
 
-fn is_conflict_on_our_fields(status: &Status) -> bool {
+fn may_force(status: &Status) -> bool {
     let causes = status.details.as_ref().map_or(&[][..], |details| &details.causes);
     status.code == 409
         && !causes.is_empty()
-        && causes.iter().all(|cause| deployment::is_our_field(&cause.field))
+        && causes.iter().all(|cause| deployment::may_force(&cause.field))
 }

@@ -6,6 +6,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     future::ready,
+    sync::Arc,
     time::Duration,
 };
 
@@ -25,12 +26,13 @@ use crate::{
     api::{CatalogStatus, McpServer},
     catalog::{self, Entry, NAMESPACE, Release},
     reconciler::{context::Context, effective_config::EffectiveConfig},
-    render::{contains, digest::hex_digest},
+    render::contains,
     runtime::{
         random_hex,
         stored::{self, Stored},
         tolerant::Tolerant,
     },
+    text::digest::hex_digest,
 };
 
 /// The digest of the applied manifest. It shows when a field has been removed from the manifest.
@@ -58,7 +60,7 @@ impl Catalog<'_> {
         let work = async {
             let stored = list(self.context, entry).await?;
             status.ready = is_available(&stored);
-            let namespaces: BTreeSet<_> = servers.iter().filter_map(|it| it.namespace()).collect();
+            let namespaces = self.clients(&servers, &stored);
             if namespaces.is_empty() {
                 return self.remove_after_linger(entry, &stored).await;
             }
@@ -73,6 +75,23 @@ impl Catalog<'_> {
         };
         let outcome = work.await.with_context(|| format!("cannot deploy or remove {}", entry.key));
         (status, outcome)
+    }
+
+    /// The namespaces that may connect: the servers' own, and those of the ChatUIs that they are
+    /// attached to.
+    fn clients(&self, servers: &[Arc<Stored<McpServer>>], stored: &Objects) -> BTreeSet<String> {
+        // A namespace that we could not list may have servers, so it keeps the access that it has.
+        let admitted =
+            stored.values().flat_map(|object| catalog::admitted_namespaces(&object.data));
+        let mut clients: BTreeSet<_> = admitted.filter(|it| !self.context.has_synced(it)).collect();
+        for server in servers {
+            let namespace = server.namespace().unwrap_or_default();
+            let chat_uis = server.spec.iter().flat_map(|spec| &spec.chat_ui_refs);
+            let attached = chat_uis.filter(|it| self.context.admits(&it.key(), &namespace));
+            clients.extend(attached.map(|chat_ui| chat_ui.namespace.clone()));
+            clients.insert(namespace);
+        }
+        clients
     }
 
     /// Returns how much of the linger time is left.
@@ -107,7 +126,12 @@ impl Catalog<'_> {
     /// Asks the API server, because a deletion must not rely on a cache.
     async fn is_referred_to_now(&self, entry: &Entry) -> anyhow::Result<bool> {
         let config = self.context.effective_config();
-        for scope in &self.context.options.scopes {
+        // A namespace that we cannot list, and that had no access, does not keep the server running.
+        let scopes = &self.context.options.scopes;
+        for scope in scopes {
+            if scope.as_ref().is_some_and(|namespace| !self.context.has_synced(namespace)) {
+                continue;
+            }
             let servers = stored::list(self.context.api(scope.as_deref()));
             let found = servers.try_any(|server| ready(refers_to(entry, &server, &config))).await;
             if found.context("cannot list MCPServers")? {

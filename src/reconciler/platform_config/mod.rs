@@ -114,6 +114,14 @@ impl Reconciler for PlatformConfigReconciler {
         &self.context.platform_config
     }
 
+    async fn report_stalled(&self, config: &Self::Object, error: &str) -> anyhow::Result<()> {
+        if config.metadata.uid.is_none() {
+            return Ok(());
+        }
+        let api = Api::all(self.context.client.clone());
+        status::write_failure(api, self.informer(), config, "Ready", error).await
+    }
+
     async fn reconcile(&self, config: &Self::Object) -> anyhow::Result<Action> {
         let mut delays = Vec::from_iter(self.update_effective_config(config));
         // Each step runs even if an earlier one has failed. The first error is returned.

@@ -1,15 +1,18 @@
-//! The fields that hand a rendered config to a LibreChat Deployment, for server-side apply.
+//! The fields that hand a revision to a LibreChat Deployment, for server-side apply.
 //!
 //! The Deployment is somebody else's. We add fields under a manager of our own, and take none of theirs.
 
+mod environment;
 mod ownership;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use environment::{CONFIG_PATH, DOMAIN_SERVER, OPENID_SCOPE, REUSE_TOKENS, USE_REDIS};
+pub use environment::{EnvSource, EnvValues};
 use k8s_openapi::{
     api::{
         apps::v1::Deployment,
-        core::v1::{Container, EnvVar, VolumeMount},
+        core::v1::{Container, PodTemplateSpec, VolumeMount},
     },
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
@@ -17,10 +20,10 @@ use ownership::EnvOwnership;
 pub use ownership::{field_manager, handover, is_held_by};
 use serde_json::{Value, json};
 
-use super::{Rendered, digest::hex_digest};
+use super::subset::contains;
 use crate::{
     api::CONFIG_KEY,
-    policy::{Auth, Chat, VARIABLE_PREFIX},
+    policy::{Auth, Chat, Resolved, TokenReuse, VARIABLE_PREFIX},
     text::quoted,
 };
 
@@ -29,10 +32,6 @@ pub const CONSENT: &str = "core.navique.com/chat-ui";
 const CHECKSUM: &str = "core.navique.com/config-checksum";
 const VOLUME: &str = "mcp-gate-config";
 const MOUNT_PATH: &str = "/etc/mcp-gate";
-const CONFIG_PATH: &str = "CONFIG_PATH";
-const DOMAIN_SERVER: &str = "DOMAIN_SERVER";
-const REUSE_TOKENS: &str = "OPENID_REUSE_TOKENS";
-const SETTINGS: [&str; 3] = [CONFIG_PATH, DOMAIN_SERVER, REUSE_TOKENS];
 /// Where LibreChat looks without `CONFIG_PATH`.
 const DEFAULT_CONFIG_FILE: &str = "/app/librechat.yaml";
 
@@ -49,10 +48,23 @@ pub fn has_consented(deployment: &Deployment, chat_ui: &str) -> bool {
     consent.is_some_and(|name| name == chat_ui)
 }
 
-/// Whether a field, as a conflict names it, can only have come from us. `kubectl rollout undo`
-/// and a restore from a copy put such fields under another manager.
-pub fn is_our_field(path: &str) -> bool {
-    path.ends_with(CHECKSUM) || path.contains(&format!("[name=\"{VARIABLE_PREFIX}"))
+/// The ConfigMap that our volume in a pod template names.
+pub fn mounted_config_map(template: &PodTemplateSpec) -> Option<&str> {
+    let ours = template.spec.as_ref()?.volumes.as_ref()?.iter().find(|it| it.name == VOLUME)?;
+    Some(&ours.config_map.as_ref()?.name)
+}
+
+/// Whether we may take over a field that a conflict names.
+pub fn may_force(path: &str) -> bool {
+    // These can only have come from us. `kubectl rollout undo` and a restore from a copy put them
+    // under another manager.
+    let is_ours = path.ends_with(CHECKSUM)
+        || path.contains(&format!("[name=\"{VARIABLE_PREFIX}"))
+        || path.contains(&format!(".volumes[name=\"{VOLUME}\"]"));
+    // A conflict on a whole list means that its owner has left it empty, as a chart does with a bare
+    // `volumes:`. Adding to it takes nothing away, and Helm's next upgrade still works.
+    let lists = [".spec.volumes", "].volumeMounts", "].env", ".template.metadata.annotations"];
+    is_ours || lists.iter().any(|list| path.ends_with(list))
 }
 
 /// Applying this removes every field that we manage. The uid keeps it from creating a Deployment.
@@ -84,25 +96,32 @@ impl Refusal {
     }
 }
 
-/// An object that a container takes variables from.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum EnvSource {
-    ConfigMap(String),
-    Secret(String),
+/// What the pods of one revision are given.
+pub struct PodConfig<'a> {
+    /// The name of the revision's ConfigMap and of its Secret.
+    pub object_name: String,
+    pub checksum: &'a str,
+    /// The names of the variables that carry Secrets' values.
+    pub variables: Vec<&'a str>,
+    /// See [`needed_settings`].
+    pub settings: &'a BTreeMap<String, String>,
 }
 
-/// The data of those sources that exist. Not `Debug`, since it holds Secrets' values.
-#[derive(Default)]
-pub struct EnvSources(pub BTreeMap<EnvSource, BTreeMap<String, String>>);
-
-/// What a ChatUI has rendered and stored.
-pub struct Output<'a> {
-    pub chat: &'a Chat,
-    pub rendered: &'a Rendered,
-    /// Whether the config holds a base of the user's.
-    pub has_base: bool,
-    /// Goes into the checksum, so that a reader of the Deployment cannot use it to guess a Secret.
-    pub salt: &'a str,
+/// What these servers' OAuth flows need of LibreChat's environment.
+pub fn needed_settings<'a>(
+    chat: &Chat,
+    servers: impl Iterator<Item = &'a Resolved>,
+) -> BTreeMap<String, String> {
+    let mut settings = BTreeMap::new();
+    for server in servers {
+        if let (Auth::Interactive(_), Some(url)) = (server.auth(), chat.public_url()) {
+            settings.insert(DOMAIN_SERVER.into(), url);
+        }
+        if chat.reuses_tokens_for(server) {
+            settings.insert(REUSE_TOKENS.into(), "true".into());
+        }
+    }
+    settings
 }
 
 #[derive(Debug)]
@@ -117,9 +136,11 @@ pub struct Plan {
 /// LibreChat's container in a Deployment that has consented.
 pub struct Target<'a> {
     chat_ui: &'a str,
-    deployment: &'a Deployment,
+    pub deployment: &'a Deployment,
     container: &'a Container,
     ownership: EnvOwnership,
+    /// The caller fills this in from [`Self::wanted_keys`].
+    pub values: EnvValues,
 }
 
 impl<'a> Target<'a> {
@@ -144,48 +165,112 @@ impl<'a> Target<'a> {
             Refusal::ContainerNotFound(names.join(", "))
         })?;
         let ownership = EnvOwnership::new(&deployment.metadata, chat_ui, &container.name);
-        Ok(Self { chat_ui, deployment, container, ownership })
+        Ok(Self { chat_ui, deployment, container, ownership, values: EnvValues::default() })
     }
 
-    /// The objects that [`Self::plan`] needs to see.
-    pub fn sources(&self) -> BTreeSet<EnvSource> {
-        let named = self.env().filter(|variable| SETTINGS.contains(&variable.name.as_str()));
-        let named = named.filter_map(|variable| Some(key_source(variable)?.0));
-        self.whole_sources().map(|(source, _)| source).chain(named).collect()
+    pub fn wanted_keys(&self) -> BTreeMap<EnvSource, BTreeSet<String>> {
+        environment::wanted_keys(self.container)
     }
 
-    pub fn plan(&self, output: &Output, sources: &EnvSources) -> Result<Plan, Refusal> {
-        let our_file = format!("{MOUNT_PATH}/{CONFIG_KEY}");
+    /// Whether the container has a librechat.yaml that is not ours.
+    pub fn has_own_config(&self) -> bool {
         // By value, since a Deployment that is restored from a copy has lost its field managers.
-        let has_own_config =
-            self.supplied(CONFIG_PATH, sources).is_some_and(|path| path != our_file)
-                || mounts(self.container).any(|mount| mount.mount_path == DEFAULT_CONFIG_FILE);
-        if has_own_config && !output.has_base {
-            return Err(Refusal::BaseConfigRequired);
-        }
+        self.supplied(CONFIG_PATH).is_some_and(|path| path != config_path())
+            || mounts(self.container).any(|mount| mount.mount_path == DEFAULT_CONFIG_FILE)
+    }
 
-        let mut env = vec![json!({"name": CONFIG_PATH, "value": our_file})];
-        let mut disagreements = Vec::new();
-        for (name, needed) in needed_settings(output) {
-            let Some(supplied) = self.supplied(name, sources) else {
-                env.push(json!({"name": name, "value": needed}));
-                continue;
-            };
-            if !supplied.trim().eq_ignore_ascii_case(&needed) {
-                disagreements.push(format!("the Deployment sets {name}; set it to {needed}"));
+    /// The checksum of the config that the pod template names.
+    pub fn checksum(&self) -> Option<&'a str> {
+        let annotations = self.template()?.metadata.as_ref()?.annotations.as_ref()?;
+        annotations.get(CHECKSUM).map(String::as_str)
+    }
+
+    /// Whether it is wired as release 0.1.0 did that: to the ChatUI's mutable ConfigMap and Secret.
+    pub fn has_no_revision_yet(&self) -> bool {
+        self.template().and_then(mounted_config_map) == Some(&config_map_name(self.chat_ui))
+    }
+
+    pub fn token_reuse(&self) -> TokenReuse {
+        let lacks_scope =
+            |scope: String| !scope.split_whitespace().any(|it| it == "offline_access");
+        match self.supplied(REUSE_TOKENS) {
+            Some(value) if is_true(&value) => TokenReuse::EnabledByOwner,
+            None if !self.sets(REUSE_TOKENS)
+                && self.supplied(OPENID_SCOPE).is_some_and(lacks_scope) =>
+            {
+                TokenReuse::Unsafe
+            }
+            _ => TokenReuse::Settable,
+        }
+    }
+
+    /// The reason and the message of each thing that the owner should change, for these settings.
+    pub fn advice(&self, settings: &BTreeMap<String, String>) -> Vec<(&'static str, &'static str)> {
+        let mut advice = Vec::new();
+        let probe = self.container.readiness_probe.as_ref();
+        let path = probe.and_then(|probe| probe.http_get.as_ref()?.path.as_deref());
+        if path.is_some_and(|path| path.trim_end_matches('/').ends_with("/health")) {
+            advice.push((
+                "ReadinessProbeTooEarly",
+                "the readiness probe asks /health, which answers up to 30 seconds before chats \
+                 work; use /readyz",
+            ));
+        }
+        let replicas = self.deployment.spec.as_ref().and_then(|spec| spec.replicas);
+        let has_redis = self.supplied(USE_REDIS).is_some_and(|value| is_true(&value));
+        if settings.contains_key(DOMAIN_SERVER) && replicas > Some(1) && !has_redis {
+            advice.push((
+                "RedisRequired",
+                "an OAuth sign-in fails if its callback reaches another replica; set up Redis and \
+                 USE_REDIS=true, or run one replica",
+            ));
+        }
+        advice
+    }
+
+    pub fn plan(&self, config: &PodConfig) -> Plan {
+        let (mut settings, mut disagreements) = (Vec::new(), Vec::new());
+        for (name, needed) in config.settings {
+            match self.supplied(name) {
+                None if name == REUSE_TOKENS && self.token_reuse() == TokenReuse::Unsafe => {}
+                None => settings.push((name.as_str(), needed.as_str())),
+                Some(supplied) if supplied.trim().eq_ignore_ascii_case(needed) => {}
+                Some(_) => {
+                    disagreements.push(format!("the Deployment sets {name}; set it to {needed}"))
+                }
             }
         }
-        env.extend(output.rendered.variables.names().map(|name| {
-            // Optional, so that an old pod can still restart once its key is gone.
-            let key = json!({"name": secret_name(self.chat_ui), "key": name, "optional": true});
+        let manifest = self.manifest(config, &settings, &config.object_name, &config.object_name);
+        let is_current = if self.has_no_revision_yet() {
+            // Upgrading the operator must restart nothing, so only a real change counts.
+            settings.retain(|(name, _)| *name != REUSE_TOKENS || self.sets(name));
+            let (config_map, secret) = (config_map_name(self.chat_ui), secret_name(self.chat_ui));
+            self.has(&self.manifest(config, &settings, &config_map, &secret))
+        } else {
+            self.has(&manifest)
+        };
+        Plan { manifest, is_current, disagreements }
+    }
+
+    fn manifest(
+        &self,
+        config: &PodConfig,
+        settings: &[(&str, &str)],
+        config_map: &str,
+        secret: &str,
+    ) -> Value {
+        let mut env = vec![json!({"name": CONFIG_PATH, "value": config_path()})];
+        env.extend(settings.iter().map(|(name, value)| json!({"name": name, "value": value})));
+        env.extend(config.variables.iter().map(|name| {
+            // Optional, because an entry that another manager has copied outlives its Secret.
+            let key = json!({"name": secret, "key": name, "optional": true});
             json!({"name": name, "valueFrom": {"secretKeyRef": key}})
         }));
-
         let mut manifest = empty_manifest(&self.deployment.metadata);
         manifest["spec"] = json!({"template": {
-            "metadata": {"annotations": {CHECKSUM: checksum(output)}},
+            "metadata": {"annotations": {CHECKSUM: config.checksum}},
             "spec": {
-                "volumes": [{"name": VOLUME, "configMap": {"name": config_map_name(self.chat_ui)}}],
+                "volumes": [{"name": VOLUME, "configMap": {"name": config_map}}],
                 "containers": [{
                     "name": self.container.name,
                     "volumeMounts": [{"name": VOLUME, "mountPath": MOUNT_PATH, "readOnly": true}],
@@ -193,64 +278,38 @@ impl<'a> Target<'a> {
                 }],
             },
         }});
-        let names = env.iter().filter_map(|variable| variable["name"].as_str());
-        let is_current =
-            self.ownership.ours_are(names) && super::contains(&json!(self.deployment), &manifest);
-        Ok(Plan { manifest, is_current, disagreements })
+        manifest
     }
 
-    fn env(&self) -> impl Iterator<Item = &'a EnvVar> + use<'a> {
-        self.container.env.iter().flatten()
+    /// Whether applying the manifest would change nothing.
+    fn has(&self, manifest: &Value) -> bool {
+        let env = manifest["spec"]["template"]["spec"]["containers"][0]["env"].as_array();
+        let names = env.into_iter().flatten().filter_map(|variable| variable["name"].as_str());
+        self.ownership.ours_are(names) && contains(&json!(self.deployment), manifest)
     }
 
-    /// Each `envFrom` source with its prefix.
-    fn whole_sources(&self) -> impl Iterator<Item = (EnvSource, &'a str)> + use<'a> {
-        self.container.env_from.iter().flatten().filter_map(|from| {
-            let config_map =
-                from.config_map_ref.as_ref().map(|r| EnvSource::ConfigMap(r.name.clone()));
-            let secret = from.secret_ref.as_ref().map(|r| EnvSource::Secret(r.name.clone()));
-            Some((config_map.or(secret)?, from.prefix.as_deref().unwrap_or_default()))
-        })
+    fn template(&self) -> Option<&'a PodTemplateSpec> {
+        Some(&self.deployment.spec.as_ref()?.template)
     }
 
-    /// The value that the Deployment's owner gives a variable, by `env` or `envFrom`.
-    fn supplied(&self, name: &str, sources: &EnvSources) -> Option<String> {
-        let value_in = |source, key: &str| sources.0.get(&source)?.get(key).cloned();
-        if let Some(variable) =
-            self.env().find(|v| v.name == name && self.ownership.is_owners(name))
-        {
-            let referred = || key_source(variable).and_then(|(source, key)| value_in(source, key));
-            return Some(variable.value.clone().or_else(referred).unwrap_or_default());
-        }
-        let values = self.whole_sources();
-        values.filter_map(|(source, prefix)| value_in(source, name.strip_prefix(prefix)?)).last()
+    fn sets(&self, name: &str) -> bool {
+        self.container.env.iter().flatten().any(|variable| variable.name == name)
     }
+
+    fn supplied(&self, name: &str) -> Option<String> {
+        environment::supplied(self.container, &self.ownership, &self.values, name)
+    }
+}
+
+fn config_path() -> String {
+    format!("{MOUNT_PATH}/{CONFIG_KEY}")
+}
+
+/// As LibreChat reads a switch.
+fn is_true(value: &str) -> bool {
+    value.trim().eq_ignore_ascii_case("true")
 }
 
 fn mounts(container: &Container) -> impl Iterator<Item = &VolumeMount> {
     container.volume_mounts.iter().flatten()
-}
-
-/// What the wired servers' OAuth flows need of LibreChat's environment.
-fn needed_settings(output: &Output) -> BTreeMap<&'static str, String> {
-    let needs = output.rendered.servers().filter_map(|server| match server.auth() {
-        Auth::None => None,
-        Auth::Interactive(_) => Some((DOMAIN_SERVER, output.chat.public_url()?)),
-        Auth::OnBehalfOf { .. } => Some((REUSE_TOKENS, "true".into())),
-    });
-    needs.collect()
-}
-
-/// LibreChat reads its config once, so a new checksum on the pod template restarts it.
-fn checksum(output: &Output) -> String {
-    let values = output.rendered.variables.exposed().map(|(_, value)| value);
-    hex_digest([output.salt, &output.rendered.yaml].into_iter().chain(values))
-}
-
-fn key_source(variable: &EnvVar) -> Option<(EnvSource, &str)> {
-    let from = variable.value_from.as_ref()?;
-    let config_map = from.config_map_key_ref.as_ref();
-    let config_map = config_map.map(|r| (EnvSource::ConfigMap(r.name.clone()), r.key.as_str()));
-    let secret = from.secret_key_ref.as_ref();
-    config_map.or(secret.map(|r| (EnvSource::Secret(r.name.clone()), r.key.as_str())))
 }

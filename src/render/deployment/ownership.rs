@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 
-use crate::render::digest::hex_digest;
+use crate::text::digest::hex_digest;
 
 const CONTAINERS: &str = "/f:spec/f:template/f:spec/f:containers";
 

@@ -18,7 +18,6 @@ use k8s_openapi::{
 use kube::{
     Api, Client, ResourceExt,
     api::{ApiResource, DynamicObject, ObjectMeta, Patch, PatchParams, PostParams},
-    runtime::{WatchStreamExt, watcher},
 };
 use serde::Deserialize;
 use serde_json::json;
@@ -27,7 +26,10 @@ use super::{
     bundle::Bundle,
     ca::{Ca, PemPair},
 };
-use crate::api::OPERATOR_NAMESPACE;
+use crate::{
+    api::OPERATOR_NAMESPACE,
+    runtime::{tolerant::Tolerant, watch},
+};
 
 // The Secret's name and format are documented in docs/operations.md, and so are a promise.
 const SECRET: &str = "mcp-webhook-ca";
@@ -38,13 +40,13 @@ const CONFIGURATION: &str = "mcp-gate";
 const FIELD_MANAGER: &str = "mcp-webhook";
 
 pub struct Store {
-    secrets: Api<Secret>,
-    configurations: [Api<DynamicObject>; 2],
+    secrets: Api<Tolerant<Secret>>,
+    configurations: [Api<Tolerant<DynamicObject>>; 2],
 }
 
 /// One webhook configuration, as read.
 pub struct Configuration<'a> {
-    api: &'a Api<DynamicObject>,
+    api: &'a Api<Tolerant<DynamicObject>>,
     version: Option<String>,
     webhooks: Vec<(String, Bundle)>,
 }
@@ -71,11 +73,12 @@ impl Store {
 
     /// Yields whenever one of the three objects may have changed.
     pub fn changes(&self) -> impl Stream<Item = ()> + use<> {
-        let secret = watcher::watch_object(self.secrets.clone(), SECRET);
-        let configurations = self.configurations.clone().map(|api| {
-            watcher::watch_object(api, CONFIGURATION).default_backoff().map(drop).boxed()
-        });
-        stream::select(secret.default_backoff().map(drop), stream::select_all(configurations))
+        let secret = watch::object(self.secrets.clone(), SECRET);
+        let configurations = self
+            .configurations
+            .clone()
+            .map(|api| watch::object(api, CONFIGURATION).map(drop).boxed());
+        stream::select(secret.map(drop), stream::select_all(configurations))
     }
 
     /// One that does not exist is left out: it causes no calls, and a GitOps tool may be waiting
@@ -84,7 +87,8 @@ impl Store {
         let mut found = Vec::new();
         for api in &self.configurations {
             let object = api.get_opt(CONFIGURATION).await;
-            let Some(object) = object.context("cannot read a webhook configuration")? else {
+            let Some(Tolerant(object)) = object.context("cannot read a webhook configuration")?
+            else {
                 continue;
             };
             let webhooks = Option::<Vec<Webhook>>::deserialize(&object.data["webhooks"])?;
@@ -101,6 +105,7 @@ impl Store {
     /// The shared CA, made first if it is absent, unusable or old.
     pub async fn ca(&self, now: Timestamp) -> anyhow::Result<Ca> {
         let stored = self.secrets.get_opt(SECRET).await.context("cannot read the CA's Secret")?;
+        let stored = stored.map(|Tolerant(secret)| secret);
         let reason = match stored.as_ref().map(|secret| read(secret, now)) {
             Some(Ok(ca)) => return Ok(ca),
             Some(Err(unfit)) => unfit.to_string(),
@@ -114,7 +119,7 @@ impl Store {
         let written = match stored {
             Some(mut secret) => {
                 secret.data.get_or_insert_default().extend(data);
-                self.secrets.replace(SECRET, &params, &secret).await
+                self.secrets.replace(SECRET, &params, &Tolerant(secret)).await
             }
             None => {
                 let secret = Secret {
@@ -123,10 +128,10 @@ impl Store {
                     data: Some(data.into()),
                     ..Default::default()
                 };
-                self.secrets.create(&params, &secret).await
+                self.secrets.create(&params, &Tolerant(secret)).await
             }
         };
-        let written = written.context("cannot write the CA's Secret")?;
+        let Tolerant(written) = written.context("cannot write the CA's Secret")?;
         tracing::info!(secret = SECRET, reason, "made a new CA");
         read(&written, now)
     }
@@ -155,7 +160,7 @@ impl Configuration<'_> {
         let patch = json!({"metadata": {"resourceVersion": self.version}, "webhooks": changed});
         let params = PatchParams::apply(FIELD_MANAGER);
         let stored = self.api.patch(CONFIGURATION, &params, &Patch::Strategic(patch)).await;
-        let kind = stored.context("cannot write a caBundle")?.types.map(|types| types.kind);
+        let kind = stored.context("cannot write a caBundle")?.0.types.map(|types| types.kind);
         tracing::info!(kind, "updated the caBundle");
         Ok(())
     }

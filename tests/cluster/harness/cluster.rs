@@ -118,8 +118,14 @@ impl Cluster {
     /// Starts a binary, or a replica such as `mcp-reconciler.2`, and waits until it is ready.
     #[track_caller]
     pub fn start_daemon(&self, name: &str, flags: &[&str]) {
-        let variables = self.variables.iter().cloned();
-        run(stack("start", &self.folder).arg(name).args(flags).envs(variables), "").ok();
+        self.start_daemon_with(name, flags, &[]);
+    }
+
+    #[track_caller]
+    pub(super) fn start_daemon_with(&self, name: &str, flags: &[&str], more: &[(&str, &str)]) {
+        let mut start = stack("start", &self.folder);
+        start.arg(name).args(flags).envs(self.variables.clone()).envs(more.iter().copied());
+        run(&mut start, "").ok();
     }
 
     /// Sends SIGTERM, and waits until the process is gone.

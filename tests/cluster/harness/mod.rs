@@ -14,6 +14,7 @@ pub mod direct;
 pub mod mcp;
 mod namespace;
 pub mod objects;
+pub mod proxy;
 mod settings;
 
 use std::{

@@ -4,7 +4,7 @@ use crate::harness::{WEBHOOK, path};
 const WIRED: &str = "DeploymentWired";
 
 /// A Deployment that consents to `chat`, with more fields in its container.
-fn deployment(name: &str, mut container: Value) -> Value {
+pub fn deployment(name: &str, mut container: Value) -> Value {
     json_patch::merge(&mut container, &json!({"name": "librechat", "image": "librechat"}));
     json!({
         "apiVersion": "apps/v1",
@@ -38,7 +38,7 @@ fn literals(team: &Namespace) -> Vec<String> {
     lines
 }
 
-fn generation(team: &Namespace) -> i64 {
+pub fn generation(team: &Namespace) -> i64 {
     team.get("Deployment", "librechat").unwrap()["metadata"]["generation"].as_i64().unwrap()
 }
 
@@ -57,9 +57,12 @@ fn a_real_change_rolls_once_and_anything_else_writes_nothing() {
     await_rest(&cluster);
     assert_eq!(literals(&team), ["CONFIG_PATH=/etc/mcp-gate/librechat.yaml"]);
     let wired = pod(&team, "librechat");
-    assert_eq!(wired["volumes"][0]["configMap"]["name"], "chat-librechat");
+    let revision = team.get("ChatUI", "chat").unwrap()["status"]["revision"].take();
+    let name = format!("chat-{}", revision.as_str().unwrap());
+    assert_eq!(wired["volumes"][0]["configMap"]["name"], name);
     let key = &wired["containers"][0]["env"][1]["valueFrom"]["secretKeyRef"];
-    let env = team.get("Secret", "chat-mcp-env").unwrap();
+    assert_eq!(key["name"], name);
+    let env = team.get("Secret", &name).unwrap();
     assert!(env["data"][key["key"].as_str().unwrap()].is_string() && key["optional"] == true);
 
     let (before, seen) = (generation(&team), requests(&cluster).len());
@@ -205,7 +208,7 @@ fn a_variable_that_the_owner_has_edited_stays_however_we_let_go_of_it() {
 }
 
 #[test]
-fn asks_which_container_of_several_keeps_it_through_a_typo_and_mends_a_replaced_deployment() {
+fn asks_which_container_of_several_keeps_it_through_a_typo_and_repairs_a_replaced_deployment() {
     let team = Cluster::shared().namespace();
     let mut two = deployment("librechat", json!({}));
     let containers = two["spec"]["template"]["spec"]["containers"].as_array_mut().unwrap();
@@ -261,7 +264,11 @@ fn consent_can_be_withdrawn_while_nothing_is_rendered() {
     let untouched = team.apply(deployment("librechat", json!({})))["spec"].take();
     team.apply(chat_ui(&[], aimed_at("librechat")));
     await_reason(&team, "ChatUI", "chat", WIRED, "Wired");
-    team.patch("ConfigMap", "chat-librechat", json!({"metadata": {"ownerReferences": null}}));
+    team.patch(
+        "ConfigMap",
+        "chat-librechat",
+        json!({"metadata": {"ownerReferences": null, "labels": null}}),
+    );
     await_reason(&team, "ChatUI", "chat", "ConfigRendered", "NameConflict");
     team.patch("Deployment", "librechat", json!({"metadata": {"annotations": null}}));
     team.wait_for("Deployment", "librechat", |now| now["spec"] == untouched);

@@ -1,18 +1,25 @@
 //! The reconciler on a real API server, under the shipped RBAC. No controller manager runs here, so
 //! a test that needs a Deployment to be available writes that status itself.
 
+mod attachment;
 mod catalog;
+mod chaos;
 mod compatibility;
 mod deployment;
+mod faults;
+mod isolation;
 mod leader;
 mod license;
 mod probes;
 mod rendering;
 mod reports;
+mod rollouts;
 
 use serde_json::{Value, json};
 
-use crate::harness::{Cluster, Namespace, RECONCILER, documents, objects::resource, until};
+use crate::harness::{
+    Cluster, Namespace, RECONCILER, documents, eventually, objects::resource, until,
+};
 
 /// A server at `http://<name>/mcp`, with more fields under `external`.
 fn server(name: &str, fields: Value) -> Value {

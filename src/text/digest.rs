@@ -15,3 +15,8 @@ pub fn hex_digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
+
+/// The first 48 bits of [`hex_digest`]: enough to tell two versions of one thing apart.
+pub fn short_digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
+    hex_digest(parts)[..12].into()
+}

@@ -1,0 +1,312 @@
+//! Revisions, rollbacks and pace. The tests play the Deployment controller, by writing its status;
+//! tests/pods has the same with real pods.
+
+use super::{
+    deployment::{deployment, generation},
+    *,
+};
+
+const ROLLED_OUT: &str = "RolledOut";
+
+fn set_chat(team: &Namespace, references: &[&str], rollout: Value) {
+    let librechat = json!({
+        "deploymentRef": {"name": "librechat"}, "baseConfigRef": {"name": "base"}, "rollout": rollout,
+    });
+    team.apply(chat_ui(references, json!({"librechat": librechat})));
+}
+
+fn set_base(team: &Namespace, version: &str) {
+    team.apply(config_map("base", json!({"librechat.yaml": format!("version: '{version}'")})));
+}
+
+/// A chat whose pods run the servers `docs` and `wiki` over the base `good`.
+fn running(rollout: Value) -> Namespace<'static> {
+    let team = Cluster::shared().namespace();
+    set_base(&team, "good");
+    team.apply(secret("auth", json!({"X-Key": "first-value"})));
+    team.apply(server("docs", json!({"headersSecretRef": {"name": "auth"}})));
+    team.apply(server("wiki", json!({})));
+    team.apply(deployment("librechat", json!({})));
+    set_chat(&team, &["docs", "wiki"], rollout);
+    await_reason(&team, "ChatUI", "chat", "DeploymentWired", "Wired");
+    complete(&team);
+    team
+}
+
+/// The name of the revision in the pod template.
+pub fn revision(team: &Namespace) -> String {
+    let found = team.get("Deployment", "librechat").unwrap();
+    let name = &found["spec"]["template"]["spec"]["volumes"][0]["configMap"]["name"];
+    name.as_str().unwrap_or_default().into()
+}
+
+pub fn running_config(team: &Namespace) -> Value {
+    config_of(&team.get("ConfigMap", &revision(team)).unwrap())
+}
+
+/// Makes a change, and returns the revision that follows from it.
+#[track_caller]
+pub fn roll<T>(team: &Namespace, change: impl FnOnce() -> T) -> String {
+    let before = revision(team);
+    change();
+    eventually("a rollout", || Some(revision(team)).filter(|now| *now != before))
+}
+
+fn report(team: &Namespace, old_pods: i32, new_pod_is_up: bool, reason: &str) {
+    let generation = team.get("Deployment", "librechat").unwrap()["metadata"]["generation"].take();
+    let up = old_pods + i32::from(new_pod_is_up);
+    let status = json!({
+        "observedGeneration": generation, "replicas": old_pods + 1, "updatedReplicas": 1,
+        "readyReplicas": up, "availableReplicas": up,
+        "conditions": [{"type": "Progressing", "status": "True", "reason": reason}],
+    });
+    team.patch("Deployment", "librechat/status", json!({"status": status}));
+}
+
+pub fn complete(team: &Namespace) {
+    report(team, 0, true, "NewReplicaSetAvailable");
+    let name = revision(team);
+    team.wait_for("ChatUI", "chat", |chat| {
+        chat["status"]["availableRevision"].as_str().is_some_and(|id| name.ends_with(id))
+    });
+}
+
+pub fn fail(team: &Namespace) {
+    report(team, 1, false, "ProgressDeadlineExceeded");
+}
+
+fn describe(team: &Namespace, name: &str, text: &str) {
+    team.patch("MCPServer", name, json!({"spec": {"description": text}}));
+}
+
+fn request(team: &Namespace, value: &str) {
+    let annotations = json!({"core.navique.com/requested-at": value});
+    team.patch("ChatUI", "chat", json!({"metadata": {"annotations": annotations}}));
+}
+
+fn events(team: &Namespace, reason: &str) -> Vec<String> {
+    let events = team.list("Event").into_iter().filter(|event| event["reason"] == reason);
+    events.map(|event| event["message"].as_str().unwrap().to_owned()).collect()
+}
+
+fn count(team: &Namespace, metric: &str) -> f64 {
+    team.cluster.metric(RECONCILER, metric, &[&format!("chatui_namespace=\"{}\"", team.name)])
+}
+
+#[test]
+fn a_revision_is_immutable_recorded_and_deleted_once_no_pod_can_need_it() {
+    let team = running(json!({}));
+    let ready = await_reason(&team, "ChatUI", "chat", "Ready", "Ready");
+    assert_eq!(ready["status"], "True");
+    let table = team.kubectl(&["get", "chatui", "--no-headers"], "").ok();
+    assert_eq!(Vec::from_iter(table.split_whitespace())[..4], ["chat", "True", "2/2", "Complete"]);
+    let first = revision(&team);
+    for kind in ["ConfigMap", "Secret"] {
+        assert_eq!(team.get(kind, &first).unwrap()["immutable"], true);
+    }
+
+    let template = team.get("Deployment", "librechat").unwrap()["spec"].take();
+    let spec =
+        json!({"replicas": 1, "selector": template["selector"], "template": template["template"]});
+    let sets = format!("/apis/apps/v1/namespaces/{}/replicasets", team.name);
+    team.cluster.api.post(&sets, &json!({"metadata": {"name": "old"}, "spec": spec})).ok();
+    let second = roll(&team, || {
+        team.apply(secret("auth", json!({"X-Key": "second-value"})));
+        team.apply(server("new", json!({})));
+        describe(&team, "docs", "edited");
+        set_chat(&team, &["docs", "new"], json!({}));
+    });
+    await_reason(&team, "ChatUI", "chat", "Ready", "Progressing");
+    let id = second.strip_prefix("chat-").unwrap();
+    let record = format!(
+        "rolling out revision {id}: added new; removed wiki; changed docs; a credential changed for docs"
+    );
+    until("the Event", || events(&team, "RolloutStarted").contains(&record));
+    assert!(team.cluster.log(RECONCILER).contains(record.split_once(": ").unwrap().1));
+    assert_eq!(count(&team, "mcp_gate_rollouts_total"), 2.0);
+
+    complete(&team);
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Complete");
+    until("the gauge", || count(&team, "mcp_gate_chatui_ready") == 1.0);
+    describe(&team, "wiki", "no longer listed");
+    assert!(team.get("ConfigMap", &first).is_some(), "a ReplicaSet still has a pod of it");
+    team.cluster.api.patch(&format!("{sets}/old"), &json!({"spec": {"replicas": 0}})).ok();
+    report(&team, 0, true, "Scaled");
+    until("the old revision to go", || {
+        team.get("ConfigMap", &first).or(team.get("Secret", &first)).is_none()
+    });
+
+    let visible = ["ConfigMap", "ChatUI", "Deployment", "Event"].map(|kind| team.list(kind));
+    assert!(!json!(visible).to_string().contains("-value"));
+}
+
+#[test]
+fn the_base_is_suspected_first_and_is_held_back_until_it_is_edited() {
+    let team = running(json!({"timeout": "1s", "minInterval": "0s"}));
+    let good = revision(&team);
+    roll(&team, || (set_base(&team, "crashes"), describe(&team, "wiki", "innocent")));
+    let before = generation(&team);
+    report(&team, 1, false, "ReplicaSetUpdated");
+    until("the rollback", || generation(&team) > before);
+    let held = await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "RolledBack");
+    assert!(held["message"].as_str().unwrap().ends_with(": the base config"));
+    await_reason(&team, "ChatUI", "chat", "Ready", "RolledBack");
+    until("the Event", || events(&team, "RollbackStarted").len() == 1);
+    assert!(events(&team, "RollbackStarted")[0].contains(good.strip_prefix("chat-").unwrap()));
+
+    until("the other change", || {
+        running_config(&team)["mcpServers"]["wiki"]["description"] == "innocent"
+    });
+    assert_eq!(running_config(&team)["version"], "good");
+    assert_eq!(config_of(&team.get("ConfigMap", "chat-librechat").unwrap())["version"], "crashes");
+    complete(&team);
+    await_wiring(&team, &["wired", "wired"]);
+
+    roll(&team, || set_base(&team, "fixed"));
+    assert_eq!(running_config(&team)["version"], "fixed");
+    complete(&team);
+    await_reason(&team, "ChatUI", "chat", "Ready", "Ready");
+    assert_eq!(count(&team, "mcp_gate_rollbacks_total"), 1.0);
+}
+
+#[test]
+fn a_suspect_server_keeps_its_earlier_version_while_others_go_on_and_a_request_retries_it() {
+    let team = running(json!({"minInterval": "0s"}));
+    let good = revision(&team);
+    roll(&team, || {
+        (describe(&team, "docs", "crashes"), team.apply(secret("auth", json!({"X-Key": "2"}))))
+    });
+    assert_eq!(roll(&team, || fail(&team)), good);
+    await_wiring(&team, &["RolloutFailed", "wired"]);
+    await_reason(&team, "MCPServer", "docs", "InUse", "RolloutFailed");
+    complete(&team);
+
+    let later = roll(&team, || describe(&team, "wiki", "later"));
+    let servers = &running_config(&team)["mcpServers"];
+    assert_eq!(
+        (&servers["wiki"]["description"], &servers["docs"]["description"]),
+        (&json!("later"), &Value::Null)
+    );
+    let variable =
+        servers["docs"]["headers"]["X-Key"].as_str().unwrap().trim_matches(['$', '{', '}']);
+    assert_eq!(team.get("Secret", &later).unwrap()["data"][variable], "Zmlyc3QtdmFsdWU=");
+    complete(&team);
+
+    roll(&team, || request(&team, "1"));
+    assert_eq!(running_config(&team)["mcpServers"]["docs"]["description"], "crashes");
+    await_wiring(&team, &["wired", "wired"]);
+}
+
+#[test]
+fn a_rollback_brings_back_no_deleted_or_replaced_server_and_happens_once() {
+    let team = running(json!({"minInterval": "0s"}));
+    roll(&team, || {
+        team.delete("MCPServer", "docs");
+        team.delete("MCPServer", "wiki");
+        team.apply(server("wiki", json!({"timeoutMs": 90_000})));
+    });
+    let rolled_back = roll(&team, || fail(&team));
+    assert_eq!(running_config(&team)["mcpServers"], json!({}));
+
+    // As with a bad image, the rollback fails too, and so does the next change.
+    fail(&team);
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Failed");
+    assert_eq!(revision(&team), rolled_back);
+    let next = roll(&team, || describe(&team, "wiki", "edited"));
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Progressing");
+    fail(&team);
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Failed");
+    assert_eq!((revision(&team), count(&team, "mcp_gate_rollbacks_total")), (next, 1.0));
+}
+
+#[test]
+fn a_change_waits_for_the_pace_unless_an_admin_removes_a_server_or_asks() {
+    let slow = || json!({"minInterval": "1h"});
+    let team = running(slow());
+    let first = revision(&team);
+    describe(&team, "docs", "waits");
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Deferred");
+    await_reason(&team, "ChatUI", "chat", "Ready", "Deferred");
+    assert_eq!(revision(&team), first);
+    roll(&team, || request(&team, "now"));
+    complete(&team);
+    let removed = roll(&team, || set_chat(&team, &["docs"], slow()));
+    complete(&team);
+
+    team.delete("MCPServer", "docs");
+    await_wiring(&team, &["ServerNotFound"]);
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Deferred");
+    set_chat(&team, &[], json!({"minInterval": "0s", "paused": true}));
+    request(&team, "again");
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Paused");
+    assert_eq!(revision(&team), removed);
+    roll(&team, || set_chat(&team, &[], slow()));
+}
+
+#[test]
+fn sso_tokens_need_sso_and_never_turn_on_a_setting_that_would_lock_users_out() {
+    let cluster = Cluster::start(&[RECONCILER]);
+    cluster.install_license(&["mcp-oauth"]);
+    cluster.set_platform(json!({"security": {"tokenHosts": ["crm", "graph"]}}));
+    let team = cluster.namespace();
+    let settings = |data| team.apply(config_map("settings", data));
+    settings(json!({"OPENID_SCOPE": "openid profile"}));
+    let probe = json!({"httpGet": {"path": "/health", "port": 3080}});
+    let container =
+        json!({"envFrom": [{"configMapRef": {"name": "settings"}}], "readinessProbe": probe});
+    team.apply(deployment("librechat", container));
+    team.apply(server("crm", json!({"headers": {"X-Token": "{{LIBRECHAT_OPENID_TOKEN}}"}})));
+    team.apply(server("graph", json!({"oauth": {"onBehalfOf": {"scopes": ["s"]}}})));
+    let mut spec = json!({"librechat": {"deploymentRef": {"name": "librechat"}}});
+    team.apply(chat_ui(&["crm", "graph"], spec.clone()));
+    await_wiring(&team, &["SSORequired", "SSORequired"]);
+    await_reason(&team, "ChatUI", "chat", "DeploymentSuitable", "ReadinessProbeTooEarly");
+
+    spec["sso"] = json!({"issuer": "https://sso.example.com"});
+    team.apply(chat_ui(&["crm", "graph"], spec.clone()));
+    await_wiring(&team, &["OfflineAccessRequired", "OfflineAccessRequired"]);
+    await_reason(&team, "ChatUI", "chat", "DeploymentWired", "Wired");
+    let reuses_tokens = || {
+        team.get("Deployment", "librechat").unwrap()["spec"].to_string().contains("REUSE_TOKENS")
+    };
+    assert!(!reuses_tokens());
+
+    team.apply(chat_ui(&["crm"], spec.clone()));
+    settings(json!({"OPENID_SCOPE": "openid offline_access"}));
+    await_wiring(&team, &["wired"]);
+    until("the variable", reuses_tokens);
+
+    team.apply(server("login", json!({"oauth": {"interactive": {}}})));
+    spec["ingress"] = json!({"host": "chat.example.com"});
+    team.apply(chat_ui(&["login"], spec));
+    let mut two =
+        deployment("librechat", json!({"envFrom": [{"configMapRef": {"name": "settings"}}]}));
+    two["spec"]["replicas"] = json!(2);
+    team.apply(two);
+    await_reason(&team, "ChatUI", "chat", "DeploymentSuitable", "RedisRequired");
+    settings(json!({"USE_REDIS": "true"}));
+    team.wait_for("ChatUI", "chat", |chat| {
+        !chat["status"].to_string().contains("DeploymentSuitable")
+    });
+}
+
+#[test]
+fn another_operators_ready_condition_is_left_alone() {
+    let team = Cluster::shared().namespace();
+    team.apply(chat_ui(&[], json!({})));
+    await_reason(&team, "ChatUI", "chat", "Ready", "Ready");
+    let theirs = json!({
+        "type": "Ready", "status": "False", "reason": "MongoDown", "message": "",
+        "lastTransitionTime": "2026-01-01T00:00:00Z",
+    });
+    let mut patch = resource("ChatUI", "chat", json!({}));
+    patch["status"] = json!({"conditions": [theirs]});
+    let url = format!("{}?fieldManager=other&force=true", team.path("ChatUI", "chat/status"));
+    team.cluster
+        .api
+        .send("PATCH", &url, "application/apply-patch+yaml", patch.to_string().into())
+        .ok();
+    team.apply(chat_ui(&["missing"], json!({})));
+    let chat = await_wiring(&team, &["ServerNotFound"]);
+    assert!(items(&chat["status"]["conditions"]).any(|condition| *condition == theirs));
+}
