@@ -9,5 +9,6 @@ mod certificates;
 mod harness;
 mod install;
 mod recovery;
+mod rollouts;
 mod team;
 mod wiring;

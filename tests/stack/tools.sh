@@ -14,6 +14,7 @@ set -euo pipefail
 kubernetes=1.34.3
 etcd=3.6.5 # conda-forge has only 3.4, which Kubernetes also supports
 helm=4.2.0
+helm3=3.19.0
 librechat_schema=librechat-data-provider@0.8.524
 zod_to_json_schema=zod-to-json-schema@3.25.2
 mcp_sdk=@modelcontextprotocol/sdk@1.32.3
@@ -46,7 +47,7 @@ conda_package() {
     kubectl) echo "kubernetes-client=$kubernetes" ;;
     kubelet | kube-proxy) echo "kubernetes-node=$kubernetes" ;;
     kube-apiserver | kube-controller-manager | kube-scheduler) echo "kubernetes-server=$kubernetes" ;;
-    helm) echo "kubernetes-helm=$helm" ;;
+    helm | helm3) echo "kubernetes-helm=${!1}" ;;
     shellcheck) echo shellcheck=0.11 ;;
     *) die "no tool is called $1" ;;
   esac
@@ -62,7 +63,7 @@ from_conda() {
       die "$conda could not install $package; set MCP_GATE_TOOLS_SOURCE=releases or KUBEBUILDER_ASSETS"
     touch "$prefix/complete"
   fi
-  link "$name" "$prefix/bin/$name"
+  link "$name" "$prefix/bin/${name/helm3/helm}"
 }
 
 fetch() {
@@ -102,8 +103,8 @@ from_release() {
       url=https://github.com/etcd-io/etcd/releases/download/v$etcd/etcd-v$etcd-linux-$arch.tar.gz
       sums=${url%/*}/SHA256SUMS member=etcd-v$etcd-linux-$arch/etcd
       ;;
-    helm)
-      url=https://get.helm.sh/helm-v$helm-linux-$arch.tar.gz
+    helm | helm3)
+      url=https://get.helm.sh/helm-v${!name}-linux-$arch.tar.gz
       sums=$url.sha256sum member=linux-$arch/helm
       ;;
     *)

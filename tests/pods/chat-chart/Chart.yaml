@@ -1,4 +1,4 @@
 apiVersion: v2
 name: chat
-description: Stands in for LibreChat's chart. Its pod only waits to be looked into.
+description: Stands in for LibreChat's chart, with a script in place of LibreChat.
 version: 1.0.0

@@ -25,7 +25,12 @@ pub fn operator(args: &str) -> Run {
 }
 
 pub fn helm(args: &str) -> Run {
-    Run::new("helm").arg("--kube-context").arg(setting("PODS_CONTEXT")).args(args)
+    helm_program("helm", args)
+}
+
+/// `program` is `helm` or `helm3`.
+pub fn helm_program(program: &str, args: &str) -> Run {
+    Run::new(program).arg("--kube-context").arg(setting("PODS_CONTEXT")).args(args)
 }
 
 #[must_use]

@@ -7,13 +7,12 @@ use std::{
 };
 
 use kube::{
-    Api, Client, Config,
+    Api,
     api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams},
-    config::KubeConfigOptions,
 };
 use serde_json::Value;
 
-use super::{DENIAL, Namespace, command::setting, invalid_server, server};
+use super::{DENIAL, Namespace, api, invalid_server, server};
 
 const PAUSE: Duration = Duration::from_millis(50);
 const LONGEST: Duration = Duration::from_secs(600);
@@ -46,18 +45,9 @@ pub fn failures_during(team: &Namespace, disturb: impl FnOnce() + Send) -> Vec<S
     failures
 }
 
-/// A client of our own, since kubectl takes ten times as long to start as a request does.
 async fn servers(team: &Namespace) -> Api<DynamicObject> {
-    let context =
-        KubeConfigOptions { context: Some(setting("PODS_CONTEXT")), ..Default::default() };
-    let mut config = Config::from_kubeconfig(&context).await.unwrap();
-    config.default_retry = false;
     let kind = GroupVersionKind::gvk("core.navique.com", "v1alpha1", "MCPServer");
-    Api::namespaced_with(
-        Client::try_from(config).unwrap(),
-        &team.name,
-        &ApiResource::from_gvk(&kind),
-    )
+    Api::namespaced_with(api::connect().await, &team.name, &ApiResource::from_gvk(&kind))
 }
 
 async fn round(servers: &Api<DynamicObject>, number: usize) -> Vec<String> {

@@ -1,10 +1,12 @@
 //! One cluster for all tests, which take turns. Each finds the chart installed and licensed.
 
+mod api;
 mod command;
 mod image;
 pub mod load;
 mod namespace;
 pub mod node;
+mod pod_history;
 
 use std::{
     path::Path,
@@ -20,6 +22,7 @@ pub use self::{
     command::{Run, helm, kubectl, operator},
     image::Image,
     namespace::Namespace,
+    pod_history::PodHistory,
 };
 
 /// The chart's default image.
@@ -33,7 +36,7 @@ const PATIENCE: Duration = Duration::from_secs(180);
 static KEYS: LazyLock<TempDir> = LazyLock::new(|| {
     Image::with_programs(&[&built("mcp-webhook"), &built("mcp-reconciler")])
         .load(OPERATOR_IMAGE, &[]);
-    let tools = ["bash", "cat", "catatonit", "openssl", "printenv", "timeout"];
+    let tools = ["bash", "cat", "catatonit", "openssl", "printenv", "sleep", "timeout"];
     Image::with_programs(&tools).load(TOOLBOX_IMAGE, &["catatonit", "-P"]);
 
     let keys = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
@@ -146,6 +149,30 @@ pub fn eventually<T>(what: &str, mut check: impl FnMut() -> Result<T, String>) -
         }
         thread::sleep(Duration::from_millis(500));
     }
+}
+
+/// Runs `work` for all items at once, each on a thread of its name, and returns the results in order.
+/// One that fails does not stop the others.
+pub fn side_by_side<I: Send, T: Send>(
+    items: impl IntoIterator<Item = (&'static str, I)>,
+    work: impl Fn(I) -> T + Sync,
+) -> Vec<(&'static str, T)> {
+    thread::scope(|scope| {
+        let start = |(name, item): (&'static str, I)| {
+            let builder = thread::Builder::new().name(name.into());
+            (name, builder.spawn_scoped(scope, || work(item)).unwrap())
+        };
+        let threads: Vec<_> = items.into_iter().map(start).collect();
+        let (mut results, mut failed) = (Vec::new(), Vec::new());
+        for (name, thread) in threads {
+            match thread.join() {
+                Ok(result) => results.push((name, result)),
+                Err(_) => failed.push(name),
+            }
+        }
+        assert!(failed.is_empty(), "these failed: {failed:?}");
+        results
+    })
 }
 
 /// A check for [`eventually`], with what to show if it does not hold.

@@ -1,8 +1,8 @@
 //! A team's namespace.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Run, TOOLBOX_IMAGE, ensure, eventually, helm, kubectl};
+use super::{Run, TOOLBOX_IMAGE, api, command::helm_program, ensure, eventually, kubectl};
 
 pub struct Namespace {
     pub name: String,
@@ -21,7 +21,24 @@ impl Namespace {
     }
 
     pub fn helm(&self, args: &str) -> Run {
-        helm("--namespace").arg(&self.name).args(args)
+        self.helm_program("helm", args)
+    }
+
+    /// `program` is `helm` or `helm3`.
+    pub fn helm_program(&self, program: &str, args: &str) -> Run {
+        helm_program(program, "--namespace").arg(&self.name).args(args)
+    }
+
+    /// The objects of a resource such as `pods`. It is cheap enough for many threads to poll.
+    #[track_caller]
+    pub fn list(&self, resource: &str) -> Vec<Value> {
+        let group = match resource {
+            "deployments" | "replicasets" => "apis/apps/v1",
+            "chatuis" | "mcpservers" => "apis/core.navique.com/v1alpha1",
+            _ => "api/v1",
+        };
+        let mut list = api::get(&format!("/{group}/namespaces/{}/{resource}", self.name));
+        serde_json::from_value(list["items"].take()).unwrap()
     }
 
     pub fn apply(&self, manifests: &str) -> Run {
@@ -55,8 +72,10 @@ impl Namespace {
 impl Drop for Namespace {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            let state = self.kubectl("get mcpservers,chatuis --output yaml").attempt();
-            eprintln!("{}", state.unwrap_or_else(|error| error));
+            for args in ["mcpservers,chatuis --output yaml", "replicasets,pods,configmaps,events"] {
+                let state = self.kubectl("get").args(args).attempt();
+                eprintln!("{}", state.unwrap_or_else(|error| error));
+            }
         }
         // The test's own result matters more than this one's.
         let _ = kubectl("delete namespace --wait=false").arg(&self.name).attempt();
