@@ -19,6 +19,8 @@ use super::{
 
 /// The key of the config file, in the base ConfigMap by default and in the rendered one always.
 pub const CONFIG_KEY: &str = "librechat.yaml";
+/// The same for the CA bundle.
+pub const CA_BUNDLE_KEY: &str = "ca.crt";
 
 /// The servers to wire, and the LibreChat to wire them into. Other fields are kept and ignored.
 #[skip_serializing_none]
@@ -116,6 +118,18 @@ pub struct LibreChat {
     /// An existing LibreChat Deployment to mount the config into. It must consent with the
     /// annotation `core.navique.com/chat-ui: <this ChatUI's name>`.
     pub deployment_ref: Option<DeploymentRef>,
+    /// Where users reach LibreChat, if that is under a subpath or over plain http. It wins over
+    /// `ingress.host`.
+    #[serde(rename = "publicURL")]
+    #[schemars(length(max = LINE))]
+    pub public_url: Option<String>,
+    /// A ConfigMap with PEM certificates of CAs. LibreChat trusts them for every host, besides the
+    /// public ones.
+    pub ca_bundle_ref: Option<CaBundleRef>,
+    /// LibreChat's version, such as `v0.8.8-rc4`. Servers that need a newer one are left out.
+    /// Defaults to the tag of the Deployment's image, if that is a version.
+    #[schemars(length(max = NAME))]
+    pub version: Option<String>,
     /// More origins that LibreChat may reach, such as a private identity provider that it finds
     /// by discovery.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -142,6 +156,17 @@ pub struct BaseConfigRef {
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
+pub struct CaBundleRef {
+    /// A ConfigMap in the same namespace.
+    #[schemars(length(max = NAME))]
+    pub name: String,
+    /// The key that holds the certificates. Defaults to `ca.crt`.
+    #[schemars(length(max = NAME))]
+    pub key: Option<String>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct DeploymentRef {
     /// A Deployment in the same namespace.
     #[schemars(length(max = NAME))]
@@ -157,9 +182,27 @@ impl BaseConfigRef {
     }
 }
 
+impl CaBundleRef {
+    pub fn key(&self) -> &str {
+        self.key.as_deref().unwrap_or(CA_BUNDLE_KEY)
+    }
+}
+
 impl ChatUiSpec {
     pub fn ingress_host(&self) -> Option<&str> {
         self.ingress.as_ref()?.host.as_deref()
+    }
+
+    pub fn public_url(&self) -> Option<&str> {
+        self.librechat.as_ref()?.public_url.as_deref()
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        self.librechat.as_ref()?.version.as_deref()
+    }
+
+    pub fn ca_bundle_ref(&self) -> Option<&CaBundleRef> {
+        self.librechat.as_ref()?.ca_bundle_ref.as_ref()
     }
 
     pub fn has_sso(&self) -> bool {

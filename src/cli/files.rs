@@ -6,7 +6,7 @@ use std::{
 };
 
 use jiff::Timestamp;
-use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::api::{apps::v1::Deployment, core::v1::Secret};
 
 use super::{
     configs::{self, Embedded},
@@ -15,9 +15,10 @@ use super::{
     report::{Located, Report},
 };
 use crate::{
-    api::{PlatformConfigSpec, Settings},
+    api::{ChatUiSpec, PlatformConfigSpec, Settings},
     lint::{OBJECT_REPEATED, Place, Resource, YAML_INVALID, decode, locate},
     policy::{Finding, Secrets, Severity, check_settings},
+    render::ca_bundle,
     yaml::{self, Cause, Dialect, Document, Node},
 };
 
@@ -53,6 +54,7 @@ pub struct Files {
     pub chat_uis: Vec<Manifest>,
     pub configs: Vec<Config>,
     pub config_maps: BTreeMap<Id, Manifest>,
+    pub deployments: BTreeMap<Id, (Manifest, Deployment)>,
     pub settings: Settings,
     pub has_platform_config: bool,
     /// By namespace.
@@ -78,6 +80,17 @@ impl Files {
     pub fn secrets_in(&self, namespace: &str) -> &Secrets {
         static NONE: Secrets = Secrets::new();
         self.secrets.get(namespace).unwrap_or(&NONE)
+    }
+
+    /// None if the ChatUI names no bundle, or its ConfigMap is not among the files.
+    pub fn ca_bundle(
+        &self,
+        chat_ui: &Id,
+        spec: &ChatUiSpec,
+    ) -> Option<Result<String, ca_bundle::Error>> {
+        let reference = spec.ca_bundle_ref()?;
+        let config_map = self.config_maps.get(&chat_ui.sibling("ConfigMap", &reference.name))?;
+        Some(ca_bundle::read(reference, config_map.data(reference.key())))
     }
 
     /// A fault in YAML that is not ours, such as a chart's template, is only a warning.
@@ -144,6 +157,11 @@ impl Files {
             self.config_maps.extend(holder.map(|id| (id.clone(), manifest(id))));
             if kind == "Secret" {
                 self.add_secret(node);
+            } else if kind == "Deployment"
+                && let Ok(deployment) = serde_json::from_value(node.to_value())
+            {
+                let id = self.id_of("Deployment", node);
+                self.deployments.insert(id.clone(), (manifest(id), deployment));
             }
             return None;
         };
@@ -216,6 +234,11 @@ impl Manifest {
 
     pub fn report(&self, report: &mut Report, finding: Finding) {
         report.push(Located { file: Some(self.file), object: Some(self.id.clone()), finding });
+    }
+
+    /// The value under a key of a ConfigMap.
+    pub fn data(&self, key: &str) -> Option<&str> {
+        self.node.get("data")?.text(key)
     }
 
     pub fn place(&self, field: &str) -> Place {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     configs::{self, Embedded},
+    deployment,
     files::{Config, Files, Manifest, yaml_fault},
     input::Lines,
     objects::{Evaluator, Id},
@@ -14,9 +15,12 @@ use crate::{
     import::{self, Cluster},
     librechat,
     license::License,
-    lint::{Place, Resource, YAML_INVALID, librechat::check_config, locate},
+    lint::{
+        CA_BUNDLE, DEPLOYMENT_UNSUITABLE, Place, Resource, YAML_INVALID, librechat::check_config,
+        locate,
+    },
     policy::{self, BASE_CONFIG, Credentials, Finding, SECRET_INVALID, Severity},
-    render::{Base, BaseError},
+    render::{Base, BaseError, deployment::needed_settings},
     text::quoted,
     yaml::{self, Dialect, Node},
 };
@@ -54,13 +58,36 @@ impl<'a> Linter<'a> {
     pub fn check_chat_ui(&mut self, manifest: &Manifest) -> Option<ChatUiSpec> {
         let spec: ChatUiSpec = manifest.spec(Resource::ChatUi, &mut self.report)?;
         let written = manifest.node.get("spec").map(Node::to_value).unwrap_or_default();
+        let deployment = deployment::find(self.files, &manifest.id, &spec);
+        if let Some(version) = deployment.as_ref().and_then(|found| found.target.image_version()) {
+            self.evaluator.image_versions.insert(manifest.id.clone(), version);
+        }
         let mut findings = policy::misspelled_fields(&written);
         findings.extend(self.evaluator.chat_ui(&manifest.id, &spec));
         self.admit(manifest, &findings);
         if let Some(reference) = spec.base_config_ref() {
             self.check_base(manifest, &spec, reference);
         }
+        if let Some(Err(error)) = self.files.ca_bundle(&manifest.id, &spec) {
+            let at = manifest.place("spec.librechat.caBundleRef");
+            manifest.report(&mut self.report, CA_BUNDLE.error(&at, error.problem, error.remedy));
+        }
+        if let Some(deployment) = deployment {
+            self.check_deployment(&manifest.id, &spec, &deployment);
+        }
         Some(spec)
+    }
+
+    fn check_deployment(&mut self, chat_ui: &Id, spec: &ChatUiSpec, found: &deployment::Found) {
+        let (chat, wiring) = self.evaluator.wire(chat_ui, spec);
+        // A ConfigMap or a Secret that is kept elsewhere may supply what the servers need.
+        let servers = wiring.iter().flatten().filter(|_| found.is_environment_known);
+        for (_, message) in found.target.advice(&needed_settings(&chat, servers, false)) {
+            let (problem, remedy) = message.split_once("; ").unwrap_or((message, "change that"));
+            let finding =
+                DEPLOYMENT_UNSUITABLE.warning(&found.manifest.place("spec"), problem, remedy);
+            found.manifest.report(&mut self.report, finding);
+        }
     }
 
     /// Reports what the webhook would tell whoever creates the object.
@@ -149,7 +176,9 @@ impl<'a> Linter<'a> {
                 };
                 // A server that is not among the files may have any name.
                 if wiring.iter().all(Result::is_ok) {
-                    found.extend(base.unknown_servers(wiring.iter().flatten()));
+                    found.extend(
+                        base.unknown_servers(wiring.iter().flatten().map(|it| &*it.server_name)),
+                    );
                 }
                 found.iter_mut().for_each(|finding| finding.span = at(&finding.field).span);
                 found

@@ -4,6 +4,7 @@ mod args;
 mod audit;
 mod cluster;
 mod configs;
+mod deployment;
 mod explain;
 mod files;
 mod import;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     api::{ChatUiSpec, McpServerSpec, Settings},
+    librechat::Version,
     license::License,
     policy::{self, Chat, Facts, Finding, Reason, Resolved, Unwired, Verdict},
     text::printable,
@@ -36,11 +37,13 @@ pub struct Evaluator<'a> {
     settings: &'a Settings,
     license: &'a License,
     servers: BTreeMap<Id, Result<Resolved, Unwired>>,
+    /// By ChatUI, where its Deployment is known.
+    pub image_versions: BTreeMap<Id, Version>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(settings: &'a Settings, license: &'a License) -> Self {
-        Self { settings, license, servers: BTreeMap::new() }
+        Self { settings, license, servers: BTreeMap::new(), image_versions: BTreeMap::new() }
     }
 
     pub fn facts<'b>(&self, id: &'b Id) -> Facts<'b>
@@ -74,7 +77,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn wire(&self, id: &Id, spec: &ChatUiSpec) -> (Chat, Vec<Result<Resolved, Unwired>>) {
-        let chat = Chat::new(spec, self.facts(id));
+        let mut chat = Chat::new(spec, self.facts(id));
+        chat.image_version = self.image_versions.get(id).copied();
         let find = |name: &str| self.servers.get(&id.sibling("MCPServer", name)).cloned();
         let wiring = policy::wire(spec, &chat, Default::default(), find);
         (chat, wiring)

@@ -11,13 +11,17 @@ use crate::{
     api::{BaseConfigRef, ChatUiSpec, Ingress, LibreChat, McpRef, OAuth, Sso},
     endpoint::Endpoint,
     librechat::{
+        Version,
         allowlist::{self, Allowlist, Domain},
         callback_url,
         config::CATALOG_RECOVERY,
-        public_url_of,
+        public_url_of, title,
     },
     lint::{Place, librechat::blocked},
-    policy::detector::{self, Context},
+    policy::{
+        detector::{self, Context},
+        rules::{is_ingress_host, is_public_url},
+    },
     text::quoted,
     yaml::Node,
 };
@@ -47,15 +51,18 @@ pub fn chat_ui(
         let text = "servers are rendered in the order of their names, which may change their order in LibreChat's menus";
         notes.push(Note::general(Level::Note, text));
     }
+    let (ingress, public_url) = public_address(drafts, options, notes);
     let spec = ChatUiSpec {
         allowed_servers: Vec::new(),
         mcp_refs: drafts.iter().map(|draft| McpRef { name: draft.names.object.clone() }).collect(),
-        ingress: ingress(drafts, options, notes),
+        ingress,
         sso: sso(drafts, options, notes),
         librechat: Some(LibreChat {
             base_config_ref: Some(BaseConfigRef { name: options.base_name(), key: None }),
             deployment_ref: None,
             extra_allowed_origins,
+            public_url,
+            version: version(drafts, notes),
             ..LibreChat::default()
         }),
     };
@@ -81,33 +88,60 @@ fn endpoint(draft: &Draft) -> Option<Endpoint> {
     Endpoint::parse(&draft.spec.external.as_ref()?.url).ok()
 }
 
-fn ingress(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option<Ingress> {
-    let servers =
-        keys_of(drafts, |draft| oauth(draft).is_some_and(|oauth| oauth.interactive.is_some()))?;
-    let urls = drafts.iter().filter_map(|draft| public_url_of(draft.redirect_uri.as_deref()?));
-    let urls = urls.chain(options.environment.get("DOMAIN_SERVER"));
-    let urls = urls.filter_map(|url| Endpoint::parse(url).ok());
+/// LibreChat's public URL, as `ingress.host` if that can say it, and else as `publicURL`.
+fn public_address(
+    drafts: &[Draft],
+    options: &Options,
+    notes: &mut Vec<Note>,
+) -> (Option<Ingress>, Option<String>) {
+    let is_interactive =
+        |draft: &Draft| oauth(draft).is_some_and(|oauth| oauth.interactive.is_some());
+    let Some(servers) = keys_of(drafts, is_interactive) else { return (None, None) };
+    // LibreChat itself goes by DOMAIN_SERVER, and ignores redirect_uri.
+    let callbacks = drafts.iter().filter_map(|draft| public_url_of(draft.redirect_uri.as_deref()?));
+    let urls = options.environment.get("DOMAIN_SERVER").into_iter().chain(callbacks);
+    let urls = urls.map(|url| url.trim().trim_end_matches('/')).filter(|url| is_public_url(url));
     // A real address beats one that is left from development.
-    let url = urls
-        .filter(|url| url.is_http() && url.host().name().is_some())
-        .min_by_key(Endpoint::is_plaintext);
-    let host = url.and_then(|url| Some(url.origin().split_once("://")?.1.to_owned()));
-    let host =
-        host.filter(|host| !host.contains('_') && !host.ends_with('.') && !host.contains(".:"));
+    let is_local =
+        |url: &&str| Endpoint::parse(url).is_ok_and(|url| url.host().forbidden().is_some());
+    let url = urls.min_by_key(is_local);
     for draft in drafts {
         let Some(written) = &draft.redirect_uri else { continue };
-        let (server, host) = (&draft.names.server, host.as_deref().unwrap_or("<ingress.host>"));
-        let callback = callback_url(&format!("https://{host}"), server);
+        let callback = callback_url(url.unwrap_or("https://<ingress.host>"), &draft.names.server);
         if *written != callback {
             let text = format!("becomes {callback}; register that with the provider");
             notes.push(Note::new(Level::Warning, &draft.place("oauth.redirect_uri"), text));
         }
     }
-    notes.push(match &host {
-        Some(host) => Note::general(Level::Note, format!("the ChatUI's spec.ingress.host is set to {host}; check that users reach LibreChat there")),
-        None => Note::general(Level::Warning, format!("still to be supplied: the ChatUI's spec.ingress.host; until then these stay unwired: {servers}")),
-    });
-    host.map(|host| Ingress { host: Some(host) })
+    let Some(url) = url else {
+        let text = format!(
+            "still to be supplied: the ChatUI's spec.ingress.host; until then these stay unwired: {servers}"
+        );
+        notes.push(Note::general(Level::Warning, text));
+        return (None, None);
+    };
+    let host = url.strip_prefix("https://").filter(|host| is_ingress_host(host));
+    let (field, value) = host.map_or(("librechat.publicURL", url), |host| ("ingress.host", host));
+    let text = format!(
+        "the ChatUI's spec.{field} is set to {value}; check that users reach LibreChat there"
+    );
+    notes.push(Note::general(Level::Note, text));
+    (host.map(|host| Ingress { host: Some(host.into()) }), host.is_none().then(|| url.into()))
+}
+
+/// A title keeps its hyphens and apostrophes only if the ChatUI says that LibreChat takes them.
+fn version(drafts: &[Draft], notes: &mut Vec<Note>) -> Option<String> {
+    let needs_version = |name: &str| title(name, Some(Version::FULL_TITLES)) != title(name, None);
+    let servers =
+        keys_of(drafts, |draft| draft.entry.value.text("title").is_some_and(needs_version))?;
+    let mut externals = drafts.iter().filter_map(|draft| draft.spec.external.as_ref());
+    let has_request_headers = externals.any(|external| !external.request_headers.is_empty());
+    let version = if has_request_headers { Version::REQUEST_HEADERS } else { Version::FULL_TITLES };
+    let text = format!(
+        "the ChatUI's spec.librechat.version is set to {version}, since LibreChat needs that for the titles of {servers}; change it to the version that you run"
+    );
+    notes.push(Note::general(Level::Note, text));
+    Some(version.to_string())
 }
 
 fn sso(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option<Sso> {

@@ -13,9 +13,11 @@ mod server_references;
 mod title;
 mod transport;
 pub mod variables;
+mod version;
 
 pub use server_name::{callback_url, is_object_property, public_url_of, tool_suffix};
 pub use server_references::server_references;
 pub use title::title;
 pub use transport::Transport;
 pub use variables::{Environment, holds_variable};
+pub use version::Version;

@@ -4,20 +4,41 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::version::Version;
+
 /// Characters newer than Unicode 15 are no letters to the Node.js that LibreChat may run on.
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"[\p{L}\p{N}&&\p{Age=15.0}][\p{L}\p{M}\p{N}&&\p{Age=15.0}]*")
+    Regex::new(r"[\p{L}\p{N}'’\-&&\p{Age=15.0}][\p{L}\p{M}\p{N}'’\-&&\p{Age=15.0}]*")
         .expect("the pattern is valid")
 });
 
-/// The name's words with one space between them, unless it has none.
-pub fn title(display_name: &str) -> Option<String> {
+const PUNCTUATION: [char; 3] = ['-', '\'', '’'];
+
+/// The name with a space for each character that this version does not take, unless nothing is left.
+pub fn title(display_name: &str, version: Option<Version>) -> Option<String> {
+    let is_full = version >= Some(Version::FULL_TITLES);
+    let name =
+        if is_full { display_name.to_owned() } else { display_name.replace(PUNCTUATION, " ") };
     // Most names are ASCII, and then the large Unicode pattern is never compiled.
-    let words: Vec<&str> = if display_name.is_ascii() {
-        let words = display_name.split(|c: char| !c.is_ascii_alphanumeric());
+    let words: Vec<&str> = if name.is_ascii() {
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric() && !PUNCTUATION.contains(&c));
         words.filter(|word| !word.is_empty()).collect()
     } else {
-        WORD.find_iter(display_name).map(|word| word.as_str()).collect()
+        WORD.find_iter(&name).map(|word| word.as_str()).collect()
     };
-    (!words.is_empty()).then(|| words.join(" "))
+    let title = words.join(" ");
+    let title = title.trim_start_matches(|c: char| !is_first_character(c));
+    // An older version takes only ASCII, and the server name is better than a word with holes in it.
+    let is_refused = version.is_some() && !is_full && !title.is_ascii();
+    (!title.is_empty() && !is_refused).then(|| title.to_owned())
+}
+
+fn is_first_character(c: char) -> bool {
+    static FIRST: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[\p{L}\p{N}]").expect("the pattern is valid"));
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric()
+    } else {
+        FIRST.is_match(c.encode_utf8(&mut [0; 4]))
+    }
 }

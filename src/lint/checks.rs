@@ -13,6 +13,8 @@ pub static CHECKS: &[Rule] = &[
     SECRET_INVALID,
     BASE_CONFIG,
     SERVER_UNKNOWN,
+    CA_BUNDLE,
+    DEPLOYMENT_UNSUITABLE,
     SETTING_UNUSABLE,
     LIBRECHAT_REFUSED,
     LIBRECHAT_IGNORED,
@@ -82,6 +84,59 @@ pub const OBJECT_REPEATED: Rule = Rule::lint(
         ),
         server!("{mode: catalog, catalog: websearch}"),
     ],
+);
+
+macro_rules! chat_ui {
+    ($librechat:literal, $other:expr) => {
+        concat!(
+            "apiVersion: core.navique.com/v1alpha1\nkind: ChatUI\nmetadata: {name: chat}\n",
+            "spec: {librechat: ",
+            $librechat,
+            "}\n---\n",
+            $other
+        )
+    };
+}
+
+macro_rules! with_readiness_probe {
+    ($path:literal) => {
+        chat_ui!(
+            "{deploymentRef: {name: librechat}}",
+            concat!(
+                "apiVersion: apps/v1\nkind: Deployment\n",
+                "metadata: {name: librechat, annotations: {core.navique.com/chat-ui: chat}}\n",
+                "spec:\n  selector: {matchLabels: {app: librechat}}\n  template:\n",
+                "    metadata: {labels: {app: librechat}}\n    spec:\n      containers:\n",
+                "        - name: librechat\n          image: librechat\n",
+                "          readinessProbe: {httpGet: {port: 3080, path: ",
+                $path,
+                "}}\n"
+            )
+        )
+    };
+}
+
+pub const CA_BUNDLE: Rule = Rule::lint(
+    "ca-bundle",
+    "A CA bundle among the files holds PEM certificates, and no other PEM block",
+    "Node.js would skip what follows a corrupt certificate, so the operator stays with the last good bundle.",
+    [
+        chat_ui!(
+            "{caBundleRef: {name: ca}}",
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: ca}\ndata: {ca.crt: /etc/ssl/ca.pem}\n"
+        ),
+        chat_ui!(
+            "{caBundleRef: {name: ca}}",
+            "# kubectl create configmap ca --from-file ca.crt=/etc/ssl/ca.pem\n"
+        ),
+    ],
+);
+
+pub const DEPLOYMENT_UNSUITABLE: Rule = Rule::lint(
+    "deployment-unsuitable",
+    "A ChatUI's Deployment among the files suits its servers",
+    "OAuth on several replicas needs Redis, and a readiness probe of /health passes before chats work.",
+    [with_readiness_probe!("/health"), with_readiness_probe!("/readyz")],
 );
 
 pub const LIBRECHAT_REFUSED: Rule = Rule::lint(

@@ -7,20 +7,23 @@ use super::{
     facts::Facts,
     finding::Finding,
     resolved::{Auth, Resolved},
-    rules::is_ingress_host,
+    rules::{is_ingress_host, is_public_url},
     subject,
     unwired::{Reason, Unwired},
 };
 use crate::{
     api::ChatUiSpec,
     endpoint::Endpoint,
-    librechat::{self, placeholder},
+    librechat::{self, Version, placeholder},
 };
 
 /// The valid parts of a ChatUI's spec. Audit mode admits invalid values, and they count as unset.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Chat {
-    ingress_host: Option<String>,
+    public_url: Option<String>,
+    declared_version: Option<Version>,
+    /// From the tag of the Deployment's image.
+    pub image_version: Option<Version>,
     has_sso: bool,
     has_tool_rules: bool,
     pub allows_native_tools: bool,
@@ -47,8 +50,14 @@ impl Chat {
     pub fn new(spec: &ChatUiSpec, facts: Facts) -> Self {
         let origins = subject::extra_origins(spec).into_iter();
         let sound = origins.filter(|url| !check_url(url, facts).iter().any(Finding::is_error));
+        let url = spec.public_url().filter(|url| is_public_url(url));
+        let host = spec.ingress_host().filter(|host| is_ingress_host(host));
         Self {
-            ingress_host: spec.ingress_host().filter(|h| is_ingress_host(h)).map(str::to_owned),
+            public_url: url
+                .map(|url| url.trim_end_matches('/').to_owned())
+                .or(host.map(|host| format!("https://{host}"))),
+            declared_version: spec.version().and_then(Version::parse),
+            image_version: None,
             has_sso: spec.has_sso(),
             has_tool_rules: spec.has_tool_rules(),
             allows_native_tools: facts.settings.security.allow_native_tools,
@@ -60,7 +69,13 @@ impl Chat {
 
     /// LibreChat's `DOMAIN_SERVER`.
     pub fn public_url(&self) -> Option<String> {
-        self.ingress_host.as_ref().map(|host| format!("https://{host}"))
+        self.public_url.clone()
+    }
+
+    /// The version that titles must suit. An image's tag only ever makes them plainer: a tag may
+    /// mislead, and LibreChat exits on a title that it does not take.
+    pub fn title_version(&self) -> Option<Version> {
+        self.declared_version.or(self.image_version.filter(|it| *it < Version::FULL_TITLES))
     }
 
     /// Where the OAuth provider sends a user back to, for an interactive server.
@@ -82,7 +97,7 @@ impl Chat {
             || self.token_reuse == TokenReuse::EnabledByOwner
             || self.sso_exempt.contains(&server.server_name);
         match server.auth() {
-            Auth::Interactive(_) if self.ingress_host.is_none() => Err(Unwired::new(
+            Auth::Interactive(_) if self.public_url.is_none() => Err(Unwired::new(
                 Reason::IngressRequired,
                 "interactive OAuth redirects users to LibreChat; set the ChatUI's \
                  spec.ingress.host to the name that they reach it under",
@@ -110,8 +125,30 @@ impl Chat {
                 "it has spec.tools.deny or ask, which this ChatUI would not enforce; set the \
                  ChatUI's spec.librechat.toolRules to true",
             )),
-            _ => Ok(()),
+            _ => self.is_new_enough_for(server),
         }
+    }
+
+    /// An older LibreChat would ignore these keys, and run the server without them.
+    fn is_new_enough_for(&self, server: &Resolved) -> Result<(), Unwired> {
+        let Some(version) = self.declared_version.or(self.image_version) else { return Ok(()) };
+        let has_request_headers = server.remote().is_some_and(|it| !it.request_headers.is_empty());
+        let features = [
+            (has_request_headers, "spec.external.requestHeaders", Version::REQUEST_HEADERS),
+            (server.tools.has_rules(), "spec.tools.deny or ask", Version::TOOL_APPROVAL),
+            (
+                matches!(server.auth(), Auth::OnBehalfOf { .. }),
+                "on-behalf-of OAuth",
+                Version::ON_BEHALF_OF,
+            ),
+        ];
+        let lacking = features.into_iter().find(|(is_used, _, since)| *is_used && version < *since);
+        let Some((_, feature, since)) = lacking else { return Ok(()) };
+        let message = format!(
+            "{feature} needs LibreChat {since}, and this one is {version}; upgrade it, or say what \
+             it is in the ChatUI's spec.librechat.version"
+        );
+        Err(Unwired::new(Reason::LibreChatTooOld, message))
     }
 }
 

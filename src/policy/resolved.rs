@@ -16,13 +16,12 @@ use crate::{
     },
     catalog::{self, Entry},
     endpoint::Endpoint,
-    librechat::title,
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resolved {
     pub server_name: String,
-    pub title: Option<String>,
+    pub display_name: Option<String>,
     pub description: Option<String>,
     pub icon_path: Option<String>,
     /// A string or a boolean.
@@ -118,7 +117,7 @@ impl Resolved {
         };
         Some(Self {
             server_name: server.server_name.to_string(),
-            title: spec.display_name.as_deref().and_then(title),
+            display_name: spec.display_name.clone(),
             description: spec.description.clone(),
             icon_path: spec.icon_path.clone(),
             // A bundled server brings guidance of its own, which `serverInstructions` overrides.

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{arbitrary::seeded, *};
 use crate::{
     api::{AdmissionMode, McpServerSpec, Settings},
-    librechat::title,
+    librechat::{Version, title},
     license::{Claims, Feature, Installed, License},
 };
 
@@ -95,6 +95,7 @@ const EXAMPLE_FIELDS: &str = "
     placeholder-unknown spec.external.headers[X-User]
     server-name spec.serverName
     ingress-host spec.ingress.host
+    public-url spec.librechat.publicURL
     field-misspelled spec.mcpRef
     value-invalid spec.external.timeoutMs
     tool-pattern spec.tools.deny[0]
@@ -230,6 +231,33 @@ fn a_chat_uis_extra_origins_get_the_url_rules_and_faulty_ones_are_dropped() {
 }
 
 #[test]
+fn a_public_url_has_at_most_a_path_and_a_version_is_one() {
+    let judge = |key: &str, text: &str| {
+        let spec = json!({"librechat": {key: text}}).to_string();
+        with_facts(Given::Nothing, |facts| check_chat_ui(&read(&spec), facts))
+    };
+    for url in ["https://example.com/chat/", "http://localhost:3080"] {
+        assert_eq!(places(&judge("publicURL", url)), [], "{url}");
+    }
+    for url in [
+        "",
+        "wss://a.example",
+        "https://a.example/?a",
+        "https://b@a.example",
+        "https://a.example/${A}",
+        "https://a.example/$(A)",
+        "https://a.example/a b",
+    ] {
+        assert_eq!(
+            places(&judge("publicURL", url)),
+            [("public-url", "spec.librechat.publicURL")],
+            "{url}"
+        );
+    }
+    assert_eq!(places(&judge("version", "latest")), [("invalid-value", "spec.librechat.version")]);
+}
+
+#[test]
 fn an_ingress_host_is_a_dns_name_with_an_optional_port() {
     let judge =
         |host| chat_ui_findings(Given::Nothing, &format!("{{ingress: {{host: '{host}'}}}}"));
@@ -303,7 +331,19 @@ fn titles_keep_words_of_letters_and_digits() {
         ("हिन्दी Łódź", Some("हिन्दी Łódź")),
         ("(!)", None),
     ] {
-        assert_eq!(title(written).as_deref(), shown);
+        assert_eq!(title(written, None).as_deref(), shown);
+    }
+}
+
+#[test]
+fn titles_follow_the_version() {
+    for (written, shown) in [
+        ("Read-only l'outil", ["Read only l outil", "Read only l outil", "Read-only l'outil"]),
+        ("- Zoë’s docs (EU) - 2", ["Zoë s docs EU 2", "", "Zoë’s docs EU - 2"]),
+        ("-\u{301}a", ["a", "a", "a"]),
+    ] {
+        let versions = [None, Version::parse("v0.8.8-rc1"), Version::parse("v0.8.8-rc2")];
+        assert_eq!(versions.map(|version| title(written, version).unwrap_or_default()), shown);
     }
 }
 

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     librechat::config::{CATALOG_RECOVERY, CONFIG_VERSION, SERVERS, SETTINGS, top_level_keys},
-    policy::{self, Finding, Resolved, VARIABLE_PREFIX},
+    policy::{self, Finding, VARIABLE_PREFIX},
     yaml,
 };
 
@@ -68,7 +68,11 @@ impl BaseError {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Base(Map<String, Value>);
+pub struct Base {
+    config: Map<String, Value>,
+    /// It goes with the base, so that one fallback and one rollback serve both.
+    pub ca_bundle: Option<String>,
+}
 
 impl Base {
     pub fn parse(text: &str) -> Result<Self, BaseError> {
@@ -85,6 +89,10 @@ impl Base {
         Self::check(config).ok()
     }
 
+    pub fn with_ca_bundle(self, ca_bundle: Option<String>) -> Self {
+        Self { ca_bundle, ..self }
+    }
+
     fn check(config: Map<String, Value>) -> Result<Self, BaseError> {
         if config.contains_key(SERVERS) {
             return Err(BaseError::OwnServers(SERVERS));
@@ -95,8 +103,8 @@ impl Base {
         if config.get("version").is_some_and(|version| !version.is_string()) {
             return Err(BaseError::Version);
         }
-        let base = Self(config);
-        let whole = json!(base.0);
+        let base = Self { config, ca_bundle: None };
+        let whole = json!(base.config);
         let agents = &whole["endpoints"]["agents"];
         for (path, value) in [
             ("interface", &whole["interface"]),
@@ -123,7 +131,7 @@ impl Base {
 
     /// Top-level keys that we do not know. They are kept, because LibreChat may be newer than we are.
     pub fn unknown_keys(&self) -> impl Iterator<Item = &str> {
-        let keys = self.0.keys().map(String::as_str);
+        let keys = self.config.keys().map(String::as_str);
         keys.filter(|key| *key != SETTINGS && !top_level_keys().any(|known| known == *key))
     }
 
@@ -133,9 +141,8 @@ impl Base {
     }
 
     /// The places that name a server other than these.
-    pub fn unknown_servers<'a>(&self, servers: impl Iterator<Item = &'a Resolved>) -> Vec<Finding> {
-        let keys = servers.map(|server| server.server_name.as_str()).collect();
-        policy::check_server_references(&json!(self.0), &keys)
+    pub fn unknown_servers<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<Finding> {
+        policy::check_server_references(&json!(self.config), &names.collect())
     }
 
     pub(super) fn with_switches(
@@ -143,7 +150,7 @@ impl Base {
         allows_native_tools: bool,
         has_references: bool,
     ) -> Map<String, Value> {
-        let mut config = self.0.clone();
+        let mut config = self.config.clone();
         config.entry("version").or_insert(json!(CONFIG_VERSION));
 
         let interface = section(&mut config, "interface");

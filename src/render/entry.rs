@@ -8,7 +8,7 @@ use super::{variables::Variables, wired::Wired};
 use crate::{
     api::{AuthorizationType, TokenExchangeMethod, UserVar},
     endpoint::Endpoint,
-    librechat::placeholder::USER_API_KEY,
+    librechat::{placeholder::USER_API_KEY, title},
     policy::{Auth, Chat, Connection, Key, Piece, Process, Proxy, Remote, SecretText, SignIn},
 };
 
@@ -23,7 +23,7 @@ pub fn entry(wired: &Wired, chat: &Chat) -> (Value, Variables) {
         Connection::Process(process) => writer.process(process),
     });
     entry.extend(without_nulls(json!({
-        "title": server.title,
+        "title": server.display_name.as_deref().and_then(|name| title(name, chat.title_version())),
         "description": server.description,
         "iconPath": server.icon_path,
         "timeout": server.timeout_ms,

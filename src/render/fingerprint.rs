@@ -35,8 +35,7 @@ impl Fingerprint {
 
     /// The same for a base as it was written, and as it is recovered from a rendered file.
     pub fn of_base(base: &Base, chat: &Chat) -> String {
-        short_digest(
-            [&*Value::from(base.with_switches(chat.allows_native_tools, true)).to_string()],
-        )
+        let config = Value::from(base.with_switches(chat.allows_native_tools, true)).to_string();
+        short_digest([&*config].into_iter().chain(base.ca_bundle.as_deref()))
     }
 }

@@ -3,6 +3,7 @@
 
 mod allowlist;
 mod base;
+pub mod ca_bundle;
 pub mod deployment;
 mod entry;
 mod fingerprint;
@@ -32,6 +33,7 @@ use crate::{
 #[derive(Debug)]
 pub struct Rendered {
     pub yaml: String,
+    pub ca_bundle: Option<String>,
     pub variables: Variables,
     /// The wiring that was given, less the servers that did not fit.
     pub wiring: Vec<Result<Wired, Unwired>>,
@@ -42,10 +44,12 @@ impl Rendered {
         self.wiring.iter().flatten().map(|wired| &wired.server)
     }
 
-    /// Changes with the file and with any value. The salt keeps a reader from guessing a Secret.
+    /// Changes with the files and with any value. The salt keeps a reader from guessing a Secret.
     pub fn checksum(&self, salt: &str) -> String {
         let values = self.variables.exposed().map(|(_, value)| value);
-        digest::hex_digest([salt, &self.yaml].into_iter().chain(values))
+        digest::hex_digest(
+            [salt, &self.yaml].into_iter().chain(values).chain(self.ca_bundle.as_deref()),
+        )
     }
 }
 
@@ -55,14 +59,15 @@ pub fn render(chat: &Chat, base: &Base, mut wiring: Vec<Result<Wired, Unwired>>)
     let has_references = !wiring.is_empty();
     let write = |servers: Vec<&Wired>| write(chat, base, has_references, servers);
     let (mut yaml, mut variables) = write(wiring.iter().flatten().collect());
-    if limits::CONFIG.is_exceeded_by(yaml.len())
+    let ca_bytes = base.ca_bundle.as_ref().map_or(0, String::len);
+    if limits::CONFIG.is_exceeded_by(yaml.len() + ca_bytes)
         || limits::ENVIRONMENT.is_exceeded_by(variables.size())
     {
         limits::ENVIRONMENT.enforce_on_sum(chat, &mut wiring);
-        limits::CONFIG.enforce(chat, &mut wiring, |servers| write(servers).0.len());
+        limits::CONFIG.enforce(chat, &mut wiring, |servers| write(servers).0.len() + ca_bytes);
         (yaml, variables) = write(wiring.iter().flatten().collect());
     }
-    Rendered { yaml, variables, wiring }
+    Rendered { yaml, ca_bundle: base.ca_bundle.clone(), variables, wiring }
 }
 
 fn write(

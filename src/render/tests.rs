@@ -128,10 +128,13 @@ fn admitted_implies_loads() {
         assert!(configs.len() < wanted, "the rules admit too few of the generated specs");
         let (specs, origins) = chats.new_tree(&mut runner).unwrap().current();
         let servers: Vec<_> = (0..).map(|index| format!("s{index}")).zip(specs).collect();
+        let version = [None, Some("v0.8.8-rc1"), Some("v0.8.8-rc4")][configs.len() % 3];
+        let url = (configs.len() % 2 == 1)
+            .then(|| arbitrary::origin().new_tree(&mut runner).unwrap().current());
         let chat_ui = json!({
             "ingress": {"host": "chat.example.com"},
             "sso": {"issuer": "https://sso.example.com"},
-            "librechat": {"extraAllowedOrigins": origins},
+            "librechat": {"extraAllowedOrigins": origins, "version": version, "publicURL": url},
         });
         let (_, rendered) = render_all(&Base::default(), chat_ui, &servers);
         wired += rendered.servers().count();
@@ -161,6 +164,35 @@ fn admitted_implies_loads() {
             }
             assert!(contains(entry, &written), "text did not stay text: {written}\n{entry}");
         }
+    }
+}
+
+#[test]
+fn a_server_that_needs_a_newer_librechat_is_left_out() {
+    let with = |mut external: Value| {
+        external["url"] = json!("https://a.example.com/mcp");
+        json!({"mode": "external", "external": external})
+    };
+    let mut ruled = with(json!({}));
+    ruled["tools"] = json!({"deny": ["delete"]});
+    let servers = servers(json!({
+        "plain": with(json!({})),
+        "obo": with(json!({"oauth": {"onBehalfOf": {"scopes": ["read"]}}})),
+        "ruled": ruled,
+        "headers": with(json!({"requestHeaders": {"X-A": "b"}})),
+    }));
+    for (version, wired) in [
+        (Some("v0.8.6"), 1),
+        (Some("v0.8.7-rc1"), 2),
+        (Some("0.8.8-rc3"), 3),
+        (Some("v0.8.8-rc4"), 4),
+        (None, 4),
+    ] {
+        let librechat = json!({"version": version, "toolRules": true});
+        let chat_ui = json!({"sso": {"issuer": "https://sso.example.com"}, "librechat": librechat});
+        let expected = (0..4).map(|index| (index >= wired).then_some(Reason::LibreChatTooOld));
+        let (_, rendered) = render_all(&Base::default(), chat_ui, &servers);
+        assert_eq!(reasons(&rendered), Vec::from_iter(expected), "{version:?}");
     }
 }
 

@@ -10,9 +10,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::{
-    api::CONFIG_KEY,
+    api::{CA_BUNDLE_KEY, CONFIG_KEY},
     policy::Secrets,
-    render::{Fingerprint, deployment::PodConfig},
+    render::{
+        Fingerprint,
+        deployment::{PodConfig, files},
+    },
 };
 
 /// The key of the revision's Secret that holds its [`Record`]. The other keys are variables.
@@ -26,6 +29,7 @@ const ID_LENGTH: usize = 10;
 pub struct Revision {
     /// librechat.yaml.
     pub config: String,
+    pub ca_bundle: Option<String>,
     pub variables: BTreeMap<String, String>,
     pub record: Record,
 }
@@ -97,7 +101,8 @@ impl Revision {
         let record = serde_json::from_slice(&data.remove(RECORD_KEY)?.0).ok()?;
         let variables = data.into_iter().map(|(k, v)| Some((k, String::from_utf8(v.0).ok()?)));
         let config = config_map.data.as_ref()?.get(CONFIG_KEY)?.clone();
-        Some(Self { config, variables: variables.collect::<Option<_>>()?, record })
+        let ca_bundle = config_map.data.as_ref()?.get(CA_BUNDLE_KEY).cloned();
+        Some(Self { config, ca_bundle, variables: variables.collect::<Option<_>>()?, record })
     }
 
     /// The objects, without metadata. If the record does not fit, its largest inputs are left out.
@@ -117,9 +122,9 @@ impl Revision {
         let entries = self.variables.clone().into_iter();
         let entries = entries.chain([(RECORD_KEY.into(), json!(record).to_string())]);
         let data = entries.map(|(key, value)| (key, ByteString(value.into())));
-        let files = [(CONFIG_KEY.into(), self.config.clone())];
+        let files = files(&self.config, self.ca_bundle.as_deref());
         (
-            ConfigMap { data: Some(files.into()), immutable: Some(true), ..ConfigMap::default() },
+            ConfigMap { data: Some(files), immutable: Some(true), ..ConfigMap::default() },
             Secret { data: Some(data.collect()), immutable: Some(true), ..Secret::default() },
         )
     }

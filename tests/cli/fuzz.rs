@@ -53,6 +53,40 @@ fn lint_finds_an_error_exactly_where_librechats_schema_refuses() {
 }
 
 #[test]
+fn lint_finds_an_error_in_the_rest_of_a_config_only_where_librechat_refuses_it() {
+    let mut sound = parse(&text_of("tests/cli/fixtures/librechat.yaml"));
+    sound.as_object_mut().unwrap().retain(|key, _| !key.starts_with("mcp"));
+    for seed in seeds() {
+        let (mut generator, folder) = (Generator::new(seed), Folder::new());
+        let names: Vec<_> = (0..300).map(|index| format!("librechat-{index}.yaml")).collect();
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        for name in &names {
+            let mut config = sound.clone();
+            let section = generator.rng.choice(["interface", "endpoints", "modelSpecs"]).unwrap();
+            generator.damage(&mut config[section]);
+            folder.write(name, config.to_string());
+        }
+
+        let (findings, verdicts) = (folder.lint(&names, ""), folder.ask_librechat(&names, &[]));
+
+        let refused = verdicts.iter().filter(|verdict| verdict["ok"] == false).count();
+        assert!((50..250).contains(&refused), "the mix is lopsided: {refused}");
+        for (name, verdict) in names.iter().zip(&verdicts) {
+            let found: Vec<_> = findings
+                .iter()
+                .filter(|it| it.file == *name && it.rule != "server-unknown")
+                .collect();
+            let errors = verdict["errors"].as_array().unwrap();
+            // A refinement is code, which no JSON Schema has.
+            let is_missed =
+                found.is_empty() && errors.iter().any(|error| error["code"] != "custom");
+            let is_false = errors.is_empty() && found.iter().any(|finding| finding.is_error());
+            assert!(!is_missed && !is_false, "seed {seed}: {found:?}\nLibreChat: {errors:?}");
+        }
+    }
+}
+
+#[test]
 fn whatever_is_imported_lints_and_loads_and_the_rest_is_named() {
     let hosts = ["a", "docs", "*.example.com"];
     let lenient = platform(

@@ -280,6 +280,21 @@ fn takes_the_ingress_host_from_the_environment_if_no_redirect_uri_has_a_real_one
 }
 
 #[test]
+fn keeps_a_subpath_and_plain_http_in_the_public_url() {
+    for url in ["https://example.com/chat", "http://chat.corp.internal:3080"] {
+        let folder = Folder::new();
+        folder.write(".env", format!("DOMAIN_SERVER={url}/"));
+        let config = "mcpServers: {a: {url: 'https://a.example.com/sse', oauth: {}}}";
+        let manifests = folder.run(&["import", "-", "--env-file", ".env"], config).ok();
+        let rendered = parse(&mcp(&["render", "-"], &manifests).ok());
+        assert_eq!(
+            rendered["mcpServers"]["a"]["oauth"]["redirect_uri"],
+            format!("{url}/api/mcp/a/oauth/callback")
+        );
+    }
+}
+
+#[test]
 fn reports_on_the_rest_of_the_file() {
     let output = import(
         "version: 1.30

@@ -17,6 +17,7 @@ mod import_secrets;
 mod imports;
 mod license;
 mod manifests;
+mod mistakes;
 mod output;
 mod plugin;
 mod probe;

@@ -28,6 +28,37 @@ fn renders_the_worked_example_and_names_what_is_left_out() {
     );
 }
 
+#[test]
+fn an_images_tag_stands_for_the_version_but_never_widens_a_title() {
+    let external = json!({"url": "https://a.example.com/mcp", "requestHeaders": {"X-A": "b"}});
+    let server = resource(
+        "MCPServer",
+        "a",
+        &json!({"mode": "external", "displayName": "Read-only", "external": external}),
+    );
+    for (tag, version, title) in [
+        ("v0.8.7", None, None),
+        ("v0.8.7", Some("v0.8.8"), Some("Read-only")),
+        ("v0.8.8", None, Some("Read only")),
+        ("latest", None, Some("Read only")),
+    ] {
+        let librechat = json!({"deploymentRef": {"name": "librechat"}, "version": version});
+        let chat_ui = resource(
+            "ChatUI",
+            "chat",
+            &json!({"mcpRefs": [{"name": "a"}], "librechat": librechat}),
+        );
+        let deployment = json!({
+            "apiVersion": "apps/v1", "kind": "Deployment",
+            "metadata": {"name": "librechat", "annotations": {"core.navique.com/chat-ui": "chat"}},
+            "spec": {"selector": {}, "template": {"spec": {"containers": [{"name": "api", "image": format!("librechat:{tag}")}]}}},
+        });
+        let output = mcp(&["render", "-"], &format!("{server}\n---\n{chat_ui}\n---\n{deployment}"));
+        assert_eq!(output.stderr.contains("LibreChatTooOld"), title.is_none(), "{}", output.stderr);
+        assert_eq!(parse(&output.ok())["mcpServers"]["a"]["title"].as_str(), title);
+    }
+}
+
 fn chat_ui(name: &str, servers: &[&str]) -> String {
     let references: Vec<_> = servers.iter().map(|name| json!({"name": name})).collect();
     resource("ChatUI", name, &json!({"mcpRefs": references}))

@@ -1,7 +1,9 @@
 //! Gathers what a probe of each server needs, from files or from a cluster.
 
+use std::collections::BTreeMap;
+
 use anyhow::Context;
-use k8s_openapi::api::core::v1::Secret;
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
 use kube::{Api, Client};
 
 use crate::lint::locate;
@@ -17,7 +19,7 @@ use crate::{
     lint::Resource,
     policy::{self, Chat, Facts, Finding, Secrets},
     probe::{Outcome, Reason, Target, Trust},
-    render::Wired,
+    render::{Wired, ca_bundle},
     runtime::tolerant::Tolerant,
     text::quoted,
 };
@@ -37,6 +39,8 @@ struct Surroundings<'a> {
     allow_loopback: bool,
     secrets: &'a Secrets,
     chat_uis: &'a [(Id, ChatUiSpec)],
+    /// By ChatUI.
+    ca_bundles: &'a BTreeMap<Id, Result<String, ca_bundle::Error>>,
 }
 
 impl Surroundings<'_> {
@@ -60,8 +64,13 @@ impl Surroundings<'_> {
             }
             Err(_) => Err("its spec breaks the rules; fix the findings first".into()),
         };
+        let wired = match chat_ui.and_then(|(id, _)| self.ca_bundles.get(id)) {
+            Some(Ok(bundle)) => wired.map(|wired| (wired, Trust(bundle.as_str().into()))),
+            Some(Err(error)) => Err(error.to_string()),
+            None => wired.map(|wired| (wired, Trust::default())),
+        };
         let is_blocked = wired.is_err();
-        let target = wired.and_then(|wired| Ok((Target::new(&wired, &chat)?, Trust::default())));
+        let target = wired.and_then(|(wired, trust)| Ok((Target::new(&wired, &chat)?, trust)));
         let target = target.map_err(|why| Outcome::new(Reason::NotProbed, why));
         (Candidate { id, spec, target, is_blocked }, verdict.findings)
     }
@@ -79,10 +88,13 @@ pub fn in_files(files: &Files, allow_loopback: bool, report: &mut Report) -> Vec
         Some((manifest.id.clone(), manifest.spec(Resource::ChatUi, report)?))
     });
     let (chat_uis, settings) = (&Vec::from_iter(chat_uis), &files.settings);
+    let ca_bundles =
+        chat_uis.iter().filter_map(|(id, spec)| Some((id.clone(), files.ca_bundle(id, spec)?)));
+    let ca_bundles = &ca_bundles.collect();
     let candidates = files.servers.iter().filter_map(|manifest| {
         let spec = manifest.spec(Resource::McpServer, report)?;
         let secrets = files.secrets_in(&manifest.id.namespace);
-        let surroundings = Surroundings { settings, allow_loopback, secrets, chat_uis };
+        let surroundings = Surroundings { settings, allow_loopback, secrets, chat_uis, ca_bundles };
         let (candidate, findings) = surroundings.candidate(manifest.id.clone(), spec);
         findings
             .into_iter()
@@ -108,6 +120,18 @@ pub async fn stored(
     let chat_uis = &Vec::from_iter(chat_uis.filter_map(|(id, spec)| Some((id, spec.ok()?))));
     let settings = &platform_config(client).await?.map(|it| it.spec.mcp).unwrap_or_default();
 
+    let ca_bundles = &mut BTreeMap::new();
+    for (id, chat_ui) in
+        chat_uis.iter().filter(|(_, it)| it.mcp_refs.iter().any(|it| it.name == name))
+    {
+        let Some(reference) = chat_ui.ca_bundle_ref() else { continue };
+        let found = Api::<Tolerant<ConfigMap>>::namespaced(client.clone(), namespace)
+            .get_opt(&reference.name)
+            .await;
+        let context = || format!("cannot read the ConfigMap {}", quoted(&reference.name));
+        let found = found.map_err(cause).with_context(context)?.map(|Tolerant(found)| found);
+        ca_bundles.insert(id.clone(), ca_bundle::in_config_map(reference, found.as_ref()));
+    }
     let mut secrets = Secrets::new();
     for used in policy::secret_uses(&spec) {
         let secret =
@@ -116,7 +140,8 @@ pub async fn stored(
         let context = || format!("cannot read the Secret {}", quoted(used.name));
         secrets.extend(secret.map_err(cause).with_context(context)?.map(|s| (used.name.into(), s)));
     }
-    let surroundings = Surroundings { settings, allow_loopback, secrets: &secrets, chat_uis };
+    let surroundings =
+        Surroundings { settings, allow_loopback, secrets: &secrets, chat_uis, ca_bundles };
     let (candidate, findings) = surroundings.candidate(id, spec);
     for finding in findings {
         report.push(Located { file: None, object: Some(candidate.id.clone()), finding });

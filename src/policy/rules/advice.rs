@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::shape::{server_name_field, server_name_problem};
 use crate::{
     api::Transport,
-    librechat::{http, title},
+    librechat::{Version, http, title},
     policy::{
         defaults,
         facts::Facts,
@@ -135,9 +135,10 @@ fn instructions_unused(server: &Server, faults: &mut Faults) {
 pub const DISPLAY_NAME: Rule = Rule {
     id: "display-name",
     class: Class::Advice,
-    summary: "The display name is ASCII letters, digits and single spaces",
-    reason: "LibreChat exits on most other characters, so they are rendered as spaces. Letters \
-             beyond ASCII are kept, and LibreChat before 0.8.8-rc4 may refuse them.",
+    summary: "The display name is ASCII letters, digits, single spaces, hyphens and apostrophes",
+    reason: "LibreChat exits on most other characters, so they are rendered as spaces. So are \
+             hyphens and apostrophes, unless the ChatUI's `librechat.version` allows them. Letters beyond \
+             ASCII are kept, unless the version is known to be too old for them.",
     example: Example::server(
         "{mode: external, displayName: Docs (EU), external: {url: 'http://docs/mcp'}}",
         "{mode: external, displayName: Docs EU, external: {url: 'http://docs/mcp'}}",
@@ -147,15 +148,19 @@ pub const DISPLAY_NAME: Rule = Rule {
 
 fn display_name(server: &Server, faults: &mut Faults) {
     let Some(written) = &server.spec.display_name else { return };
-    let problem = match title(written) {
+    let problem = match title(written, Some(Version::FULL_TITLES)) {
         None => "it has no letter or digit, so users see the server name".to_owned(),
         Some(shown) if !shown.is_ascii() => {
-            format!("users see {}, which makes an older LibreChat exit", quoted(&shown))
+            format!(
+                "users see {}, which makes LibreChat before {} exit",
+                quoted(&shown),
+                Version::FULL_TITLES
+            )
         }
         Some(shown) if shown != *written => format!("users see {}", quoted(&shown)),
         Some(_) => return,
     };
-    faults.at("spec.displayName", problem, "use ASCII letters, digits and single spaces");
+    faults.at("spec.displayName", problem, "use ASCII letters, digits, single spaces, - and '");
 }
 
 pub const SERVER_NAME_LONG: Rule = Rule {

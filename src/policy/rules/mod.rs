@@ -24,7 +24,8 @@ pub(super) use lookups::SECRET_ACCESS;
 pub use lookups::{SecretAccess, secret_access, unreadable, unwired_references};
 pub use shape::server_name_problem;
 pub use spelling::misspelled_fields;
-pub(super) use urls::{URL_CREDENTIALS, is_ingress_host};
+pub(super) use urls::URL_CREDENTIALS;
+pub use urls::{is_ingress_host, is_public_url};
 pub(super) use values::is_env_name;
 
 use super::rule::Rule;
@@ -46,6 +47,7 @@ pub static RULES: &[Rule] = &[
     templates::SECRET_VAR,
     shape::SERVER_NAME,
     urls::INGRESS_HOST,
+    urls::PUBLIC_URL,
     attachment::CHAT_UI_REF,
     attachment::ALLOWED_SERVERS,
     rollout::ROLLOUT_DURATION,

@@ -179,3 +179,31 @@ pub fn is_ingress_host(text: &str) -> bool {
         && is_dns_name(&name.to_ascii_lowercase())
         && Endpoint::parse(&format!("https://{text}")).is_ok_and(|url| url.host().name().is_some())
 }
+
+pub const PUBLIC_URL: Rule = Rule {
+    id: "public-url",
+    class: Class::Spec,
+    summary: "A ChatUI's public URL is an http or https URL with at most a path",
+    reason: "The OAuth callback is this URL with a path appended, and LibreChat exits on one that it cannot parse.",
+    example: Example::chat_ui(
+        "{librechat: {publicURL: example.com/chat}}",
+        "{librechat: {publicURL: 'https://example.com/chat'}}",
+    ),
+    checks: &[Check::ChatUi(public_url)],
+};
+
+fn public_url(spec: &ChatUiSpec, faults: &mut Faults) {
+    if spec.public_url().is_some_and(|url| !is_public_url(url)) {
+        faults.at(
+            "spec.librechat.publicURL",
+            "not an http or https URL with only a host, a port and a path",
+            "write it like https://example.com/chat",
+        );
+    }
+}
+
+pub fn is_public_url(text: &str) -> bool {
+    // LibreChat expands `${VAR}` in the callback, and Kubernetes `$(VAR)` in DOMAIN_SERVER.
+    !text.contains(['?', '#', '$', '{', '}'])
+        && Endpoint::parse(text).is_ok_and(|url| url.is_http() && !url.has_user_info())
+}

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 use serde_json::Value;
 
 use crate::{
-    api::{is_dns_name, is_secret_key},
-    librechat::{config::PROTOTYPE_KEY, schema::LONGEST_PERSISTENCE_WAIT_MS},
+    api::{ChatUiSpec, is_dns_name, is_secret_key},
+    librechat::{Version, config::PROTOTYPE_KEY, schema::LONGEST_PERSISTENCE_WAIT_MS},
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
@@ -34,6 +34,7 @@ pub const VALUE_INVALID: Rule = Rule {
         Check::Server(options),
         Check::Server(secret_references),
         Check::Server(process),
+        Check::ChatUi(librechat_version),
     ],
 };
 
@@ -118,6 +119,12 @@ fn process(server: &Server, faults: &mut Faults) {
     if stdio.stderr.as_ref().is_some_and(|stderr| !is_stream(stderr)) {
         let remedy = "use inherit, pipe, ignore or a file descriptor's number";
         faults.at("spec.stdio.stderr", "not a place for output", remedy);
+    }
+}
+
+fn librechat_version(spec: &ChatUiSpec, faults: &mut Faults) {
+    if spec.version().is_some_and(|text| Version::parse(text).is_none()) {
+        faults.at("spec.librechat.version", "not a version", "write it like v0.8.8 or v0.8.8-rc4");
     }
 }
 

@@ -1,13 +1,15 @@
 //! Chooses the base config to render over, and says how that went.
 
-use super::output::Outputs;
+use super::{members::Server, output::Outputs};
 use crate::{
     api::{BaseConfigRef, ChatUiSpec},
-    policy::{self, Finding, attachment::needs_labels},
+    policy::{self, Chat, Finding, attachment::needs_labels},
     reconciler::{reconcile_context::ReconcileContext, status::DesiredCondition},
-    render::{Base, deployment::config_map_name},
+    render::{Base, ca_bundle, deployment::config_map_name},
     text::quoted,
 };
+
+const RENDERED: &str = "Rendered";
 
 pub struct ChosenBase {
     pub base: Base,
@@ -17,6 +19,34 @@ pub struct ChosenBase {
     pub condition: DesiredCondition,
 }
 
+impl ChosenBase {
+    /// Adds to the condition what LibreChat may object to. It is only reported, since the user's
+    /// LibreChat may know better.
+    pub fn with_findings(mut self, chat: &Chat, servers: &[Server]) -> Self {
+        if !self.is_users || !self.condition.is_met {
+            return self;
+        }
+        let mut findings = self.base.schema_findings(chat.allows_native_tools);
+        findings.retain(|finding| self.base.unknown_keys().all(|key| key != finding.field));
+        findings.extend(
+            self.base
+                .unknown_servers(servers.iter().filter_map(|it| it.member.server_name.as_deref())),
+        );
+        if findings.is_empty() {
+            return self;
+        }
+        findings.sort_by_key(|finding| !finding.is_error());
+        let summary = Finding::summarize(&Vec::from_iter(&findings));
+        let message = format!("LibreChat may refuse or ignore parts of the base config. {summary}");
+        if self.condition.reason == RENDERED {
+            self.condition = DesiredCondition::met("BaseConfigMismatch", message).with_warning();
+        } else {
+            self.condition.message += &format!(". {message}");
+        }
+        self
+    }
+}
+
 /// The base that the spec names, or else the last good one. Fails with the condition ConfigRendered
 /// if there is neither.
 pub async fn choose(
@@ -24,7 +54,7 @@ pub async fn choose(
     spec: &ChatUiSpec,
     outputs: &Outputs,
 ) -> anyhow::Result<Result<ChosenBase, DesiredCondition>> {
-    let mut condition = match read(ctx, spec.base_config_ref()).await? {
+    let mut condition = match read(ctx, spec).await? {
         Ok(base) => {
             let (condition, is_users) =
                 (rendered_over(ctx, &base, spec), spec.base_config_ref().is_some());
@@ -41,6 +71,18 @@ pub async fn choose(
 }
 
 async fn read(
+    ctx: &ReconcileContext<'_>,
+    spec: &ChatUiSpec,
+) -> anyhow::Result<Result<Base, DesiredCondition>> {
+    let base = read_config(ctx, spec.base_config_ref()).await?;
+    let Some(reference) = spec.ca_bundle_ref() else { return Ok(base) };
+    let config_map = ctx.config_map(&ctx.key().sibling(&reference.name)).await?;
+    let bundle = ca_bundle::in_config_map(reference, config_map.as_ref())
+        .map_err(|error| DesiredCondition::unmet(error.reason, error.to_string()));
+    Ok(base.and_then(|base| Ok(base.with_ca_bundle(Some(bundle?)))))
+}
+
+async fn read_config(
     ctx: &ReconcileContext<'_>,
     reference: Option<&BaseConfigRef>,
 ) -> anyhow::Result<Result<Base, DesiredCondition>> {
@@ -79,6 +121,6 @@ fn rendered_over(ctx: &ReconcileContext, base: &Base, spec: &ChatUiSpec) -> Desi
         DesiredCondition::met("SelectorIgnored", message).with_warning()
     } else {
         let name = config_map_name(&ctx.key().name);
-        DesiredCondition::met("Rendered", format!("the config is in ConfigMap {name}"))
+        DesiredCondition::met(RENDERED, format!("the config is in ConfigMap {name}"))
     }
 }

@@ -64,6 +64,7 @@ impl Wanted<'_> {
         let reverts_base =
             reverts_base && good.record.base != Fingerprint::of_base(self.base, self.chat);
         let earlier_base = reverts_base.then(|| Base::recover(&good.config)).flatten();
+        let earlier_base = earlier_base.map(|base| base.with_ca_bundle(good.ca_bundle.clone()));
         let (base, fingerprint) = match &earlier_base {
             Some(base) => (base, good.record.base.clone()),
             None => (self.base, Fingerprint::of_base(self.base, self.chat)),
@@ -122,11 +123,16 @@ impl Wanted<'_> {
             rendered.variables.exposed().map(|(name, value)| (name.into(), value.into()));
         Revision {
             config: rendered.yaml.clone(),
+            ca_bundle: rendered.ca_bundle.clone(),
             variables: variables.collect(),
             record: Record {
                 checksum: rendered.checksum(self.salt),
                 base,
-                settings: needed_settings(self.chat, rendered.servers()),
+                settings: needed_settings(
+                    self.chat,
+                    rendered.servers(),
+                    rendered.ca_bundle.is_some(),
+                ),
                 servers: servers.collect(),
             },
         }

@@ -10,10 +10,10 @@ use kube::ResourceExt;
 
 use super::owned::{Blocked, Owner};
 use crate::{
-    api::CONFIG_KEY,
+    api::{CA_BUNDLE_KEY, CONFIG_KEY},
     render::{
         Base, Rendered,
-        deployment::{config_map_name, secret_name},
+        deployment::{config_map_name, files, secret_name},
     },
     runtime::random_hex,
     text::digest::hex_digest,
@@ -23,7 +23,7 @@ use crate::{
 const SALT: &str = "core.navique.com/checksum-salt";
 /// On the ConfigMap: whether it holds a base of the user's.
 const HAS_BASE: &str = "core.navique.com/has-base";
-/// On the ConfigMap: the digest of the file as we wrote it.
+/// On the ConfigMap: the digest of the files as we wrote them.
 const DIGEST: &str = "core.navique.com/config-digest";
 
 /// The two objects as they are stored.
@@ -58,13 +58,19 @@ impl Outputs {
     pub fn config(&self) -> Option<&str> {
         let config_map = self.config_map.as_ref()?;
         let file = config_map.data.as_ref()?.get(CONFIG_KEY)?;
-        (*config_map.annotations().get(DIGEST)? == hex_digest([&**file])).then_some(file)
+        (*config_map.annotations().get(DIGEST)? == digest(file, self.ca_bundle())).then_some(file)
+    }
+
+    fn ca_bundle(&self) -> Option<&str> {
+        self.config_map.as_ref()?.data.as_ref()?.get(CA_BUNDLE_KEY).map(String::as_str)
     }
 
     /// The base of the stored file, and whether that is the user's.
     pub fn last_good_base(&self) -> Option<(Base, bool)> {
         let mark = self.config_map.as_ref()?.annotations().get(HAS_BASE);
-        Some((Base::recover(self.config()?)?, mark.is_some_and(|mark| mark == "true")))
+        let base =
+            Base::recover(self.config()?)?.with_ca_bundle(self.ca_bundle().map(str::to_owned));
+        Some((base, mark.is_some_and(|mark| mark == "true")))
     }
 
     /// New variables are added before the file changes, and old ones are removed after. So a pod
@@ -93,12 +99,17 @@ impl Outputs {
         let secret = owner.write(&secret_name(chat_ui), self.secret.as_ref(), set(both)).await?;
 
         let set_file = |config_map: &mut ConfigMap| {
-            config_map.data = Some([(CONFIG_KEY.into(), rendered.yaml.clone())].into());
+            let ca_bundle = rendered.ca_bundle.as_deref();
+            config_map.data = Some(files(&rendered.yaml, ca_bundle));
             config_map.annotations_mut().insert(HAS_BASE.into(), has_base.to_string());
-            config_map.annotations_mut().insert(DIGEST.into(), hex_digest([&*rendered.yaml]));
+            config_map.annotations_mut().insert(DIGEST.into(), digest(&rendered.yaml, ca_bundle));
         };
         owner.write(&config_map_name(chat_ui), self.config_map.as_ref(), set_file).await?;
 
         owner.write(&secret_name(chat_ui), Some(&secret), set(wanted)).await.map(drop)
     }
+}
+
+fn digest(config: &str, ca_bundle: Option<&str>) -> String {
+    hex_digest([config].into_iter().chain(ca_bundle))
 }

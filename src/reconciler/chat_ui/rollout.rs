@@ -215,7 +215,13 @@ impl Step<'_> {
     fn access(&self) -> String {
         let (spec, config) = (self.spec, &self.owner.ctx.config);
         let listed = BTreeSet::from_iter(spec.mcp_refs.iter().map(|reference| &reference.name));
-        let offered = json!([spec.ingress_host(), spec.has_sso(), spec.has_tool_rules()]);
+        let offered = json!([
+            spec.ingress_host(),
+            spec.public_url(),
+            spec.version(),
+            spec.has_sso(),
+            spec.has_tool_rules()
+        ]);
         let platform = [Some(&config.current), config.retained.as_ref()].map(|it| {
             it.map(|it| json!([it.settings.security, it.license.state, it.license.features]))
         });

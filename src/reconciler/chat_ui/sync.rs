@@ -52,7 +52,7 @@ pub async fn sync(
     let chat = describe_chat(ctx, spec, target.as_ref().ok(), &mut state);
     let (servers, wiring) = members::gather(ctx, spec, &chat, &mut state.names).await?;
     let ChosenBase { base, is_users, condition } = match base {
-        Ok(chosen) => chosen,
+        Ok(chosen) => chosen.with_findings(&chat, &servers),
         Err(why) => {
             let entries = entries(&servers, &wiring, &BTreeSet::new());
             return Ok(Report::not_rendered(chat_ui, why, entries));
@@ -154,6 +154,7 @@ fn describe_chat(
     state: &mut ChatUiState,
 ) -> Chat {
     let mut chat = Chat::new(spec, ctx.config.facts(&ctx.key().namespace));
+    chat.image_version = target.and_then(Target::image_version);
     chat.token_reuse = target.map(Target::token_reuse).unwrap_or_default();
     if spec.has_sso() && chat.token_reuse != TokenReuse::Unsafe {
         state.sso_exempt.clear();

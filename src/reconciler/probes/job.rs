@@ -9,7 +9,7 @@ use crate::{
     policy::{Chat, Unwired},
     probe::{Target, Trust},
     reconciler::reconcile_context::ReconcileContext,
-    render::Wired,
+    render::{Wired, ca_bundle},
     runtime::stored::Stored,
 };
 
@@ -43,9 +43,12 @@ impl Job {
             _ if !settings.covers(namespace) => Work::Off,
             Err(unwired) => Work::Wait(unwired.reason.as_str()),
             Ok(wired) => {
-                let chat = Chat::new(&first_chat_ui(ctx), ctx.config.facts(namespace));
+                let chat_ui = first_chat_ui(ctx);
+                let chat = Chat::new(&chat_ui, ctx.config.facts(namespace));
                 match Target::new(wired, &chat) {
-                    Ok(target) => Work::Probe(target.seen_from(namespace).into(), Trust::default()),
+                    Ok(target) => {
+                        Work::Probe(target.seen_from(namespace).into(), trust(ctx, &chat_ui).await?)
+                    }
                     Err(why) => Work::Skip(why),
                 }
             }
@@ -65,4 +68,11 @@ fn first_chat_ui(ctx: &ReconcileContext<'_>) -> ChatUiSpec {
     let mut specs = chat_uis.iter().flat_map(|chat_ui| &chat_ui.spec);
     let listing = specs.find(|spec| spec.mcp_refs.iter().any(|it| it.name == ctx.key().name));
     listing.cloned().unwrap_or_default()
+}
+
+/// A bundle that cannot be read counts as none. The ChatUI's status says why.
+async fn trust(ctx: &ReconcileContext<'_>, chat_ui: &ChatUiSpec) -> anyhow::Result<Trust> {
+    let Some(reference) = chat_ui.ca_bundle_ref() else { return Ok(Trust::default()) };
+    let config_map = ctx.config_map(&ctx.key().sibling(&reference.name)).await?;
+    Ok(Trust(ca_bundle::in_config_map(reference, config_map.as_ref()).unwrap_or_default().into()))
 }

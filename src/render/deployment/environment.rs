@@ -11,8 +11,10 @@ pub const DOMAIN_SERVER: &str = "DOMAIN_SERVER";
 pub const REUSE_TOKENS: &str = "OPENID_REUSE_TOKENS";
 pub const OPENID_SCOPE: &str = "OPENID_SCOPE";
 pub const USE_REDIS: &str = "USE_REDIS";
+pub const EXTRA_CA_CERTS: &str = "NODE_EXTRA_CA_CERTS";
 /// The variables that we look at.
-const NAMES: [&str; 5] = [CONFIG_PATH, DOMAIN_SERVER, REUSE_TOKENS, OPENID_SCOPE, USE_REDIS];
+const NAMES: [&str; 6] =
+    [CONFIG_PATH, EXTRA_CA_CERTS, DOMAIN_SERVER, REUSE_TOKENS, OPENID_SCOPE, USE_REDIS];
 
 /// An object that a container takes variables from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

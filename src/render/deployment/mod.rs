@@ -7,7 +7,9 @@ mod ownership;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use environment::{CONFIG_PATH, DOMAIN_SERVER, OPENID_SCOPE, REUSE_TOKENS, USE_REDIS};
+use environment::{
+    CONFIG_PATH, DOMAIN_SERVER, EXTRA_CA_CERTS, OPENID_SCOPE, REUSE_TOKENS, USE_REDIS,
+};
 pub use environment::{EnvSource, EnvValues};
 use k8s_openapi::{
     api::{
@@ -22,7 +24,8 @@ use serde_json::{Value, json};
 
 use super::subset::contains;
 use crate::{
-    api::CONFIG_KEY,
+    api::{CA_BUNDLE_KEY, CONFIG_KEY},
+    librechat::Version,
     policy::{Auth, Chat, Resolved, TokenReuse, VARIABLE_PREFIX},
     text::quoted,
 };
@@ -41,6 +44,13 @@ pub fn config_map_name(chat_ui: &str) -> String {
 
 pub fn secret_name(chat_ui: &str) -> String {
     format!("{chat_ui}-mcp-env")
+}
+
+/// The data of a ConfigMap that pods mount.
+pub fn files(config: &str, ca_bundle: Option<&str>) -> BTreeMap<String, String> {
+    let files =
+        [(CONFIG_KEY, config)].into_iter().chain(ca_bundle.map(|text| (CA_BUNDLE_KEY, text)));
+    files.map(|(name, text)| (name.into(), text.into())).collect()
 }
 
 pub fn has_consented(deployment: &Deployment, chat_ui: &str) -> bool {
@@ -107,12 +117,16 @@ pub struct PodConfig<'a> {
     pub settings: &'a BTreeMap<String, String>,
 }
 
-/// What these servers' OAuth flows need of LibreChat's environment.
+/// What these servers' OAuth flows, and a CA bundle, need of LibreChat's environment.
 pub fn needed_settings<'a>(
     chat: &Chat,
     servers: impl Iterator<Item = &'a Resolved>,
+    has_ca_bundle: bool,
 ) -> BTreeMap<String, String> {
     let mut settings = BTreeMap::new();
+    if has_ca_bundle {
+        settings.insert(EXTRA_CA_CERTS.into(), format!("{MOUNT_PATH}/{CA_BUNDLE_KEY}"));
+    }
     for server in servers {
         if let (Auth::Interactive(_), Some(url)) = (server.auth(), chat.public_url()) {
             settings.insert(DOMAIN_SERVER.into(), url);
@@ -188,6 +202,10 @@ impl<'a> Target<'a> {
     /// Whether it is wired as release 0.1.0 did that: to the ChatUI's mutable ConfigMap and Secret.
     pub fn has_no_revision_yet(&self) -> bool {
         self.template().and_then(mounted_config_map) == Some(&config_map_name(self.chat_ui))
+    }
+
+    pub fn image_version(&self) -> Option<Version> {
+        Version::of_image(self.container.image.as_deref()?)
     }
 
     pub fn token_reuse(&self) -> TokenReuse {

@@ -17,7 +17,7 @@ pub fn deployment(name: &str, mut container: Value) -> Value {
     })
 }
 
-fn aimed_at(name: &str) -> Value {
+pub(super) fn aimed_at(name: &str) -> Value {
     json!({
         "ingress": {"host": "chat.example.com"},
         "sso": {"issuer": "https://sso.example.com"},
@@ -25,12 +25,12 @@ fn aimed_at(name: &str) -> Value {
     })
 }
 
-fn pod(team: &Namespace, name: &str) -> Value {
+pub(super) fn pod(team: &Namespace, name: &str) -> Value {
     team.get("Deployment", name).unwrap()["spec"]["template"]["spec"].take()
 }
 
 /// The container's variables with a literal value, as `NAME=value`.
-fn literals(team: &Namespace) -> Vec<String> {
+pub(super) fn literals(team: &Namespace) -> Vec<String> {
     let pod = pod(team, "librechat");
     let line = |v: &Value| Some(format!("{}={}", v["name"].as_str()?, v["value"].as_str()?));
     let mut lines: Vec<_> = items(&pod["containers"][0]["env"]).filter_map(line).collect();

@@ -9,6 +9,7 @@ mod deployment;
 mod faults;
 mod isolation;
 mod leader;
+mod librechat;
 mod license;
 mod probes;
 mod rendering;
