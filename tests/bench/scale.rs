@@ -118,7 +118,7 @@ fn populated(uis: usize) -> Cluster {
     cluster
 }
 
-pub pub fn in_parallel(count: usize, task: impl Fn(usize) + Sync) {
+pub fn in_parallel(count: usize, task: impl Fn(usize) + Sync) {
     thread::scope(|scope| {
         for first in 0..WRITERS {
             let task = &task;

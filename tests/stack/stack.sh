@@ -13,6 +13,7 @@
 #   STACK_DAEMONS        which of them to start; without mcp-webhook, nothing checks admission
 #   STACK_BARE           if set, only the control plane: nothing is installed
 #   STACK_AUDIT_POLICY   another audit policy file
+#   STACK_API_SERVER     the URL of a proxy that the daemon uses instead of the API server (start)
 #
 # DIR gets kubeconfig (admin), license.key, license.pub, bin/ (kubectl, kubectl-mcp), logs/, and
 # cluster/ with everything else.
@@ -115,7 +116,7 @@ contexts:
 clusters:
   - name: mcp-gate
     cluster:
-      server: https://127.0.0.1:$(port kube-apiserver)
+      server: ${STACK_API_SERVER:-https://127.0.0.1:$(port kube-apiserver)}
       certificate-authority-data: $(openssl base64 -A <"$state/kube-apiserver/ca.crt")
 users:
   - name: $user

@@ -23,7 +23,11 @@ use super::{
 use crate::{
     api::NamespacedName,
     probe::{MAX_BYTES, Outcome, Prober, Reason, Target, Trust},
-    reconciler::{context::Context, controller::guarded, status},
+    reconciler::{
+        context::Context,
+        controller::{CALL_TIMEOUT, guarded},
+        status,
+    },
 };
 
 /// A field manager of its own, so that a reconcile's write and ours leave each other's fields alone.
@@ -136,7 +140,7 @@ impl Task {
         loop {
             let result = {
                 let _turn = shared.writes.acquire().await;
-                guarded(self.write(&shared.context, news)).await
+                guarded(CALL_TIMEOUT, self.write(&shared.context, news)).await
             };
             attempts += 1;
             if result.is_ok() || attempts == WRITE_ATTEMPTS {
