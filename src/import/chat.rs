@@ -20,7 +20,7 @@ use crate::{
     lint::{Place, librechat::blocked},
     policy::{
         detector::{self, Context},
-        rules::{is_ingress_host, is_public_url},
+        is_ingress_host, is_public_url,
     },
     text::quoted,
     yaml::Node,

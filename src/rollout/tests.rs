@@ -90,8 +90,12 @@ fn a_record_that_would_not_fit_loses_its_largest_inputs() {
         |bytes: usize| json!({"object": "a", "config": "b", "inputs": {"spec": "x".repeat(bytes)}});
     let servers = json!({"large": server(600_000), "small": server(10), "medium": server(300_000)});
     let variables = [("A".into(), "x".repeat(400_000))].into();
-    let revision =
-        Revision { config: String::new(), variables, record: read(json!({"servers": servers})) };
+    let revision = Revision {
+        config: String::new(),
+        ca_bundle: None,
+        variables,
+        record: read(json!({"servers": servers})),
+    };
     let (config_map, secret) = revision.to_objects();
     let stored = Revision::read(&config_map, &secret).unwrap();
     let kept = stored.record.servers.iter().filter(|(_, server)| server.inputs.is_some());
