@@ -11,4 +11,5 @@ mod install;
 mod recovery;
 mod rollouts;
 mod team;
+mod tutorial;
 mod wiring;
