@@ -31,3 +31,10 @@ pub fn dns_label(text: &str) -> Result<String, &'static str> {
     let is_valid = is_dns_label(text);
     is_valid.then(|| text.to_owned()).ok_or("use up to 63 lower-case letters, digits and dashes")
 }
+
+#[derive(Debug, clap::Args)]
+pub struct SecretArgs {
+    /// Treat a missing Secret as if it existed; one that is used whole gets the single key ASSUMED
+    #[arg(long)]
+    pub assume_secrets: bool,
+}

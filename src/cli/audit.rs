@@ -1,26 +1,26 @@
 //! `kubectl mcp audit`: what a cluster has stored, against today's rules. It only reads.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use anstream::eprintln;
-use anyhow::{Context, ensure};
-use jiff::Timestamp;
-use k8s_openapi::api::core::v1::Secret;
-use kube::{Api, Client};
+use anyhow::ensure;
 
 use super::{
     args::LicenseArgs,
-    cluster::{ClusterArgs, cause, list, platform_config},
+    cluster::ClusterArgs,
+    evaluator::Evaluator,
     files::{Files, PathArgs},
-    objects::{Evaluator, Id},
+    id::Id,
     output::{Outcome, print, table},
     report::{Format, Located, Report, counted},
+    snapshot::Snapshot,
 };
 use crate::{
-    api::{ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, Settings},
-    license::{Claims, Installed, License, SECRET_KEY, SECRET_NAME},
-    policy::Finding,
-    runtime::tolerant::Tolerant,
+    api::{ChatUiSpec, Settings},
+    policy::{self, Finding},
 };
 
 /// Check what a cluster has stored against today's rules
@@ -62,6 +62,77 @@ struct Audited {
     is_wirable: Option<bool>,
 }
 
+#[derive(Default)]
+struct Audit {
+    objects: BTreeMap<Id, Audited>,
+    /// The names of the ChatUIs that each object affects. One of another namespace has that in front.
+    users: BTreeMap<Id, Vec<String>>,
+    /// Each server that the rules accept, once alone and once with each ChatUI that can wire it.
+    usable: BTreeSet<(Id, Option<Id>)>,
+}
+
+impl Audit {
+    fn of(cluster: &Snapshot, settings: &Settings) -> Self {
+        let mut evaluator = Evaluator::new(settings, &cluster.license, &cluster.related);
+        evaluator.states = cluster.states();
+        let mut audit = Self::default();
+        for (id, stored) in &cluster.servers {
+            let mut findings = evaluator.add_server(id, stored.into());
+            findings.extend(stored.spec.clone().err());
+            // For a ChatUI that has not been read, the server's status is all that is known.
+            if let Ok(spec) = &stored.spec {
+                let chat_ui = |index: usize| Id::new("ChatUI", spec.chat_ui_refs[index].key());
+                let reported = policy::reported_not_attached(spec, &stored.status).into_iter();
+                let unread =
+                    reported.filter(|(it, _)| !cluster.chat_uis.contains_key(&chat_ui(*it)));
+                findings.extend(unread.map(|(_, finding)| finding));
+            }
+            for entry in &stored.status.chat_uis {
+                let chat_ui = Id::new("ChatUI", entry.key());
+                if entry.wired && !cluster.chat_uis.contains_key(&chat_ui) {
+                    audit.add_user(id.clone(), &chat_ui);
+                }
+            }
+            let is_wirable = evaluator.accepted(id).is_some();
+            audit.usable.extend(is_wirable.then(|| (id.clone(), None)));
+            audit.add(id, findings, Some(is_wirable));
+        }
+        for (id, stored) in &cluster.chat_uis {
+            audit.add_user(id.clone(), id);
+            let findings = match &stored.spec {
+                Ok(spec) => audit.add_members(&evaluator, id, spec),
+                Err(unreadable) => vec![unreadable.clone()],
+            };
+            audit.add(id, findings, None);
+        }
+        audit
+    }
+
+    /// Returns the findings on the ChatUI itself.
+    fn add_members(&mut self, evaluator: &Evaluator, id: &Id, spec: &ChatUiSpec) -> Vec<Finding> {
+        let wiring = evaluator.wire(id, spec);
+        for (member, result) in wiring.members.iter().zip(&wiring.results) {
+            let server = Id::new("MCPServer", member.key.clone());
+            self.usable.extend(result.is_ok().then(|| (server.clone(), Some(id.clone()))));
+            self.add_user(server, id);
+        }
+        for (server, finding) in evaluator.not_attached(id, spec, &wiring) {
+            self.objects.entry(server).and_modify(|it| it.findings.push(finding));
+        }
+        evaluator.check_chat_ui(id, spec, &wiring)
+    }
+
+    fn add(&mut self, id: &Id, findings: Vec<Finding>, is_wirable: Option<bool>) {
+        self.objects.insert(id.clone(), Audited { id: id.clone(), findings, is_wirable });
+    }
+
+    fn add_user(&mut self, object: Id, chat_ui: &Id) {
+        let is_local = object.namespace == chat_ui.namespace;
+        let name = if is_local { chat_ui.name.clone() } else { chat_ui.key().to_string() };
+        self.users.entry(object).or_default().push(name);
+    }
+}
+
 impl Command {
     #[tokio::main(flavor = "current_thread")]
     pub async fn run(self) -> anyhow::Result<Outcome> {
@@ -69,50 +140,16 @@ impl Command {
         let client = self.cluster.connect().await?;
         let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
         let scope = (!self.all_namespaces).then_some(namespace);
-        let servers = list::<McpServer>(&client, "MCPServer", scope).await?;
-        let chat_uis = list::<ChatUi>(&client, "ChatUI", scope).await?;
-        let platform = platform_config(&client).await?;
-        let (settings, status) =
-            platform.map(|config| (config.spec.mcp, config.status)).unwrap_or_default();
-        let license = match self.license.assumed() {
-            Some(assumed) => assumed,
-            None => license(&client, status.and_then(|status| status.license)).await?,
-        };
+        let namespaces = scope.map(|name| BTreeSet::from([name.to_owned()]));
+        let cluster = Snapshot::read(&client, namespaces.as_ref(), &self.license).await?;
 
-        let settings = settings.at(Timestamp::now());
-        let mut today = Evaluator::new(&settings, &license);
-        let mut evaluator = Evaluator::new(proposed.as_ref().unwrap_or(&settings), &license);
-        let mut would_unwire = proposed.is_some().then(Vec::new);
-        let (mut audited, mut users) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
-        for (id, spec) in servers {
-            let mut findings = evaluator.server(&id, spec.as_ref().ok());
-            if let Some(unwired) =
-                would_unwire.as_mut().filter(|_| evaluator.accepted(&id).is_none())
-            {
-                today.server(&id, spec.as_ref().ok());
-                unwired.extend(today.accepted(&id).map(|_| id.clone()));
-            }
-            findings.extend(spec.err());
-            audited.push(Audited {
-                is_wirable: Some(evaluator.accepted(&id).is_some()),
-                id,
-                findings,
-            });
-        }
-        for (id, spec) in chat_uis {
-            let listed = spec
-                .iter()
-                .flat_map(|spec| &spec.mcp_refs)
-                .map(|server| id.sibling("MCPServer", &server.name));
-            listed
-                .chain([id.clone()])
-                .for_each(|used| users.entry(used).or_default().push(id.name.clone()));
-            let findings =
-                spec.map_or_else(|fault| vec![fault], |spec| evaluator.chat_ui(&id, &spec));
-            audited.push(Audited { id, findings, is_wirable: None });
-        }
-        audited.sort_by(|a, b| a.id.cmp(&b.id));
-        self.show(&audited, users, would_unwire, scope)
+        let audit = Audit::of(&cluster, proposed.as_ref().unwrap_or(&cluster.settings));
+        let would_unwire = proposed.is_some().then(|| {
+            let today = Audit::of(&cluster, &cluster.settings);
+            let lost = today.usable.difference(&audit.usable).map(|(server, _)| server.clone());
+            Vec::from_iter(BTreeSet::from_iter(lost))
+        });
+        self.show(&Vec::from_iter(audit.objects.into_values()), audit.users, would_unwire, scope)
     }
 
     fn show(
@@ -189,8 +226,7 @@ impl Audited {
 
 fn read_proposal(path: PathBuf) -> anyhow::Result<Settings> {
     let (name, mut report) = (path.display().to_string(), Report::default());
-    let files =
-        Files::read(&PathArgs { paths: vec![path], namespace: "default".into() }, &mut report)?;
+    let files = Files::read(&PathArgs { paths: vec![path], namespace: None }, &mut report)?;
     report.print_to_stderr(&files.sources);
     ensure!(report.outcome() == Outcome::Clean, "{name} has errors, so it cannot be previewed");
     ensure!(
@@ -198,35 +234,4 @@ fn read_proposal(path: PathBuf) -> anyhow::Result<Settings> {
         "{name} has no PlatformConfig; name the file that declares it"
     );
     Ok(files.settings)
-}
-
-/// The operator's own verdict if it has published one. Only it has the key to verify the Secret.
-async fn license(client: &Client, published: Option<LicenseStatus>) -> anyhow::Result<License> {
-    if let Some(LicenseStatus { state, features, expires_at }) = published {
-        let note = format!("the license is in state {state:?}");
-        return Ok(License {
-            state,
-            features: features.into_iter().collect(),
-            expires_at: expires_at.map(|time| time.0),
-            note,
-        });
-    }
-    let secret = match Api::<Tolerant<Secret>>::namespaced(client.clone(), OPERATOR_NAMESPACE)
-        .get_opt(SECRET_NAME)
-        .await
-    {
-        Err(kube::Error::Api(status)) if status.code == 403 => {
-            eprintln!(
-                "warning: you may not read the license, so its rules are off; --license-features turns them on"
-            );
-            return Ok(License::unrestricted());
-        }
-        secret => secret.map_err(cause).context("cannot read the license")?,
-    };
-    let Some(Tolerant(secret)) = secret else { return Ok(Installed::Absent.at(Timestamp::now())) };
-    eprintln!("note: no PlatformConfig reports on the license, so its signature is taken on trust");
-    let token = secret.data.unwrap_or_default().remove(SECRET_KEY).unwrap_or_default();
-    Ok(Claims::unverified(&token.0)
-        .map_or_else(Installed::Invalid, Installed::Verified)
-        .at(Timestamp::now()))
 }

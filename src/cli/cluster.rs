@@ -12,11 +12,13 @@ use kube::{
 };
 use serde::de::DeserializeOwned;
 
-use super::objects::Id;
+use super::id::Id;
 use crate::{
-    api::{PLATFORM_CONFIG_NAME, PlatformConfig},
-    policy::Finding,
-    runtime::stored::{self, Stored},
+    api::{NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig},
+    runtime::{
+        stored::{self, Stored},
+        tolerant::Tolerant,
+    },
 };
 
 const READ_TIMEOUT: Duration = Duration::from_secs(30);
@@ -60,12 +62,11 @@ pub async fn platform_config(client: &Client) -> anyhow::Result<Option<PlatformC
     Ok(Some(PlatformConfig { metadata, spec, status: Some(status) }))
 }
 
-/// Each object's spec, or the finding that says why it has none.
 pub async fn list<K>(
     client: &Client,
     kind: &'static str,
     namespace: Option<&str>,
-) -> anyhow::Result<Vec<(Id, Result<K::Spec, Finding>)>>
+) -> anyhow::Result<Vec<(Id, Stored<K>)>>
 where
     K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + HasSpec + HasStatus,
     Stored<K>: Clone + Debug + DeserializeOwned,
@@ -74,24 +75,43 @@ where
         Some(namespace) => Api::namespaced(client.clone(), namespace),
         None => Api::all(client.clone()),
     };
-    let specs = stored::list(api).map_ok(|Stored { metadata, spec, .. }| {
-        let (namespace, name) = (metadata.namespace, metadata.name);
-        (
-            Id { namespace: namespace.unwrap_or_default(), kind, name: name.unwrap_or_default() },
-            spec,
-        )
-    });
-    match specs.try_collect().await {
+    let objects = stored::list(api).map_ok(|it| (Id::new(kind, NamespacedName::of(&it)), it));
+    match objects.try_collect().await {
         Err(kube::Error::Api(status)) if status.code == 404 => anyhow::bail!(
             "this cluster has no {kind} resource; install mcp-gate, or choose another --context"
         ),
-        specs => specs.map_err(cause).with_context(|| format!("cannot list {}", K::plural(&()))),
+        objects => {
+            objects.map_err(cause).with_context(|| format!("cannot list {}", K::plural(&())))
+        }
     }
 }
+
+/// None if there is no such object.
+pub async fn get<K>(client: &Client, id: &Id) -> anyhow::Result<Option<K>>
+where
+    K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
+    Tolerant<K>: Clone + Debug + DeserializeOwned,
+{
+    if !id.key().could_exist() {
+        return Ok(None);
+    }
+    let found =
+        Api::<Tolerant<K>>::namespaced(client.clone(), &id.namespace).get_opt(&id.name).await;
+    Ok(found.map_err(cause).with_context(|| format!("cannot read {id}"))?.map(|found| found.0))
+}
+
+pub fn is_forbidden(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Forbidden>().is_some()
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Forbidden(String);
 
 /// kube's own text repeats the cause at each level, and dumps the whole status.
 pub fn cause(error: kube::Error) -> anyhow::Error {
     match error {
+        kube::Error::Api(status) if status.code == 403 => Forbidden(status.message).into(),
         kube::Error::Api(status) => anyhow::anyhow!("{}", status.message),
         other => anyhow::anyhow!(
             "{}; check the kubeconfig and that the cluster is up",

@@ -6,19 +6,20 @@ use std::{
 };
 
 use jiff::Timestamp;
-use k8s_openapi::api::{apps::v1::Deployment, core::v1::Secret};
+use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use serde_json::Value;
 
 use super::{
     configs::{self, Embedded},
+    id::Id,
     input::{self, InputFile},
-    objects::Id,
+    related::Related,
     report::{Located, Report},
 };
 use crate::{
-    api::{ChatUiSpec, PlatformConfigSpec, Settings},
+    api::{PlatformConfigSpec, Settings},
     lint::{OBJECT_REPEATED, Place, Resource, YAML_INVALID, decode, locate},
-    policy::{Finding, Secrets, Severity, check_settings},
-    render::ca_bundle,
+    policy::{Finding, Severity, attachment::KnownNamespace, check_settings},
     yaml::{self, Cause, Dialect, Document, Node},
 };
 
@@ -27,9 +28,9 @@ pub struct PathArgs {
     /// Files, folders (searched for *.yaml, *.yml and *.json) or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// The namespace of the manifests that name none
-    #[arg(short, long, default_value = "default", value_parser = super::args::dns_label)]
-    pub namespace: String,
+    /// The namespace of the manifests that name none [default: default; for diff, the context's]
+    #[arg(short, long, value_parser = super::args::dns_label)]
+    pub namespace: Option<String>,
 }
 
 pub struct Manifest {
@@ -54,11 +55,10 @@ pub struct Files {
     pub chat_uis: Vec<Manifest>,
     pub configs: Vec<Config>,
     pub config_maps: BTreeMap<Id, Manifest>,
-    pub deployments: BTreeMap<Id, (Manifest, Deployment)>,
+    pub deployments: BTreeMap<Id, Manifest>,
+    pub related: Related,
     pub settings: Settings,
     pub has_platform_config: bool,
-    /// By namespace.
-    secrets: BTreeMap<String, Secrets>,
     pub unreadable_secrets: BTreeSet<Id>,
     /// The file in which each of our resources was last seen.
     pub seen: BTreeMap<Id, usize>,
@@ -68,7 +68,8 @@ pub struct Files {
 impl Files {
     /// Reports what is wrong with the files as files.
     pub fn read(args: &PathArgs, report: &mut Report) -> anyhow::Result<Self> {
-        let mut files = Self { default_namespace: args.namespace.clone(), ..Self::default() };
+        let default_namespace = args.namespace.as_deref().unwrap_or("default").into();
+        let mut files = Self { default_namespace, ..Self::default() };
         for (path, origin) in input::expand(&args.paths)? {
             let source = input::read(&path)?;
             files.add_file(&source, origin, report);
@@ -77,20 +78,9 @@ impl Files {
         Ok(files)
     }
 
-    pub fn secrets_in(&self, namespace: &str) -> &Secrets {
-        static NONE: Secrets = Secrets::new();
-        self.secrets.get(namespace).unwrap_or(&NONE)
-    }
-
-    /// None if the ChatUI names no bundle, or its ConfigMap is not among the files.
-    pub fn ca_bundle(
-        &self,
-        chat_ui: &Id,
-        spec: &ChatUiSpec,
-    ) -> Option<Result<String, ca_bundle::Error>> {
-        let reference = spec.ca_bundle_ref()?;
-        let config_map = self.config_maps.get(&chat_ui.sibling("ConfigMap", &reference.name))?;
-        Some(ca_bundle::read(reference, config_map.data(reference.key())))
+    /// The namespaces that are declared, or that have one of the objects.
+    pub fn namespaces_in_use(&self) -> impl Iterator<Item = &str> {
+        self.related.namespaces.keys().map(String::as_str).filter(|name| !name.is_empty())
     }
 
     /// A fault in YAML that is not ours, such as a chart's template, is only a warning.
@@ -155,18 +145,16 @@ impl Files {
                 embedded: Some(config),
             }));
             self.config_maps.extend(holder.map(|id| (id.clone(), manifest(id))));
-            if kind == "Secret" {
-                self.add_secret(node);
-            } else if kind == "Deployment"
-                && let Ok(deployment) = serde_json::from_value(node.to_value())
-            {
+            if kind == "Deployment" {
                 let id = self.id_of("Deployment", node);
-                self.deployments.insert(id.clone(), (manifest(id), deployment));
+                self.deployments.insert(id.clone(), manifest(id));
             }
+            self.add_related(kind, node);
             return None;
         };
         let manifest = manifest(self.id_of(resource.kind(), node));
         let id = manifest.id.clone();
+        self.related.namespaces.entry(id.namespace.clone()).or_default();
         let is_generated = node.get("metadata").and_then(|metadata| metadata.get("name")).is_none();
         if let Some(earlier) = self.seen.insert(id.clone(), file).filter(|_| !is_generated) {
             let other = self.sources.get(earlier).map_or("this file", |source| &source.name);
@@ -192,21 +180,43 @@ impl Files {
         Some(id)
     }
 
-    fn add_secret(&mut self, node: &Node) {
-        let id = self.id_of("Secret", node);
-        match input::secret_data(&node.to_value()) {
-            Ok(data) => {
-                let secret = Secret { data: Some(data), ..Secret::default() };
-                self.secrets.entry(id.namespace).or_default().insert(id.name, secret);
+    /// The API server would refuse what cannot be parsed here, but those kinds are not ours to check.
+    fn add_related(&mut self, kind: &str, node: &Node) {
+        const KINDS: [&str; 5] = ["ConfigMap", "Deployment", "Namespace", "Secret", "Service"];
+        let Some(kind) = KINDS.into_iter().find(|known| *known == kind) else { return };
+        let (id, value) = (self.id_of(kind, node), node.to_value());
+        let related = &mut self.related;
+        related.namespaces.entry(id.namespace.clone()).or_default();
+        match kind {
+            "ConfigMap" => {
+                let data = Some(strings(&value["data"]));
+                related.config_maps.insert(id, ConfigMap { data, ..ConfigMap::default() });
             }
-            Err(_) => _ = self.unreadable_secrets.insert(id),
+            "Deployment" => {
+                related.deployments.extend(serde_json::from_value(value).ok().map(|it| (id, it)));
+            }
+            "Namespace" => {
+                let labels = Some(strings(&value["metadata"]["labels"]));
+                related
+                    .namespaces
+                    .insert(id.name, KnownNamespace { labels, is_terminating: false });
+            }
+            "Service" => {
+                related.services.insert(id, value["spec"]["externalName"].as_str().map(Into::into));
+            }
+            _ => match input::secret_data(&value) {
+                Ok(data) => {
+                    related.add_secret(id, Secret { data: Some(data), ..Secret::default() })
+                }
+                Err(_) => _ = self.unreadable_secrets.insert(id),
+            },
         }
     }
 
     fn id_of(&self, kind: &'static str, manifest: &Node) -> Id {
         let text = |key| manifest.get("metadata")?.text(key).filter(|text| !text.is_empty());
         let namespace = match kind {
-            "PlatformConfig" => "",
+            "PlatformConfig" | "Namespace" => "",
             _ => text("namespace").unwrap_or(&self.default_namespace),
         };
         // The API server cuts the prefix to 58 characters, and adds five.
@@ -236,14 +246,19 @@ impl Manifest {
         report.push(Located { file: Some(self.file), object: Some(self.id.clone()), finding });
     }
 
-    /// The value under a key of a ConfigMap.
-    pub fn data(&self, key: &str) -> Option<&str> {
-        self.node.get("data")?.text(key)
+    /// Set in the output of `kubectl get`.
+    pub fn created(&self) -> Option<Timestamp> {
+        self.node.get("metadata")?.text("creationTimestamp")?.parse().ok()
     }
 
     pub fn place(&self, field: &str) -> Place {
         Place::root(&self.node).below(&self.node, field)
     }
+}
+
+fn strings(mapping: &Value) -> BTreeMap<String, String> {
+    let entries = mapping.as_object().into_iter().flatten();
+    entries.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into()))).collect()
 }
 
 pub fn yaml_fault(offset: usize, fault: &Cause, severity: Severity) -> Finding {

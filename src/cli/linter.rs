@@ -1,13 +1,14 @@
 //! What the API server, the webhook and the reconciler would say about files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     configs::{self, Embedded},
-    deployment,
+    evaluator::{Evaluator, Server, Wiring},
     files::{Config, Files, Manifest, yaml_fault},
+    id::Id,
     input::Lines,
-    objects::{Evaluator, Id},
+    related::env_sources,
     report::{Located, Report},
 };
 use crate::{
@@ -31,6 +32,8 @@ pub struct Linter<'a> {
     lines: Vec<Lines<'a>>,
     pub evaluator: Evaluator<'a>,
     pub report: Report,
+    /// The last manifest of each MCPServer.
+    servers: BTreeMap<&'a Id, &'a Manifest>,
     /// The ConfigMaps and keys that a ChatUI names as its base, which have checks of their own.
     bases: BTreeSet<(Id, String)>,
     /// How many findings audit mode hides.
@@ -39,15 +42,17 @@ pub struct Linter<'a> {
 
 impl<'a> Linter<'a> {
     pub fn new(files: &'a Files, license: &'a License, report: Report) -> Self {
-        let evaluator = Evaluator::new(&files.settings, license);
+        let evaluator = Evaluator::new(&files.settings, license, &files.related);
+        let servers = files.servers.iter().map(|manifest| (&manifest.id, manifest)).collect();
         let lines = files.sources.iter().map(|source| Lines::new(&source.text)).collect();
-        Self { files, license, lines, evaluator, report, bases: BTreeSet::new(), muted: 0 }
+        Self { files, license, lines, evaluator, report, servers, bases: BTreeSet::new(), muted: 0 }
     }
 
     pub fn check_servers(&mut self) {
         for manifest in &self.files.servers {
             let spec = manifest.spec(Resource::McpServer, &mut self.report);
-            let findings = self.evaluator.server(&manifest.id, spec.as_ref());
+            let server = Server { spec: spec.clone(), created: manifest.created(), probe: None };
+            let findings = self.evaluator.add_server(&manifest.id, server);
             self.admit(manifest, &findings);
             if let Some(spec) = &spec {
                 self.check_secrets(manifest, spec);
@@ -58,36 +63,41 @@ impl<'a> Linter<'a> {
     pub fn check_chat_ui(&mut self, manifest: &Manifest) -> Option<ChatUiSpec> {
         let spec: ChatUiSpec = manifest.spec(Resource::ChatUi, &mut self.report)?;
         let written = manifest.node.get("spec").map(Node::to_value).unwrap_or_default();
-        let deployment = deployment::find(self.files, &manifest.id, &spec);
-        if let Some(version) = deployment.as_ref().and_then(|found| found.target.image_version()) {
-            self.evaluator.image_versions.insert(manifest.id.clone(), version);
-        }
+        let (id, wiring) = (&manifest.id, self.evaluator.wire(&manifest.id, &spec));
         let mut findings = policy::misspelled_fields(&written);
-        findings.extend(self.evaluator.chat_ui(&manifest.id, &spec));
+        findings.extend(self.evaluator.check_chat_ui(id, &spec, &wiring));
         self.admit(manifest, &findings);
-        if let Some(reference) = spec.base_config_ref() {
-            self.check_base(manifest, &spec, reference);
+        for (server, finding) in self.evaluator.not_attached(id, &spec, &wiring) {
+            if let Some(server) = self.servers.get(&server) {
+                self.admit(server, &[finding]);
+            }
         }
-        if let Some(Err(error)) = self.files.ca_bundle(&manifest.id, &spec) {
+        if let Some(reference) = spec.base_config_ref() {
+            self.check_base(manifest, &spec, &wiring, reference);
+        }
+        if let Some(Err(error)) = self.files.related.ca_bundle(id, &spec) {
             let at = manifest.place("spec.librechat.caBundleRef");
             manifest.report(&mut self.report, CA_BUNDLE.error(&at, error.problem, error.remedy));
         }
-        if let Some(deployment) = deployment {
-            self.check_deployment(&manifest.id, &spec, &deployment);
-        }
+        self.check_deployment(id, &spec, &wiring);
         Some(spec)
     }
 
-    fn check_deployment(&mut self, chat_ui: &Id, spec: &ChatUiSpec, found: &deployment::Found) {
-        let (chat, wiring) = self.evaluator.wire(chat_ui, spec);
+    fn check_deployment(&mut self, chat_ui: &Id, spec: &ChatUiSpec, wiring: &Wiring) -> Option<()> {
+        let related = &self.files.related;
+        let (target, name) = (related.target(chat_ui, spec)?, &spec.deployment_ref()?.name);
+        let manifest = self.files.deployments.get(&chat_ui.sibling("Deployment", name))?;
         // A ConfigMap or a Secret that is kept elsewhere may supply what the servers need.
-        let servers = wiring.iter().flatten().filter(|_| found.is_environment_known);
-        for (_, message) in found.target.advice(&needed_settings(&chat, servers, false)) {
-            let (problem, remedy) = message.split_once("; ").unwrap_or((message, "change that"));
-            let finding =
-                DEPLOYMENT_UNSUITABLE.warning(&found.manifest.place("spec"), problem, remedy);
-            found.manifest.report(&mut self.report, finding);
+        let is_known = env_sources(chat_ui, &target).iter().all(|source| related.has(source));
+        let servers = wiring.results.iter().flatten().filter(|_| is_known);
+        for advice in target.advice(&needed_settings(&wiring.chat, servers, false)) {
+            let at = manifest.place("spec");
+            manifest.report(
+                &mut self.report,
+                DEPLOYMENT_UNSUITABLE.warning(&at, advice.problem, advice.remedy),
+            );
         }
+        Some(())
     }
 
     /// Reports what the webhook would tell whoever creates the object.
@@ -110,8 +120,9 @@ impl<'a> Linter<'a> {
     /// A Secret that is not among the files is no finding: most are kept elsewhere.
     fn check_secrets(&mut self, manifest: &Manifest, spec: &McpServerSpec) {
         let Some(server) = self.evaluator.accepted(&manifest.id) else { return };
-        let secrets = self.files.secrets_in(&manifest.id.namespace);
-        let mut invalid = Credentials::check(server, secrets, self.evaluator.facts(&manifest.id));
+        let secrets = self.files.related.secrets_in(&manifest.id.namespace);
+        let mut invalid =
+            Credentials::check(server, secrets, self.evaluator.facts(&manifest.id.namespace));
         for used in policy::secret_uses(spec) {
             let name = quoted(used.name);
             let values = secrets
@@ -151,7 +162,13 @@ impl<'a> Linter<'a> {
         }
     }
 
-    fn check_base(&mut self, chat_ui: &Manifest, spec: &ChatUiSpec, reference: &BaseConfigRef) {
+    fn check_base(
+        &mut self,
+        chat_ui: &Manifest,
+        spec: &ChatUiSpec,
+        wiring: &Wiring,
+        reference: &BaseConfigRef,
+    ) {
         let id = chat_ui.id.sibling("ConfigMap", &reference.name);
         let Some(holder) = self.files.config_maps.get(&id) else { return };
         let Some(base) = base_in(holder, reference) else {
@@ -168,16 +185,16 @@ impl<'a> Linter<'a> {
         };
         let found = match Base::parse(&base.text) {
             Ok(base) => {
-                let (chat, wiring) = self.evaluator.wire(&chat_ui.id, spec);
+                let Wiring { chat, results, .. } = wiring;
                 let mut found = if is_first_use {
                     base.schema_findings(chat.allows_native_tools)
                 } else {
                     Vec::new()
                 };
                 // A server that is not among the files may have any name.
-                if wiring.iter().all(Result::is_ok) {
+                if results.iter().all(Result::is_ok) && spec.allowed_servers.is_empty() {
                     found.extend(
-                        base.unknown_servers(wiring.iter().flatten().map(|it| &*it.server_name)),
+                        base.unknown_servers(results.iter().flatten().map(|it| &*it.server_name)),
                     );
                 }
                 found.iter_mut().for_each(|finding| finding.span = at(&finding.field).span);
@@ -239,7 +256,7 @@ impl<'a> Linter<'a> {
     }
 }
 
-pub fn base_in(config_map: &Manifest, reference: &BaseConfigRef) -> Option<Embedded> {
+fn base_in(config_map: &Manifest, reference: &BaseConfigRef) -> Option<Embedded> {
     Embedded::of(config_map.node.get("data")?.entry(reference.key())?)
 }
 

@@ -4,20 +4,23 @@ mod args;
 mod audit;
 mod cluster;
 mod configs;
-mod deployment;
+mod diff;
+mod evaluator;
 mod explain;
 mod files;
+mod id;
 mod import;
 mod input;
 mod license;
 mod lint;
 mod linter;
-mod objects;
 mod output;
 mod probe;
 mod reference;
+mod related;
 mod render;
 mod report;
+mod snapshot;
 
 use std::process::ExitCode;
 
@@ -32,10 +35,11 @@ use output::{Outcome, print};
   kubectl mcp import librechat.yaml --env-file .env -n chat > chat.yaml
   kubectl mcp lint chat.yaml
   kubectl mcp render chat.yaml
+  kubectl mcp diff chat.yaml
   kubectl mcp probe chat.yaml
   kubectl mcp audit -A
 
-Exit status: 0 clean or only warnings, 1 error findings, 2 could not run.")]
+Exit status: 0 clean or only warnings, 1 error findings (for diff, differences), 2 could not run.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -46,6 +50,7 @@ enum Command {
     Lint(lint::Command),
     Import(import::Command),
     Render(render::Command),
+    Diff(diff::Command),
     Audit(audit::Command),
     Probe(probe::Command),
     Explain(explain::Command),
@@ -72,6 +77,7 @@ pub fn main() -> ExitCode {
         Command::Lint(command) => command.run(),
         Command::Import(command) => command.run(),
         Command::Render(command) => command.run(),
+        Command::Diff(command) => command.run(),
         Command::Audit(command) => command.run(),
         Command::Probe(command) => command.run(),
         Command::Explain(command) => command.run(),
@@ -81,7 +87,7 @@ pub fn main() -> ExitCode {
     };
     match result {
         Ok(Outcome::Clean) => ExitCode::SUCCESS,
-        Ok(Outcome::Errors) => ExitCode::FAILURE,
+        Ok(Outcome::Errors | Outcome::Differences) => ExitCode::FAILURE,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::from(2)

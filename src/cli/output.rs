@@ -12,6 +12,7 @@ use anyhow::Context;
 pub enum Outcome {
     Clean,
     Errors,
+    Differences,
 }
 
 /// Writes to standard output. A closed pipe, as from `head`, is not an error.

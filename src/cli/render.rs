@@ -1,30 +1,28 @@
 //! `kubectl mcp render`: the librechat.yaml that the reconciler would write.
 
 use anstream::eprintln;
-use anyhow::{Context, bail};
+use anyhow::{bail, ensure};
 
 use super::{
+    args::SecretArgs,
+    evaluator::Wiring,
     files::{Files, Manifest, PathArgs},
-    linter::{Linter, base_in},
-    objects::Id,
+    id::Id,
+    linter::Linter,
     output::{Outcome, print},
     report::Report,
 };
-use crate::{
-    api::ChatUiSpec,
-    license::License,
-    render::{self, Base, Wired},
-    text::quoted,
-};
+use crate::{api::ChatUiSpec, license::License, render::Base, text::quoted};
 
 /// Print the librechat.yaml of a ChatUI in manifests, offline and as if licensed
 ///
 /// Give it the ChatUI with its MCPServers, their Secrets, its base ConfigMap and any PlatformConfig.
-/// A server that cannot be wired is left out and named on standard error. No Secret's value is
+/// For attached servers that a selector admits, add their Namespaces. A server that cannot be wired is left out and named on standard error. No Secret's value is
 /// printed.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   kubectl mcp render deploy/
+  kubectl mcp render deploy/ --assume-secrets
   kubectl mcp render deploy/ --chat-ui chat/librechat")]
 pub struct Command {
     #[command(flatten)]
@@ -32,6 +30,8 @@ pub struct Command {
     /// Which ChatUI, if there are several
     #[arg(long, value_name = "[NAMESPACE/]NAME")]
     chat_ui: Option<String>,
+    #[command(flatten)]
+    secrets: SecretArgs,
 }
 
 impl Command {
@@ -50,7 +50,9 @@ impl Command {
         let mut linter = Linter::new(&files, &license, report);
         linter.check_servers();
         let spec = linter.check_chat_ui(manifest);
-        let Linter { evaluator, mut report, .. } = linter;
+        let Linter { mut evaluator, mut report, .. } = linter;
+        evaluator.assumes_secrets = self.secrets.assume_secrets;
+        let wiring = spec.as_ref().map(|spec| evaluator.wire(id, spec));
         report.retain(|found| {
             let is_shown = found.finding.is_error()
                 || matches!(
@@ -58,24 +60,24 @@ impl Command {
                     "secret-invalid" | "base-config" | "server-unknown"
                 );
             is_shown
-                && found.object.as_ref().is_none_or(|object| matters(object, id, spec.as_ref()))
+                && found.object.as_ref().is_none_or(|object| matters(object, id, wiring.as_ref()))
         });
         report.print_to_stderr(&files.sources);
-        let Some(spec) = spec else { return Ok(Outcome::Errors) };
+        let Some((spec, wiring)) = spec.zip(wiring) else { return Ok(Outcome::Errors) };
         let Some(base) = base(&files, id, &spec)? else { return Ok(Outcome::Errors) };
 
-        let (chat, wiring) = evaluator.wire(id, &spec);
-        let complete =
-            |server| Wired::new(server, files.secrets_in(&id.namespace), evaluator.facts(id));
-        let rendered = render::render(
-            &chat,
-            &base,
-            wiring.into_iter().map(|server| server.and_then(complete)).collect(),
-        );
-        for (reference, wired) in spec.mcp_refs.iter().zip(&rendered.wiring) {
+        let rendered = evaluator.render(&wiring, &base);
+        for (member, wired) in wiring.members.iter().zip(&rendered.wiring) {
             if let Err(why) = wired {
-                let (name, reason) = (quoted(&reference.name), why.reason.as_str());
+                let is_listed = member.grant.is_none();
+                let name = if is_listed { member.key.name.clone() } else { member.key.to_string() };
+                let (name, reason) = (quoted(&name), why.reason.as_str());
                 eprintln!("warning: {name} is left out ({reason}): {}", why.message);
+            }
+        }
+        for (server, finding) in evaluator.not_attached(id, &spec, &wiring) {
+            if !matters(&server, id, Some(&wiring)) {
+                eprintln!("warning: {server}: {finding}");
             }
         }
         print(rendered.yaml)?;
@@ -100,11 +102,12 @@ fn choose<'a>(chat_uis: &'a [Manifest], wanted: Option<&str>) -> anyhow::Result<
 }
 
 /// Whether a finding on `object` bears on this ChatUI's config.
-fn matters(object: &Id, chat_ui: &Id, spec: Option<&ChatUiSpec>) -> bool {
-    let is_listed =
-        || spec.is_some_and(|spec| spec.mcp_refs.iter().any(|listed| listed.name == object.name));
+fn matters(object: &Id, chat_ui: &Id, wiring: Option<&Wiring>) -> bool {
+    let mut members = wiring.iter().flat_map(|wiring| &wiring.members);
     match object.kind {
-        "MCPServer" => object.namespace == chat_ui.namespace && is_listed(),
+        "MCPServer" => {
+            members.any(|it| it.key.name == object.name && it.key.namespace == object.namespace)
+        }
         "ChatUI" => object == chat_ui,
         _ => true,
     }
@@ -114,9 +117,9 @@ fn matters(object: &Id, chat_ui: &Id, spec: Option<&ChatUiSpec>) -> bool {
 fn base(files: &Files, chat_ui: &Id, spec: &ChatUiSpec) -> anyhow::Result<Option<Base>> {
     let Some(reference) = spec.base_config_ref() else { return Ok(Some(Base::default())) };
     let id = chat_ui.sibling("ConfigMap", &reference.name);
-    let holder = files.config_maps.get(&id);
-    let holder = holder.with_context(|| {
-        format!("found no {id}, the base config; add the file that declares it")
-    })?;
-    Ok(base_in(holder, reference).and_then(|base| Base::parse(&base.text).ok()))
+    ensure!(
+        files.related.has(&id),
+        "found no {id}, the base config; add the file that declares it"
+    );
+    Ok(files.related.config_map_value(&id, reference.key()).and_then(|it| Base::parse(it).ok()))
 }

@@ -23,6 +23,8 @@ use crate::{
 };
 
 const DEFAULT_MAX_SERVERS: usize = 20;
+const ASK_FOR_HOST: &str =
+    "or ask the ChatUI's admin to add that host to spec.allowedServers[].hosts";
 /// The API server gives every namespace this label.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
@@ -154,21 +156,49 @@ impl Grant {
         check_token_hosts(remote, facts)
     }
 
-    /// Whether LibreChat may call this URL for the namespace.
-    pub fn allows(&self, url: &Endpoint, namespaces: Namespaces) -> bool {
-        self.host_fault(url, false, namespaces).is_none()
+    /// The namespace's Services that a server's URLs name, each with its field. Any of them may be
+    /// an ExternalName, so give them to [`Self::check_alias`]. Fails if a proxy in a Secret is
+    /// outside the namespace.
+    pub fn services_of(
+        &self,
+        server: &Resolved,
+        secret_proxy: Option<&Endpoint>,
+        namespaces: Namespaces,
+    ) -> Result<Vec<(&'static str, NamespacedName)>, Unwired> {
+        const FIELD: &str = "spec.external.proxySecretRef";
+        if secret_proxy.is_some_and(|proxy| self.host_fault(proxy, false, namespaces).is_some()) {
+            let message = format!(
+                "{FIELD}: the proxy is not a Service of this namespace; write it as \
+                 `<service>.<namespace>.svc`, {ASK_FOR_HOST}"
+            );
+            return Err(Unwired::new(Reason::HostOutsideNamespace, message));
+        }
+        let urls = server.remote().map(urls).unwrap_or_default().into_iter();
+        let urls = urls.chain(secret_proxy.map(|proxy| (FIELD, proxy, false)));
+        Ok(urls
+            .filter_map(|(field, url, _)| Some((field, self.own_service(url.host())?)))
+            .collect())
     }
 
-    /// Whether a Service of the namespace may be an ExternalName for this host.
-    pub fn allows_alias(&self, external_name: &str) -> bool {
-        Host::parse(external_name).is_some_and(|host| {
+    /// Whether the Service that `field` names may be an ExternalName for this host.
+    pub fn check_alias(&self, field: &str, external_name: &str) -> Result<(), Unwired> {
+        let is_allowed = Host::parse(external_name).is_some_and(|host| {
             let is_public = !host.is_in_cluster() && !has_cluster_zone(&host);
             host.forbidden().is_none() && (is_public || host.is_listed_in(&self.hosts))
-        })
+        });
+        if is_allowed {
+            return Ok(());
+        }
+        let message = format!(
+            "{field}: its Service is an ExternalName for {}, which is inside the cluster; use a \
+             Service with pods of its own, {ASK_FOR_HOST}",
+            quoted(external_name)
+        );
+        Err(Unwired::new(Reason::HostOutsideNamespace, message))
     }
 
     /// The Service of the namespace that a host names, unless `hosts` allows that host anyway.
-    pub fn own_service(&self, host: &Host) -> Option<NamespacedName> {
+    fn own_service(&self, host: &Host) -> Option<NamespacedName> {
         let name = host.name().filter(|_| !host.is_listed_in(&self.hosts))?;
         let labels: Vec<_> = name.split('.').collect();
         let (service, namespace) = match labels[..] {
@@ -203,15 +233,15 @@ impl Grant {
                  `{service}.{namespace}.svc`"
             ),
             None => format!(
-                "{shown} is no Service of this namespace; use `<service>.{namespace}.svc`, or ask \
-                 the ChatUI's admin to add it to spec.allowedServers[].hosts"
+                "{shown} is not a Service of this namespace; use `<service>.{namespace}.svc`, \
+                 {ASK_FOR_HOST}"
             ),
         })
     }
 }
 
 /// Each URL that LibreChat is given, with its field and whether the spec says `inCluster: true`.
-pub fn urls(remote: &Remote) -> Vec<(&'static str, &Endpoint, bool)> {
+fn urls(remote: &Remote) -> Vec<(&'static str, &Endpoint, bool)> {
     let mut urls = vec![("spec.external.url", &remote.endpoint, remote.in_cluster)];
     if let Some(Proxy::Literal(proxy)) = &remote.proxy {
         urls.push(("spec.external.proxy", proxy, false));

@@ -49,7 +49,8 @@ pub use resolved::{Auth, Connection, Key, Process, Proxy, Remote, Resolved, Sign
 pub use rule::{Class, ExampleKind, Given, Rule, Severity};
 pub use rules::{
     INLINE_CREDENTIAL, RULES, SecretAccess, is_ingress_host, is_public_url, misspelled_fields,
-    secret_access, server_name_problem, unreadable, unwired_references,
+    not_attached, reported_not_attached, secret_access, server_name_problem, unreadable,
+    unwired_references,
 };
 pub use secret_data::MAX_SECRET_KEYS;
 pub use secret_text::{SecretText, VARIABLE_PREFIX};

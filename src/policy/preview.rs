@@ -32,7 +32,8 @@ impl Preview<'_> {
     ) -> Option<Finding> {
         let key = self.spec.chat_ui_refs.get(index)?.key();
         let outcome = chat_ui.and_then(|(spec, status)| self.outcome(&key, spec, status));
-        Some(not_attached(index, &outcome.unwrap_or_else(|| Err(not_allowed(&key))).err()?))
+        let refusal = outcome.unwrap_or_else(|| Err(not_allowed(&key))).err()?;
+        Some(not_attached(index, refusal.reason.as_str(), &refusal.message))
     }
 
     /// The warning on the server's name, for a ChatUI of its own namespace.

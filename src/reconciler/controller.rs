@@ -4,7 +4,10 @@ use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Durati
 
 use anyhow::{Context as _, anyhow};
 use futures::{FutureExt, StreamExt};
-use kube::runtime::controller::{Action, Config, Error};
+use kube::{
+    Resource,
+    runtime::controller::{Action, Config, Error},
+};
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
@@ -72,8 +75,19 @@ pub async fn run<R: Reconciler>(context: &Context, reconciler: R) {
 struct Worker<R> {
     reconciler: R,
     metrics: Arc<Metrics>,
-    /// How many reconciles of each object have failed in a row.
-    failures: Mutex<HashMap<NamespacedName, u32>>,
+    /// For each object, a generation and how many reconciles of it have failed in a row.
+    failures: Mutex<HashMap<NamespacedName, (Option<i64>, u32)>>,
+}
+
+impl<R> Worker<R> {
+    /// An edit starts a new count, or the conflicts of several quick edits would look like a stall.
+    fn count_failure(&self, key: NamespacedName, generation: Option<i64>) -> u32 {
+        let mut failures = self.failures.lock();
+        let earlier = failures.get(&key).filter(|(failed, _)| *failed == generation);
+        let count = earlier.map_or(1, |(_, count)| count + 1);
+        failures.insert(key, (generation, count));
+        count
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -102,7 +116,7 @@ async fn reconcile<R: Reconciler>(
     } else {
         tracing::warn!(controller = R::NAME, object = %key, error, "reconcile failed; retrying");
     }
-    let in_a_row = *worker.failures.lock().entry(key).and_modify(|count| *count += 1).or_insert(1);
+    let in_a_row = worker.count_failure(key, object.meta().generation);
     if in_a_row >= STALLED_AFTER
         && let Err(error) =
             guarded(CALL_TIMEOUT, worker.reconciler.report_stalled(&object, &error)).await

@@ -158,13 +158,14 @@ async fn store(
 fn check(context: &Context, namespace: &str) -> Vec<(Value, Vec<Finding>)> {
     let effective = context.effective_config();
     let facts = effective.facts(namespace);
-    let mut checked = Vec::from_iter(
-        context
-            .servers
-            .list_in(namespace)
-            .iter()
-            .map(|server| (json!(server.object_ref(&())), effective.check(server).findings)),
-    );
+    let mut checked = Vec::new();
+    for server in context.servers.list_in(namespace) {
+        let mut findings = effective.check(&server).findings;
+        let specs = server.spec.iter();
+        let not_attached = specs.flat_map(|it| policy::reported_not_attached(it, &server.status));
+        findings.extend(not_attached.map(|(_, finding)| finding));
+        checked.push((json!(server.object_ref(&())), findings));
+    }
     for chat_ui in context.chat_uis.list_in(namespace) {
         let findings = match &chat_ui.spec {
             Err(unreadable) => vec![unreadable.clone()],

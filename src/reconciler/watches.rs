@@ -145,6 +145,12 @@ fn on_server(context: &Context, Update { key, old, new }: Update<Stored<McpServe
         context.servers.requeue(&key);
         context.requeue_dependents(&Dependency::Server(key.clone()));
     }
+    let not_attached = |server: &Stored<McpServer>| {
+        Some(policy::reported_not_attached(server.spec.as_ref().ok()?, &server.status))
+    };
+    if old.and_then(not_attached) != new.and_then(not_attached) {
+        context.requeue_report(&key.namespace);
+    }
     let is_edited = old.map(Stored::spec_version) != new.map(Stored::spec_version);
     if let Some(spec) = new.and_then(|new| new.spec.as_ref().ok()).filter(|_| is_edited) {
         // The watch of Secrets may be behind this one. Read them again before they count as missing.

@@ -7,6 +7,7 @@
 //! ```
 
 mod changes;
+mod chat_ui_state;
 mod progress;
 mod revision;
 mod state;
@@ -14,6 +15,7 @@ mod state;
 mod tests;
 
 pub use changes::Changes;
+pub use chat_ui_state::ChatUiState;
 pub use progress::Progress;
 pub use revision::{Record, Revision, ServerInputs, ServerRecord, id_of, object_name};
 pub use state::{Health, RolloutState, Wait};

@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 // These tests need only a part of it.
+mod attachment;
 #[allow(dead_code)]
 #[path = "../cluster/harness/command.rs"]
 mod command;

@@ -95,4 +95,14 @@ await kubectl wait -n notes --for=jsonpath='{.status.phase}'=Refused mcp/notes -
 run 'kubectl get mcp -n notes'
 run "$(message_of ToolsApproved) | grep changed"
 
+step "8. A second team attaches a server from its own namespace, once the chat's admin allows it"
+run 'kubectl create namespace team-b && cat attached-server.yaml'
+run 'kubectl apply -f attached-server.yaml'
+await kubectl wait -n team-b --for=jsonpath='{.status.chatUIs[0].reason}'=NotAllowedByChatUI mcp/wiki --timeout=5s
+run 'kubectl get mcp -n team-b'
+run "kubectl patch chatui chat --type merge -p '{\"spec\": {\"allowedServers\": [{\"namespace\": \"team-b\"}]}}'"
+await kubectl wait -n team-b --for=condition=InUse mcp/wiki --timeout=5s
+run 'kubectl get mcp -n team-b'
+run "kubectl get configmap chat-librechat -o jsonpath='{.data.librechat\\.yaml}' | grep -A2 team-b_wiki:"
+
 step "Done. \`make up\` starts the same stack and leaves it running."

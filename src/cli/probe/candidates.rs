@@ -3,24 +3,21 @@
 use std::collections::BTreeMap;
 
 use anyhow::Context;
-use k8s_openapi::api::core::v1::{ConfigMap, Secret};
-use kube::{Api, Client};
+use kube::Client;
 
-use crate::lint::locate;
 use crate::{
     api::{ChatUi, ChatUiSpec, McpServer, McpServerSpec, Settings},
     cli::{
-        cluster::{cause, list, platform_config},
+        cluster::{get, list, platform_config},
         files::Files,
-        objects::Id,
+        id::Id,
         report::{Located, Report},
     },
     license::License,
-    lint::Resource,
+    lint::{Resource, locate},
     policy::{self, Chat, Facts, Finding, Secrets},
     probe::{Outcome, Reason, Target, Trust},
     render::{Wired, ca_bundle},
-    runtime::tolerant::Tolerant,
     text::quoted,
 };
 
@@ -88,12 +85,13 @@ pub fn in_files(files: &Files, allow_loopback: bool, report: &mut Report) -> Vec
         Some((manifest.id.clone(), manifest.spec(Resource::ChatUi, report)?))
     });
     let (chat_uis, settings) = (&Vec::from_iter(chat_uis), &files.settings);
-    let ca_bundles =
-        chat_uis.iter().filter_map(|(id, spec)| Some((id.clone(), files.ca_bundle(id, spec)?)));
+    let ca_bundles = chat_uis
+        .iter()
+        .filter_map(|(id, spec)| Some((id.clone(), files.related.ca_bundle(id, spec)?)));
     let ca_bundles = &ca_bundles.collect();
     let candidates = files.servers.iter().filter_map(|manifest| {
         let spec = manifest.spec(Resource::McpServer, report)?;
-        let secrets = files.secrets_in(&manifest.id.namespace);
+        let secrets = files.related.secrets_in(&manifest.id.namespace);
         let surroundings = Surroundings { settings, allow_loopback, secrets, chat_uis, ca_bundles };
         let (candidate, findings) = surroundings.candidate(manifest.id.clone(), spec);
         findings
@@ -112,12 +110,12 @@ pub async fn stored(
     report: &mut Report,
 ) -> anyhow::Result<Candidate> {
     let servers = list::<McpServer>(client, "MCPServer", Some(namespace)).await?;
-    let (id, spec) = servers.into_iter().find(|(id, _)| id.name == name).with_context(|| {
+    let (id, stored) = servers.into_iter().find(|(id, _)| id.name == name).with_context(|| {
         format!("there is no MCPServer {} in namespace {namespace}; check -n", quoted(name))
     })?;
-    let spec = spec.map_err(|finding| anyhow::anyhow!("cannot read {id}: {finding}"))?;
+    let spec = stored.spec.map_err(|finding| anyhow::anyhow!("cannot read {id}: {finding}"))?;
     let chat_uis = list::<ChatUi>(client, "ChatUI", Some(namespace)).await?.into_iter();
-    let chat_uis = &Vec::from_iter(chat_uis.filter_map(|(id, spec)| Some((id, spec.ok()?))));
+    let chat_uis = &Vec::from_iter(chat_uis.filter_map(|(id, it)| Some((id, it.spec.ok()?))));
     let settings = &platform_config(client).await?.map(|it| it.spec.mcp).unwrap_or_default();
 
     let ca_bundles = &mut BTreeMap::new();
@@ -125,20 +123,13 @@ pub async fn stored(
         chat_uis.iter().filter(|(_, it)| it.mcp_refs.iter().any(|it| it.name == name))
     {
         let Some(reference) = chat_ui.ca_bundle_ref() else { continue };
-        let found = Api::<Tolerant<ConfigMap>>::namespaced(client.clone(), namespace)
-            .get_opt(&reference.name)
-            .await;
-        let context = || format!("cannot read the ConfigMap {}", quoted(&reference.name));
-        let found = found.map_err(cause).with_context(context)?.map(|Tolerant(found)| found);
+        let found = get(client, &id.sibling("ConfigMap", &reference.name)).await?;
         ca_bundles.insert(id.clone(), ca_bundle::in_config_map(reference, found.as_ref()));
     }
     let mut secrets = Secrets::new();
     for used in policy::secret_uses(&spec) {
-        let secret =
-            Api::<Tolerant<Secret>>::namespaced(client.clone(), namespace).get_opt(used.name).await;
-        let secret = secret.map(|found| found.map(|Tolerant(secret)| secret));
-        let context = || format!("cannot read the Secret {}", quoted(used.name));
-        secrets.extend(secret.map_err(cause).with_context(context)?.map(|s| (used.name.into(), s)));
+        let secret = get(client, &id.sibling("Secret", used.name)).await?;
+        secrets.extend(secret.map(|secret| (used.name.into(), secret)));
     }
     let surroundings =
         Surroundings { settings, allow_loopback, secrets: &secrets, chat_uis, ca_bundles };

@@ -79,8 +79,10 @@ impl Command {
                 (vec![stored.await?], Vec::new())
             }
             None => {
-                let namespace = self.namespace.unwrap_or("default".into());
-                let files = Files::read(&PathArgs { paths: self.paths, namespace }, &mut report)?;
+                let files = Files::read(
+                    &PathArgs { paths: self.paths, namespace: self.namespace },
+                    &mut report,
+                )?;
                 (candidates::in_files(&files, self.allow_loopback, &mut report), files.sources)
             }
         };

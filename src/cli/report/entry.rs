@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{cli::objects::Id, policy::Finding};
+use crate::{cli::id::Id, policy::Finding};
 
 pub struct Located {
     /// An index into the sources; none for a stored object.

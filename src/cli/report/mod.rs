@@ -12,8 +12,8 @@ use entry::Row;
 use serde::Serialize;
 
 use super::{
+    id::Id,
     input::{InputFile, Lines},
-    objects::Id,
     output::{Outcome, print},
 };
 

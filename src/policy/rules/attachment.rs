@@ -2,7 +2,10 @@
 
 use super::shape::server_name_problem;
 use crate::{
-    api::{AllowedServers, ChatUiSpec, is_dns_label, is_dns_name},
+    api::{
+        AllowedServers, ChatUiSpec, McpServerSpec, McpServerStatus, Phase, is_dns_label,
+        is_dns_name,
+    },
     endpoint::Host,
     policy::{
         attachment::parse_selector,
@@ -131,9 +134,24 @@ pub const NOT_ATTACHED: Rule = Rule {
 };
 
 /// The warning on `spec.chatUIRefs[index]`.
-pub fn not_attached(index: usize, Unwired { reason, message, .. }: &Unwired) -> Finding {
-    let fault = Fault::new(format!("it will not be attached ({})", reason.as_str()), message);
+pub fn not_attached(index: usize, reason: &str, message: &str) -> Finding {
+    let fault = Fault::new(format!("it will not be attached ({reason})"), message);
     Finding::new(&NOT_ATTACHED, format!("spec.chatUIRefs[{index}]"), fault)
+}
+
+/// The warnings on `spec.chatUIRefs` that follow from the server's status, by their index. They
+/// need no access to the ChatUIs.
+pub fn reported_not_attached(
+    spec: &McpServerSpec,
+    status: &McpServerStatus,
+) -> Vec<(usize, Finding)> {
+    // A server that is not Ready is attached nowhere, and has findings of its own.
+    let references = spec.chat_ui_refs.iter().filter(|_| status.phase == Some(Phase::Ready));
+    let findings = references.enumerate().filter_map(|(index, reference)| {
+        let entry = status.chat_uis.iter().find(|it| !it.wired && reference.names(&it.key()))?;
+        Some((index, not_attached(index, entry.reason.as_ref()?, entry.message.as_ref()?)))
+    });
+    findings.collect()
 }
 
 pub const SERVER_NAME_HELD: Rule = Rule {

@@ -16,7 +16,7 @@ mod tools;
 mod urls;
 mod values;
 
-pub use attachment::{not_attached, server_name_held};
+pub use attachment::{not_attached, reported_not_attached, server_name_held};
 pub(super) use auth::is_header_name;
 pub use exposure::INLINE_CREDENTIAL;
 pub(super) use limits::LICENSE_CATALOG;

@@ -56,8 +56,10 @@ impl DeploymentConditions {
         };
         let suitable =
             outcome.advice.first().map_or_else(DesiredCondition::not_applicable, |first| {
-                let messages = Vec::from_iter(outcome.advice.iter().map(|(_, message)| *message));
-                DesiredCondition::unmet(first.0, messages.join(". "))
+                let messages = Vec::from_iter(
+                    outcome.advice.iter().map(|it| format!("{}; {}", it.problem, it.remedy)),
+                );
+                DesiredCondition::unmet(first.reason, messages.join(". "))
             });
         let is_serving = rolled_out.is_met || (outcome.serves_listed_servers && has_pods);
         Self { obstacle: (!is_serving).then(|| rolled_out.clone()), wired, rolled_out, suitable }

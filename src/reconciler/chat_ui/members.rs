@@ -6,14 +6,10 @@ use kube::ResourceExt;
 
 use crate::{
     api::{ChatUiSpec, McpServer, NamespacedName},
-    policy::{
-        self, Chat, Declared, Member, NameHolders, Reason, Resolved, Unwired,
-        attachment::{self, Grant},
-    },
+    policy::{self, Chat, Declared, Member, NameHolders, Resolved, Unwired},
     reconciler::{dependencies::Dependency, reconcile_context::ReconcileContext},
     render::{BoundedWiring, Wired},
     runtime::stored::Stored,
-    text::quoted,
 };
 
 /// A member of the ChatUI with what its status and a revision's record need.
@@ -87,51 +83,27 @@ impl Server {
         self.member.check(verdict, chat, facts, &|name| ctx.namespace(name))
     }
 
-    /// Closes the two ways out of its namespace that an attached server's spec does not show.
+    /// Checks the hosts that an attached server's spec does not show: a proxy in a Secret, and the
+    /// target of an ExternalName Service.
     pub async fn confine(
         &self,
         ctx: &ReconcileContext<'_>,
         wired: Result<Wired, Unwired>,
     ) -> anyhow::Result<Result<Wired, Unwired>> {
         let (Some(grant), Ok(server)) = (&self.member.grant, &wired) else { return Ok(wired) };
-        Ok(match hidden_host(ctx, grant, server).await? {
-            Some(message) => Err(Unwired::new(Reason::HostOutsideNamespace, message)),
-            None => wired,
-        })
-    }
-}
-
-/// A proxy in a Secret, or a Service that is an alias of a host elsewhere in the cluster.
-async fn hidden_host(
-    ctx: &ReconcileContext<'_>,
-    grant: &Grant,
-    wired: &Wired,
-) -> anyhow::Result<Option<String>> {
-    const REMEDY: &str =
-        "or ask the ChatUI's admin to add that host to spec.allowedServers[].hosts";
-    let proxy = wired.secret_proxy();
-    if proxy.as_ref().is_some_and(|proxy| !grant.allows(proxy, &|name| ctx.namespace(name))) {
-        return Ok(Some(format!(
-            "spec.external.proxySecretRef: the proxy is no Service of this namespace; write it as \
-             `<service>.<namespace>.svc`, {REMEDY}"
-        )));
-    }
-    let mut services = Vec::new();
-    for (field, url, _) in wired.server.remote().map(attachment::urls).unwrap_or_default() {
-        services.extend(grant.own_service(url.host()).map(|service| (field, service)));
-    }
-    let proxied = proxy.and_then(|proxy| grant.own_service(proxy.host()));
-    services.extend(proxied.map(|service| ("spec.external.proxySecretRef", service)));
-    for (field, service) in services {
-        if let Some(alias) = ctx.external_name(&service).await?
-            && !grant.allows_alias(&alias)
-        {
-            return Ok(Some(format!(
-                "{field}: its Service is an ExternalName for {}, which is inside the cluster; use a \
-                 Service with pods of its own, {REMEDY}",
-                quoted(&alias)
-            )));
+        let proxy = server.secret_proxy();
+        let services =
+            match grant.services_of(&server.server, proxy.as_ref(), &|it| ctx.namespace(it)) {
+                Ok(services) => services,
+                Err(refusal) => return Ok(Err(refusal)),
+            };
+        for (field, service) in services {
+            if let Some(alias) = ctx.external_name(&service).await?
+                && let Err(refusal) = grant.check_alias(field, &alias)
+            {
+                return Ok(Err(refusal));
+            }
         }
+        Ok(wired)
     }
-    Ok(None)
 }

@@ -15,12 +15,12 @@ use k8s_openapi::api::{
 use super::{
     draft::Wanted,
     owned::{Ownable, Owner},
-    state::ChatUiState,
+    state,
 };
 use crate::{
     reconciler::{controller::MAX_BACKOFF, reconcile_context::ReconcileContext},
     render::deployment::{config_map_name, mounted_config_map},
-    rollout::{Revision, object_name},
+    rollout::{ChatUiState, Revision, object_name},
     runtime::{
         stored,
         tolerant::{self, Tolerant},
@@ -72,7 +72,7 @@ impl<'a> Revisions<'a> {
         let (owner, id) = (self.owner, revision.id().to_owned());
         // Saved first, so that no object is left behind that the state does not list.
         if state.rollout.stored.insert(id.clone()) {
-            state.save(owner).await?;
+            state::save(owner, state).await?;
         }
         self.load(&id).await?;
         if let Some(stored) = self.whole.get_mut(&id) {

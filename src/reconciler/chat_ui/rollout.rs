@@ -8,14 +8,13 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::{
-    debounce::RolloutDebounce, deployment, draft::Wanted, owned::Owner, revisions::Revisions,
-    state::ChatUiState,
+    debounce::RolloutDebounce, deployment, draft::Wanted, owned::Owner, revisions::Revisions, state,
 };
 use crate::{
     api::{ChatUi, ChatUiSpec, REQUESTED_AT},
     reconciler::status::record_event,
-    render::deployment::Target,
-    rollout::{Changes, Health, Progress, Record, Revision, Wait, id_of},
+    render::deployment::{Advice, Target},
+    rollout::{Changes, ChatUiState, Health, Progress, Record, Revision, Wait, id_of},
     runtime::stored::Stored,
     text::digest::short_digest,
 };
@@ -40,7 +39,7 @@ pub struct Outcome {
     /// Whether the last complete revision is the wanted one, apart from attached servers.
     pub serves_listed_servers: bool,
     pub disagreements: Vec<String>,
-    pub advice: Vec<(&'static str, &'static str)>,
+    pub advice: Vec<Advice>,
 }
 
 pub struct Step<'a> {
@@ -251,7 +250,7 @@ impl Step<'_> {
         if self.spec.rollout().is_paused() {
             return Ok(());
         }
-        self.state.save(self.owner).await?;
+        state::save(self.owner, self.state).await?;
         deployment::apply(ctx, metadata, manifest, "wire").await?;
         self.state.rollout.mark_applied(Timestamp::now());
 

@@ -15,17 +15,17 @@ use super::{
     report::{Report, entries},
     revisions::collect_garbage,
     rollout::{Step, Timers},
-    state::ChatUiState,
+    state,
 };
 use crate::{
     api::{ChatUi, ChatUiSpec},
-    policy::{Chat, TokenReuse},
     reconciler::{reconcile_context::ReconcileContext, status::DesiredCondition},
     render::{
         Rendered,
         deployment::{Refusal, Target, mounted_config_map},
         render,
     },
+    rollout::ChatUiState,
     runtime::stored::Stored,
     text::quoted,
 };
@@ -38,7 +38,7 @@ pub async fn sync(
 ) -> anyhow::Result<Report> {
     let owner = &Owner::new(ctx, chat_ui);
     let outputs = Outputs::read(owner).await?;
-    let mut state = ChatUiState::read(owner, &chat_ui.status, outputs.config()).await?;
+    let mut state = state::read(owner, &chat_ui.status, outputs.config()).await?;
     let base = match catch_blocked(ctx, outputs.ensure_owned(owner).map_err(Into::into))? {
         Ok(()) => base::choose(ctx, spec, &outputs).await?,
         Err(conflict) => Err(conflict),
@@ -49,7 +49,8 @@ pub async fn sync(
     };
     let target = find_target(ctx, spec, found.as_ref(), base.as_ref().ok(), &mut state).await?;
 
-    let chat = describe_chat(ctx, spec, target.as_ref().ok(), &mut state);
+    let chat =
+        state.describe_chat(spec, ctx.config.facts(&ctx.key().namespace), target.as_ref().ok());
     let (servers, wiring) = members::gather(ctx, spec, &chat, &mut state.names).await?;
     let ChosenBase { base, is_users, condition } = match base {
         Ok(chosen) => chosen.with_findings(&chat, &servers),
@@ -64,7 +65,7 @@ pub async fn sync(
     let stored = async {
         collect_garbage(owner, &mut state, template.and_then(mounted_config_map)).await?;
         // The names are saved before anything is rendered under them.
-        state.save(owner).await?;
+        state::save(owner, &mut state).await?;
         if !must_keep(&outputs, &state, target.as_ref().ok(), &rendered) {
             outputs.write(owner, &rendered, is_users).await?;
         }
@@ -85,7 +86,7 @@ pub async fn sync(
                 Step { owner, chat_ui, spec, wanted, target: &target, state: &mut state, timers };
             // Saved even if the step has failed halfway, since it may have changed the Deployment.
             let outcome = step.run().await;
-            let saved = state.save(owner).await;
+            let saved = state::save(owner, &mut state).await;
             match catch_blocked(ctx, outcome.and_then(|outcome| saved.map(|()| outcome)))? {
                 Err(why) => DeploymentConditions::not_wired(why),
                 Ok(outcome) => {
@@ -145,22 +146,6 @@ async fn find_target<'a>(
         state.rollout.set_deployment("");
     }
     not_wired(DesiredCondition::unmet(refusal.reason(), refusal.to_string()))
-}
-
-fn describe_chat(
-    ctx: &ReconcileContext,
-    spec: &ChatUiSpec,
-    target: Option<&Target>,
-    state: &mut ChatUiState,
-) -> Chat {
-    let mut chat = Chat::new(spec, ctx.config.facts(&ctx.key().namespace));
-    chat.image_version = target.and_then(Target::image_version);
-    chat.token_reuse = target.map(Target::token_reuse).unwrap_or_default();
-    if spec.has_sso() && chat.token_reuse != TokenReuse::Unsafe {
-        state.sso_exempt.clear();
-    }
-    chat.sso_exempt.clone_from(&state.sso_exempt);
-    chat
 }
 
 /// Pods that release 0.1.0 wired mount the outputs themselves. Until they have been replaced, a

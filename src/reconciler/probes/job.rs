@@ -5,8 +5,8 @@ use std::time::Duration;
 use kube::ResourceExt;
 
 use crate::{
-    api::{ChatUiSpec, McpServer},
-    policy::{Chat, Unwired},
+    api::{ChatUiSpec, McpServer, NamespacedName},
+    policy::{Chat, Unwired, attachment::Grant},
     probe::{Target, Trust},
     reconciler::reconcile_context::ReconcileContext,
     render::{Wired, ca_bundle},
@@ -43,9 +43,12 @@ impl Job {
             _ if !settings.covers(namespace) => Work::Off,
             Err(unwired) => Work::Wait(unwired.reason.as_str()),
             Ok(wired) => {
-                let chat_ui = first_chat_ui(ctx);
-                let chat = Chat::new(&chat_ui, ctx.config.facts(namespace));
-                match Target::new(wired, &chat) {
+                let (chat_ui, mut wired) = (first_chat_ui(ctx, stored), wired.clone());
+                let ChatUiView { namespace, spec, grant } = &chat_ui;
+                if let Some(grant) = grant {
+                    wired.server.server_name = grant.server_name(&wired.server.server_name);
+                }
+                match Target::new(&wired, &Chat::new(spec, ctx.config.facts(namespace))) {
                     Ok(target) => {
                         Work::Probe(target.seen_from(namespace).into(), trust(ctx, &chat_ui).await?)
                     }
@@ -62,17 +65,36 @@ impl Job {
     }
 }
 
-/// A server has one result, so of the ChatUIs that use it, the first by name stands for all.
-fn first_chat_ui(ctx: &ReconcileContext<'_>) -> ChatUiSpec {
-    let chat_uis = ctx.context.chat_uis.list_in(&ctx.key().namespace);
-    let mut specs = chat_uis.iter().flat_map(|chat_ui| &chat_ui.spec);
-    let listing = specs.find(|spec| spec.mcp_refs.iter().any(|it| it.name == ctx.key().name));
-    listing.cloned().unwrap_or_default()
+/// The ChatUI whose LibreChat a probe imitates.
+struct ChatUiView {
+    namespace: String,
+    spec: ChatUiSpec,
+    /// Set if the server is attached to it.
+    grant: Option<Grant>,
+}
+
+/// A server has one result, so one ChatUI stands for all: the first by name that lists the server,
+/// or else the first of `spec.chatUIRefs` that admits it.
+fn first_chat_ui(ctx: &ReconcileContext<'_>, stored: &Stored<McpServer>) -> ChatUiView {
+    let (key, chat_uis) = (ctx.key(), &ctx.context.chat_uis);
+    let local = |spec| ChatUiView { namespace: key.namespace.clone(), spec, grant: None };
+    let siblings = chat_uis.list_in(&key.namespace);
+    let mut specs = siblings.iter().flat_map(|chat_ui| &chat_ui.spec);
+    let listing = specs.find(|spec| spec.mcp_refs.iter().any(|it| it.name == key.name));
+    let admitting = || {
+        stored.spec.iter().flat_map(|spec| &spec.chat_ui_refs).find_map(|reference| {
+            let spec = chat_uis.get(&reference.key())?.spec.clone().ok()?;
+            let grant = Grant::find(&spec, &key.namespace, &|name| ctx.namespace(name))?;
+            Some(ChatUiView { namespace: reference.namespace.clone(), spec, grant: Some(grant) })
+        })
+    };
+    listing.cloned().map(local).or_else(admitting).unwrap_or_else(|| local(ChatUiSpec::default()))
 }
 
 /// A bundle that cannot be read counts as none. The ChatUI's status says why.
-async fn trust(ctx: &ReconcileContext<'_>, chat_ui: &ChatUiSpec) -> anyhow::Result<Trust> {
-    let Some(reference) = chat_ui.ca_bundle_ref() else { return Ok(Trust::default()) };
-    let config_map = ctx.config_map(&ctx.key().sibling(&reference.name)).await?;
+async fn trust(ctx: &ReconcileContext<'_>, chat_ui: &ChatUiView) -> anyhow::Result<Trust> {
+    let Some(reference) = chat_ui.spec.ca_bundle_ref() else { return Ok(Trust::default()) };
+    let config_map =
+        ctx.config_map(&NamespacedName::new(&chat_ui.namespace, &reference.name)).await?;
     Ok(Trust(ca_bundle::in_config_map(reference, config_map.as_ref()).unwrap_or_default().into()))
 }

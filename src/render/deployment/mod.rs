@@ -138,6 +138,13 @@ pub fn needed_settings<'a>(
     settings
 }
 
+/// Something about the Deployment that is reported, and does not keep it from being wired.
+pub struct Advice {
+    pub reason: &'static str,
+    pub problem: &'static str,
+    pub remedy: &'static str,
+}
+
 #[derive(Debug)]
 pub struct Plan {
     pub manifest: Value,
@@ -222,26 +229,27 @@ impl<'a> Target<'a> {
         }
     }
 
-    /// The reason and the message of each thing that the owner should change, for these settings.
-    pub fn advice(&self, settings: &BTreeMap<String, String>) -> Vec<(&'static str, &'static str)> {
+    /// What the owner should change, for these settings.
+    pub fn advice(&self, settings: &BTreeMap<String, String>) -> Vec<Advice> {
         let mut advice = Vec::new();
         let probe = self.container.readiness_probe.as_ref();
         let path = probe.and_then(|probe| probe.http_get.as_ref()?.path.as_deref());
         if path.is_some_and(|path| path.trim_end_matches('/').ends_with("/health")) {
-            advice.push((
-                "ReadinessProbeTooEarly",
-                "the readiness probe asks /health, which answers up to 30 seconds before chats \
-                 work; use /readyz",
-            ));
+            advice.push(Advice {
+                reason: "ReadinessProbeTooEarly",
+                problem: "the readiness probe asks /health, which answers up to 30 seconds before \
+                          chats work",
+                remedy: "use /readyz",
+            });
         }
         let replicas = self.deployment.spec.as_ref().and_then(|spec| spec.replicas);
         let has_redis = self.supplied(USE_REDIS).is_some_and(|value| is_true(&value));
         if settings.contains_key(DOMAIN_SERVER) && replicas > Some(1) && !has_redis {
-            advice.push((
-                "RedisRequired",
-                "an OAuth sign-in fails if its callback reaches another replica; set up Redis and \
-                 USE_REDIS=true, or run one replica",
-            ));
+            advice.push(Advice {
+                reason: "RedisRequired",
+                problem: "an OAuth sign-in fails if its callback reaches another replica",
+                remedy: "set up Redis and USE_REDIS=true, or run one replica",
+            });
         }
         advice
     }
@@ -263,7 +271,10 @@ impl<'a> Target<'a> {
             // Upgrading the operator must restart nothing, so only a real change counts.
             settings.retain(|(name, _)| *name != REUSE_TOKENS || self.sets(name));
             let (config_map, secret) = (config_map_name(self.chat_ui), secret_name(self.chat_ui));
-            self.has(&self.manifest(config, &settings, &config_map, &secret))
+            contains(
+                &json!(self.deployment),
+                &self.manifest(config, &settings, &config_map, &secret),
+            )
         } else {
             self.has(&manifest)
         };

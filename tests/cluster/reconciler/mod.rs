@@ -6,6 +6,7 @@ mod catalog;
 mod chaos;
 mod compatibility;
 mod deployment;
+mod diff;
 mod faults;
 mod isolation;
 mod leader;

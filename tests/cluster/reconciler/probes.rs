@@ -14,7 +14,7 @@ use crate::harness::{
 };
 
 const SERVER: &str = "MCPServer";
-const PROBED: [&str; 6] = ["faults", "blips", "pins", "other", "greedy", "modest"];
+const PROBED: [&str; 7] = ["attached", "faults", "blips", "pins", "other", "greedy", "modest"];
 
 fn settings(namespaces: &[&str], interval: &str) -> Value {
     json!({
@@ -265,4 +265,19 @@ fn follows_the_secret_and_the_settings_without_a_reconcile_for_its_own_writes() 
     let is_clean = |it: &Value| !it["status"].to_string().contains("Reachable");
     let status = &team.wait_for(SERVER, "docs", is_clean)["status"];
     assert_eq!((&status["probe"], &status["phase"]), (&Value::Null, &json!("Ready")));
+}
+
+#[test]
+fn an_attached_servers_tools_are_judged_under_its_name_in_the_chat() {
+    let (team, mocks) = team("attached");
+    // With `_mcp_docs`, this is the longest name that providers take.
+    let mut docs =
+        server_at("docs", &mocks.set("docs", Lists(vec![mcp_tool(&"a".repeat(55), "")])));
+    docs["spec"]["chatUIRefs"] = json!([{"namespace": "shared", "name": "chat"}]);
+    team.apply(docs);
+    await_condition(&team, "docs", "ToolsUsable", "ToolsValid");
+
+    let allowed = json!([{"namespace": "attached", "hosts": ["127.0.0.1"]}]);
+    team.cluster.namespace_named("shared").apply(chat_ui(&[], json!({"allowedServers": allowed})));
+    await_condition(&team, "docs", "ToolsUsable", "ToolsInvalid");
 }

@@ -53,3 +53,33 @@ fn each_namespace_has_one_report_that_is_rewritten_only_on_change() {
     team.kubectl(&["delete", "mcp,chatui", "--all"], "").ok();
     until("the empty report to go", || team.get("Report", "mcp-gate").is_none());
 }
+
+#[test]
+fn a_server_that_is_not_attached_is_in_its_teams_report_and_in_an_audit() {
+    let cluster = Cluster::start(&[RECONCILER]);
+    install(&cluster, "openreports.io", "v1alpha1", "Report");
+    let (chat, team) = (cluster.namespace_named("chat"), cluster.namespace_named("team"));
+    let selector = json!({"namespaceSelector": {"matchLabels": {"chat": "yes"}}});
+    chat.apply(chat_ui(&[], json!({"allowedServers": [selector]})));
+    let mut wiki = server("wiki", json!({"url": "http://wiki.team.svc/mcp"}));
+    wiki["spec"]["chatUIRefs"] = json!([{"namespace": "chat", "name": "chat"}]);
+    team.apply(wiki);
+    // The first sees the ChatUI, and the second only the server's status.
+    let audits = || {
+        ["-A", "--namespace=team"].map(|scope| {
+            let table = cluster.kubectl(&["mcp", "audit", scope], "").ok();
+            let row = table.lines().find(|line| line.starts_with("team ")).unwrap();
+            Vec::from_iter(row.split_whitespace().skip(5)).join(" ")
+        })
+    };
+
+    let report = team.wait_for("Report", "mcp-gate", |report| report["summary"]["warn"] == 1);
+    assert_eq!(report["results"][0]["rule"], "not-attached");
+    assert!(report["results"][0]["message"].as_str().unwrap().starts_with("spec.chatUIRefs[0]: "));
+    assert_eq!(audits(), ["- not-attached"; 2]);
+
+    team.patch("Namespace", "team", json!({"metadata": {"labels": {"chat": "yes"}}}));
+    team.wait_for("Report", "mcp-gate", |report| report["summary"]["pass"] == 1);
+    await_reason(&team, "MCPServer", "wiki", "InUse", "Wired");
+    assert_eq!(audits(), ["chat/chat -"; 2]);
+}
