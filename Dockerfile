@@ -1,8 +1,7 @@
-# docker build --target operator -t mcp-gate .
-# docker build --target websearch -t mcp-gate-websearch .
+# `make images` builds the targets operator and websearch.
 
 # The same Debian as the runtime's, so that the binaries find the C library they were linked with.
-FROM rust:1.95-bookworm AS source
+FROM docker.io/library/rust:1.95-trixie AS source
 WORKDIR /source
 COPY Cargo.toml Cargo.lock ./
 COPY src src
@@ -22,7 +21,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry,sharing=locked \
 ARG HF_ENDPOINT
 RUN /out/mcp-websearch download-models --model-dir /models && chmod -R a+rX /models
 
-FROM gcr.io/distroless/cc-debian12:nonroot AS runtime
+FROM gcr.io/distroless/cc-debian13:nonroot AS runtime
 LABEL org.opencontainers.image.licenses=Apache-2.0
 USER 65532:65532
 

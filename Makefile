@@ -6,13 +6,21 @@ export STACK_BINARIES := $(or $(CARGO_TARGET_DIR),target)/$(if $(filter dev,$(PR
 OUT := .
 GENERATED := certs docs manifests src
 
-.PHONY: help build demo up down test test-pods test-websearch bench bench-websearch check check-generated generate
+IMAGE ?= mcp-gate
+TAG ?= $(shell sed -n 's/^appVersion: //p' manifests/chart/Chart.yaml)
+BUILDER ?= docker
+
+.PHONY: help build images demo up down test test-oldest test-images test-pods test-websearch bench bench-websearch check check-generated generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the operator and the CLI; PROFILE=release optimises them
 	cargo build --locked --profile $(PROFILE)
+
+images: ## Build both images; takes IMAGE, TAG, BUILDER (docker, podman or buildah) and BUILD_FLAGS
+	$(BUILDER) build $(BUILD_FLAGS) --target operator --tag $(IMAGE):$(TAG) .
+	$(BUILDER) build $(BUILD_FLAGS) --target websearch --tag $(IMAGE)-websearch:$(TAG) .
 
 demo: build ## Show the operator at work on a throwaway control plane
 	@tests/stack/demo.sh
@@ -26,8 +34,16 @@ down: ## Stop that control plane and remove its data
 	@tests/stack/stack.sh down .local
 
 test: ## Test the operator and the CLI
-	@tests/stack/tools.sh etcd kube-apiserver kubectl helm librechat-schema mcp-sdk mcp-servers >/dev/null
+	@tests/stack/tools.sh etcd kube-apiserver kubectl helm lua promtool librechat-schema mcp-sdk mcp-servers >/dev/null
 	cargo test --locked
+
+test-oldest: export MCP_GATE_VERSIONS = oldest
+test-oldest: ## Test admission, rendering and the chart on Kubernetes 1.30 and Helm 3
+	@tests/stack/tools.sh etcd kube-apiserver kubectl helm lua promtool librechat-schema >/dev/null
+	cargo test --locked --test cluster -- admission:: reconciler::rendering:: chart:: cert_manager::
+
+test-images: ## Test the Dockerfile with buildah, on stand-ins for its base images; needs Linux and root
+	tests/images/run.sh
 
 test-pods: ## Test the installed chart with real pods; needs root, or a kind cluster
 	tests/pods/run.sh
@@ -53,12 +69,17 @@ ifdef PAGES
 	  $(or $(CARGO_TARGET_DIR),target)/release/mcp-websearch
 endif
 
-check: check-generated ## Check formatting, imports, lints and generated files
+check: check-generated ## Check formatting, imports, lints, types, licenses and generated files
 	cargo fmt --check
 	node tests/imports.mjs src
 	cargo clippy --locked --all-targets --all-features -- -D warnings
 	cargo clippy --locked --test pods --all-features -- -D warnings
 	tools=$$(tests/stack/tools.sh shellcheck) && "$$tools/shellcheck" .ci/run $$(find certs manifests tests -name '*.sh')
+	tools=$$(tests/stack/tools.sh actionlint shellcheck) && \
+	  "$$tools/actionlint" -shellcheck "$$tools/shellcheck" manifests/examples/github-actions.yaml
+	tools=$$(tests/stack/tools.sh cargo-deny) && "$$tools/cargo-deny" --locked check licenses sources
+	tools=$$(tests/stack/tools.sh mypy) && PYTHONPATH="$$tools/../mypy" python3 -m mypy --strict \
+	  --ignore-missing-imports --cache-dir "$$tools/../mypy-cache" $$(find tests -name '*.py')
 
 generate: build ## Refresh the CRDs, the kustomize base, the reference pages and LibreChat's schema
 	@# An unchanged file is not touched, since cargo would rebuild.

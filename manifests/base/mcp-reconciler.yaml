@@ -19,16 +19,17 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: mcp-gate
         app.kubernetes.io/component: reconciler
+        app.kubernetes.io/name: mcp-gate
     spec:
       serviceAccountName: mcp-reconciler
       enableServiceLinks: false
       securityContext:
+        runAsGroup: 65532
         runAsNonRoot: true
         runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+        seccompProfile:
+          type: RuntimeDefault
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -48,12 +49,12 @@ spec:
               app.kubernetes.io/component: reconciler
       containers:
         - name: reconciler
-          image: "mcp-gate:0.1.0"
+          image: "mcp-gate:0.2.0"
           imagePullPolicy: IfNotPresent
           command: [mcp-reconciler]
           args:
             - "--log-level=info"
-            - "--websearch-image=mcp-gate-websearch:0.1.0"
+            - "--websearch-image=mcp-gate-websearch:0.2.0"
           ports:
             - {name: metrics, containerPort: 8081}
           readinessProbe:
@@ -72,6 +73,8 @@ spec:
               memory: 64Mi
           securityContext:
             allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
             readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
           terminationMessagePolicy: FallbackToLogsOnError

@@ -50,16 +50,17 @@ spec:
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: mcp-gate
         app.kubernetes.io/component: webhook
+        app.kubernetes.io/name: mcp-gate
     spec:
       serviceAccountName: mcp-webhook
       enableServiceLinks: false
       securityContext:
+        runAsGroup: 65532
         runAsNonRoot: true
         runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+        seccompProfile:
+          type: RuntimeDefault
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1
@@ -79,7 +80,7 @@ spec:
               app.kubernetes.io/component: webhook
       containers:
         - name: webhook
-          image: "mcp-gate:0.1.0"
+          image: "mcp-gate:0.2.0"
           imagePullPolicy: IfNotPresent
           command: [mcp-webhook]
           args:
@@ -104,6 +105,8 @@ spec:
               memory: 32Mi
           securityContext:
             allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
             readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
           terminationMessagePolicy: FallbackToLogsOnError

@@ -20,8 +20,9 @@ pub fn metadata(entry: &Entry, name: &str) -> Value {
 pub struct Component<'a> {
     pub entry: &'a Entry,
     pub name: &'a str,
-    /// The numeric user and group that its image's files belong to.
-    pub user: u32,
+    /// The numeric user and group that its image's files belong to. `None` leaves both to the
+    /// platform.
+    pub user: Option<u32>,
 }
 
 impl Component<'_> {
@@ -46,6 +47,7 @@ impl Component<'_> {
                 },
             },
         });
+        // A merge patch leaves out the fields that are null.
         json_patch::merge(&mut template, &confined);
         json!({
             "apiVersion": "apps/v1",

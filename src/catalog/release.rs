@@ -22,12 +22,16 @@ pub struct ReleaseOptions {
     pub searxng_image: String,
     /// `--websearch-args`: further flags for mcp-websearch, such as `--phone-regions=DE,CH`.
     pub websearch_args: Vec<String>,
+    /// `--platform-assigns-users`: OpenShift refuses a pod that names a user outside the range of
+    /// its namespace.
+    pub platform_assigns_users: bool,
 }
 
 impl ReleaseOptions {
     pub const DEFAULT_WEBSEARCH_IMAGE: &str =
         concat!("mcp-gate-websearch:", env!("CARGO_PKG_VERSION"));
-    pub const DEFAULT_SEARXNG_IMAGE: &str = "searxng/searxng:2026.8.22-9fea41204";
+    /// With its registry, since CRI-O refuses short names.
+    pub const DEFAULT_SEARXNG_IMAGE: &str = "docker.io/searxng/searxng:2026.8.22-9fea41204";
 }
 
 /// Everything that a release's objects depend on. Not `Debug`, since it holds a secret.

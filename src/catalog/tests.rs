@@ -17,6 +17,7 @@ fn release(footprint: Footprint) -> Release {
             websearch_image: "mirror.example.com/mcp-websearch:1".into(),
             searxng_image: "mirror.example.com/searxng:1".into(),
             websearch_args: vec!["--phone-regions=DE,CH".into()],
+            platform_assigns_users: false,
         },
         namespaces: ["team-b".into(), "team-a".into()].into(),
         secret: "generated".into(),
@@ -57,6 +58,18 @@ fn the_minimal_release_differs_only_in_its_flag_and_resources() {
     ];
     assert_eq!(changed, expected.map(|field| format!("{container}/{field}")).into());
     assert_eq!(minimal.pointer(&format!("{container}/args/0")).unwrap(), "--footprint=minimal");
+}
+
+#[test]
+fn a_platform_that_assigns_users_gets_the_same_pods_without_ids() {
+    let mut assigned = release(Footprint::Full);
+    assigned.sources.platform_assigns_users = true;
+    let mut expected = websearch(&release(Footprint::Full));
+    for deployment in expected.iter_mut().filter(|object| object["kind"] == "Deployment") {
+        deployment["spec"]["template"]["spec"]["securityContext"] =
+            json!({"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}});
+    }
+    assert_eq!(websearch(&assigned), expected);
 }
 
 #[test]

@@ -19,8 +19,9 @@ const SEARXNG_SETTINGS: &str = include_str!("searxng-settings.yml");
 const SEARXNG_LOGGING: &str = include_str!("searxng-logging.json");
 
 pub fn objects(entry: &Entry, release: &Release) -> Vec<Value> {
-    let server = Component { entry, name: "websearch", user: 65532 };
-    let searxng = Component { entry, name: "searxng", user: 977 };
+    let user = |id| (!release.sources.platform_assigns_users).then_some(id);
+    let server = Component { entry, name: "websearch", user: user(65532) };
+    let searxng = Component { entry, name: "searxng", user: user(977) };
     let referrers = (!release.namespaces.is_empty()).then(|| {
         json!({"namespaceSelector": {"matchExpressions": [
             {"key": "kubernetes.io/metadata.name", "operator": "In", "values": release.namespaces},
@@ -73,12 +74,14 @@ fn server_deployment(server: &Component, searxng: &Component, release: &Release)
 
 fn searxng_deployment(searxng: &Component, release: &Release) -> Value {
     let secret = json!({"name": secret_name(searxng.entry), "key": SECRET_KEY});
+    let pod_address = json!({"apiVersion": "v1", "fieldPath": "status.podIP"});
     let container = json!({
         "image": release.sources.searxng_image,
         "env": [
             {"name": "SEARXNG_SECRET", "valueFrom": {"secretKeyRef": secret}},
-            // Its default, `::`, fails on nodes without IPv6.
-            {"name": "GRANIAN_HOST", "value": "0.0.0.0"},
+            // Its default, `::`, fails on nodes without IPv6, and `0.0.0.0` is out of reach on a
+            // cluster without IPv4.
+            {"name": "GRANIAN_HOST", "valueFrom": {"fieldRef": pod_address}},
             {"name": "GRANIAN_LOG_CONFIG", "value": "/etc/searxng/logging.json"},
         ],
         "ports": [{"name": "http", "containerPort": PORT, "protocol": "TCP"}],

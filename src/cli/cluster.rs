@@ -1,5 +1,7 @@
 //! Reads from the cluster of the user's kubeconfig.
 
+mod proxy;
+
 use std::{fmt::Debug, path::PathBuf, time::Duration};
 
 use anyhow::Context;
@@ -7,11 +9,12 @@ use futures::TryStreamExt;
 use k8s_openapi::NamespaceResourceScope;
 use kube::{
     Api, Client, Config, Resource,
-    config::{KubeConfigOptions, Kubeconfig},
+    config::{KubeConfigOptions, Kubeconfig, KubeconfigError},
     core::object::{HasSpec, HasStatus},
 };
 use serde::de::DeserializeOwned;
 
+use self::proxy::ProxySettings;
 use super::id::Id;
 use crate::{
     api::{NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig},
@@ -40,16 +43,39 @@ impl ClusterArgs {
     }
 
     async fn client(&self) -> anyhow::Result<Client> {
-        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
-        let mut config = match (&self.kubeconfig, &self.context) {
-            (Some(path), _) => {
-                Config::from_custom_kubeconfig(Kubeconfig::read_from(path)?, &options).await?
-            }
-            (None, Some(_)) => Config::from_kubeconfig(&options).await?,
-            (None, None) => Config::infer().await?,
+        let kubeconfig = match (&self.kubeconfig, &self.context) {
+            (Some(path), _) => Some(Kubeconfig::read_from(path)?),
+            (None, Some(_)) => Some(Kubeconfig::read()?),
+            (None, None) => Kubeconfig::read().ok().filter(|it| it.current_context.is_some()),
+        };
+        let mut config = match kubeconfig {
+            Some(kubeconfig) => self.load(kubeconfig).await?,
+            // Finds the pod's ServiceAccount, or says what is wrong with the kubeconfig.
+            None => Config::infer().await?,
         };
         config.read_timeout = Some(READ_TIMEOUT);
         Ok(Client::try_from(config)?)
+    }
+
+    async fn load(&self, kubeconfig: Kubeconfig) -> anyhow::Result<Config> {
+        let proxy_url = self.proxy_url(&kubeconfig);
+        let options = KubeConfigOptions { context: self.context.clone(), ..Default::default() };
+        let mut config = match Config::from_custom_kubeconfig(kubeconfig, &options).await {
+            Err(KubeconfigError::ParseNoProxy(why)) => anyhow::bail!(
+                "cannot read NO_PROXY: {why}; list hosts with one comma between them, and none at \
+                 either end"
+            ),
+            config => config?,
+        };
+        config.proxy_url = ProxySettings::from_environment(proxy_url).proxy(&config.cluster_url)?;
+        Ok(config)
+    }
+
+    fn proxy_url(&self, kubeconfig: &Kubeconfig) -> Option<String> {
+        let name = self.context.as_ref().or(kubeconfig.current_context.as_ref())?;
+        let context = kubeconfig.contexts.iter().find(|it| it.name == *name)?.context.as_ref()?;
+        let cluster = kubeconfig.clusters.iter().find(|it| it.name == context.cluster)?;
+        cluster.cluster.as_ref()?.proxy_url.clone()
     }
 }
 

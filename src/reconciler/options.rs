@@ -52,6 +52,12 @@ pub struct Args {
     #[arg(long, env = "MCP_GATE_WEBSEARCH_ARGS", value_name = "FLAGS", allow_hyphen_values = true)]
     websearch_args: Vec<String>,
 
+    /// Name no user or group in the bundled servers' pods, because the platform assigns them, as
+    /// OpenShift does
+    #[arg(long, env = "MCP_GATE_PLATFORM_ASSIGNS_USERS", value_name = "BOOL", action = ArgAction::Set)]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true", default_value = "false")]
+    platform_assigns_users: bool,
+
     #[command(flatten)]
     license: LicenseArgs,
 
@@ -98,6 +104,7 @@ impl Options {
                 websearch_image: args.websearch_image.clone(),
                 searxng_image: args.searxng_image.clone(),
                 websearch_args: words.map(str::to_owned).collect(),
+                platform_assigns_users: args.platform_assigns_users,
             },
         })
     }

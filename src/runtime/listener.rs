@@ -7,6 +7,8 @@
 
 use std::{
     convert::Infallible,
+    io,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::{Arc, Weak},
     time::Duration,
 };
@@ -19,9 +21,10 @@ use hyper::{
     service::{Service, service_fn},
 };
 use hyper_util::{rt::TokioIo, service::TowerToHyperService};
+use socket2::SockRef;
 use tokio::{
     io::{AsyncRead, AsyncWrite, copy, sink},
-    net::{TcpListener, TcpStream},
+    net::{TcpListener, TcpSocket, TcpStream},
     sync::watch,
     time::{Instant, sleep, sleep_until, timeout},
 };
@@ -40,6 +43,22 @@ const LINGER: Duration = Duration::from_secs(2);
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// What a connection may buffer before its handler reads it.
 const BUFFER_BYTES: usize = 64 << 10;
+const BACKLOG: u32 = 1024;
+
+/// `[::]` accepts both IPv4 and IPv6, and stands for `0.0.0.0` on a host without IPv6.
+pub async fn bind(address: SocketAddr) -> io::Result<TcpListener> {
+    if address.ip() != Ipv6Addr::UNSPECIFIED {
+        return TcpListener::bind(address).await;
+    }
+    let Ok(socket) = TcpSocket::new_v6() else {
+        return TcpListener::bind((Ipv4Addr::UNSPECIFIED, address.port())).await;
+    };
+    // Otherwise the host's net.ipv6.bindv6only decides.
+    SockRef::from(&socket).set_only_v6(false)?;
+    socket.set_reuseaddr(true)?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)
+}
 
 pub struct Listener {
     pub socket: TcpListener,

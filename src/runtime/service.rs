@@ -13,7 +13,6 @@ use axum::{
 use jiff::SignedDuration;
 use prometheus_client::{encoding::text::encode, registry::Registry};
 use tokio::{
-    net::TcpListener,
     runtime,
     signal::unix::{SignalKind, signal},
 };
@@ -21,7 +20,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::Metadata;
 use tracing_subscriber::{EnvFilter, filter::filter_fn, prelude::*};
 
-use crate::runtime::listener::Listener;
+use crate::runtime::listener::{self, Listener};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
@@ -48,7 +47,7 @@ pub fn duration(text: &str) -> Result<Duration, jiff::Error> {
 #[derive(Debug, clap::Args)]
 pub struct ServiceArgs {
     /// Plain HTTP address of /healthz, /readyz and /metrics
-    #[arg(long, env = "MCP_GATE_PROBE_LISTEN", default_value = "0.0.0.0:8081")]
+    #[arg(long, env = "MCP_GATE_PROBE_LISTEN", default_value = "[::]:8081")]
     pub probe_listen: SocketAddr,
 
     /// A level, or a filter such as `info,mcp_gate=debug`
@@ -102,7 +101,7 @@ impl ServiceArgs {
             .route("/healthz", get(|| async { "ok\n" }))
             .route("/readyz", get(readiness))
             .route("/metrics", get(metrics));
-        let socket = TcpListener::bind(self.probe_listen).await.with_context(|| {
+        let socket = listener::bind(self.probe_listen).await.with_context(|| {
             format!("cannot listen on {}; choose another --probe-listen", self.probe_listen)
         })?;
         let listener = Listener { socket, tls: None, routes, max_connections: 128 };

@@ -40,7 +40,6 @@ use clap::Parser;
 use jiff::SignedDuration;
 use kube::Client;
 use prometheus_client::registry::Registry;
-use tokio::net::TcpListener;
 
 use self::{
     certificate::{CertificateFiles, ServingCertificate},
@@ -49,7 +48,7 @@ use self::{
     settings::WatchedSettings,
 };
 use crate::runtime::{
-    listener::Listener,
+    listener::{self, Listener},
     platform::LicenseArgs,
     service::{self, ServiceArgs, duration, shutdown_signal},
 };
@@ -61,7 +60,7 @@ const MAX_CONNECTIONS: usize = 512;
 #[command(name = "mcp-webhook", version)]
 struct Args {
     /// HTTPS address of /mutate and /validate
-    #[arg(long, env = "MCP_GATE_LISTEN", default_value = "0.0.0.0:8443")]
+    #[arg(long, env = "MCP_GATE_LISTEN", default_value = "[::]:8443")]
     listen: SocketAddr,
 
     /// The PEM certificate chain to serve, reloaded when it changes; without one, the replicas
@@ -102,7 +101,7 @@ async fn run(args: Args) -> anyhow::Result<()> {
     args.service.init_logging()?;
     let shutdown = shutdown_signal()?;
     let key = args.license.public_key()?;
-    let socket = TcpListener::bind(args.listen)
+    let socket = listener::bind(args.listen)
         .await
         .with_context(|| format!("cannot listen on {}; choose another --listen", args.listen))?;
     let client = Client::try_default()

@@ -26,7 +26,7 @@ pub struct Args {
     pub command: Option<Command>,
 
     /// Address of /mcp
-    #[arg(long, env = "MCP_GATE_LISTEN", default_value = "0.0.0.0:8080")]
+    #[arg(long, env = "MCP_GATE_LISTEN", default_value = "[::]:8080")]
     pub listen: SocketAddr,
 
     /// Where SearXNG is, such as http://searxng:8080

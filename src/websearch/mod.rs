@@ -21,7 +21,6 @@ use std::{error::Error, process::ExitCode, sync::Arc, time::Duration};
 use anyhow::{Context, ensure};
 use clap::Parser;
 use prometheus_client::registry::Registry;
-use tokio::net::TcpListener;
 
 use self::{
     args::{Args, Command, Footprint},
@@ -34,7 +33,10 @@ use self::{
     web::{AddressGuard, Fetcher},
     workers::Workers,
 };
-use crate::runtime::{listener::Listener, service::shutdown_signal};
+use crate::runtime::{
+    listener::{self, Listener},
+    service::shutdown_signal,
+};
 
 const MAX_CONNECTIONS: usize = 512;
 
@@ -73,7 +75,7 @@ async fn serve(args: &Args) -> anyhow::Result<()> {
     let mut registry = Registry::with_prefix("mcp_gate_websearch");
     let toolbox = toolbox(args, Metrics::register(&mut registry)).await?;
     let shutdown = shutdown_signal()?;
-    let socket = TcpListener::bind(args.listen)
+    let socket = listener::bind(args.listen)
         .await
         .with_context(|| format!("cannot listen on {}; choose another --listen", args.listen))?;
     // Ready even while SearXNG is down: `fetch` still works, and `search` can say what is wrong.

@@ -87,6 +87,17 @@ fn sarif_describes_each_rule_and_locates_each_result() {
 }
 
 #[test]
+fn sarif_doubles_the_braces_of_a_message() {
+    let server = server_at("docs", "https://docs.example.com/{{UNKNOWN}}");
+    let report = |format| -> Value {
+        serde_json::from_str(&mcp(&["lint", "-", "-o", format], &server).stdout).unwrap()
+    };
+    assert_holds(report("json")["findings"][0]["message"].as_str().unwrap(), &["{{UNKNOWN}}"]);
+    let text = report("sarif")["runs"][0]["results"][0]["message"]["text"].take();
+    assert_holds(text.as_str().unwrap(), &["{{{{UNKNOWN}}}}"]);
+}
+
+#[test]
 fn no_form_prints_a_credential() {
     let headers =
         "spec: {mode: external, external: {url: 'http://a/mcp', headers: {X-Api-Key: hunter2}}}";

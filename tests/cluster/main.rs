@@ -8,7 +8,9 @@ mod cert_manager;
 mod chart;
 mod cli;
 mod declared;
+mod examples;
 mod harness;
+mod network;
 mod reconciler;
 mod stack;
 #[cfg(target_os = "linux")]

@@ -2,6 +2,7 @@
 # Provides the named tools in .tools/bin, without root, and prints that folder.
 #
 #   tools.sh etcd kube-apiserver kubectl helm shellcheck librechat-schema zod-to-json-schema mcp-sdk mcp-servers
+#   tools.sh helm3 actionlint cargo-deny mypy promtool lua buildah netavark
 #
 # A program comes from KUBEBUILDER_ASSETS if that is set, else from conda-forge if micromamba, mamba
 # or conda is installed, else from its project's release downloads, checked against their checksums.
@@ -9,6 +10,7 @@
 #   MCP_GATE_TOOLS_DIR      where to put them instead of .tools
 #   MCP_GATE_TOOLS_SOURCE   `releases` passes over conda
 #   MCP_GATE_TOOLS_MIRROR   fetch https://HOST/PATH as MIRROR/HOST/PATH
+#   MCP_GATE_VERSIONS       `oldest` gives the oldest Kubernetes and Helm that we support, in bin-oldest
 set -euo pipefail
 
 kubernetes=1.34.3
@@ -20,12 +22,20 @@ zod_to_json_schema=zod-to-json-schema@3.25.2
 mcp_sdk=@modelcontextprotocol/sdk@1.32.3
 mcp_everything=@modelcontextprotocol/server-everything@2026.8.31
 fastmcp=fastmcp==4.2.11
+mypy=mypy==2.5.0
 
 tools=${MCP_GATE_TOOLS_DIR:-$(cd "$(dirname "$0")/../.." && pwd)/.tools}
 
 say() { echo "tools: $*" >&2; }
 die() { say "$@"; exit 1; }
 need() { command -v "$1" >/dev/null || die "$1 is missing; install $2"; }
+
+bin=bin
+case ${MCP_GATE_VERSIONS:-} in
+  '') ;;
+  oldest) kubernetes=1.30.3 helm=$helm3 bin=bin-oldest KUBEBUILDER_ASSETS= ;;
+  *) die "MCP_GATE_VERSIONS must be oldest, or unset" ;;
+esac
 
 # Tests that run side by side ask for the same tools. The lock is a link to its owner's process id.
 lock() {
@@ -39,7 +49,7 @@ lock() {
   rm -rf "$tools/partial"
 }
 
-link() { [[ $tools/bin/$1 -ef $2 ]] || ln -sf "$2" "$tools/bin/$1"; }
+link() { [[ $tools/$bin/$1 -ef $2 ]] || ln -sf "$2" "$tools/$bin/$1"; }
 
 conda_package() {
   case $1 in
@@ -47,8 +57,14 @@ conda_package() {
     kubectl) echo "kubernetes-client=$kubernetes" ;;
     kubelet | kube-proxy) echo "kubernetes-node=$kubernetes" ;;
     kube-apiserver | kube-controller-manager | kube-scheduler) echo "kubernetes-server=$kubernetes" ;;
-    helm | helm3) echo "kubernetes-helm=${!1}" ;;
+    helm) echo "kubernetes-helm=$helm" ;;
+    helm3) echo "kubernetes-helm=$helm3" ;;
     shellcheck) echo shellcheck=0.11 ;;
+    actionlint) echo actionlint=1.7.12 ;;
+    cargo-deny) echo cargo-deny=0.19.0 ;;
+    lua) echo lua=5.1 ;; # the version that Argo CD runs
+    buildah) echo buildah=1.43.0 ;;
+    netavark) echo netavark=1.17.2 ;;
     *) die "no tool is called $1" ;;
   esac
 }
@@ -63,7 +79,10 @@ from_conda() {
       die "$conda could not install $package; set MCP_GATE_TOOLS_SOURCE=releases or KUBEBUILDER_ASSETS"
     touch "$prefix/complete"
   fi
-  link "$name" "$prefix/bin/${name/helm3/helm}"
+  case $name in
+    netavark) link "$name" "$prefix/lib/podman/netavark" ;;
+    *) link "$name" "$prefix/bin/${name/helm3/helm}" ;;
+  esac
 }
 
 fetch() {
@@ -148,6 +167,24 @@ provide_program() {
   from_release "$name"
 }
 
+# conda-forge's prometheus has no promtool. Debian's is only unpacked, so that no server is started.
+provide_promtool() {
+  local program=$tools/debian/promtool
+  if [[ ! -x $program ]] && command -v promtool >/dev/null; then
+    program=$(command -v promtool)
+  elif [[ ! -x $program ]]; then
+    command -v apt-get >/dev/null || die "promtool is missing; install Prometheus with your package manager"
+    say "unpacking promtool from Debian's package"
+    mkdir -p "$tools/partial" "$tools/debian"
+    # From Debian 13 on, it is a package of its own.
+    (cd "$tools/partial" && { apt-get download -qq promtool || apt-get download -qq prometheus; } 2>/dev/null) ||
+      die "apt-get could not download promtool; run apt-get update, or install Prometheus"
+    dpkg-deb --extract "$tools"/partial/prom*.deb "$tools/partial/debian"
+    mv "$tools/partial/debian/usr/bin/promtool" "$program"
+  fi
+  link promtool "$program"
+}
+
 # Installs a package, and any more that follow it, into a folder of its own.
 from_npm() {
   local prefix=$tools/$1 package=$2 stamp=${2##*/}
@@ -176,7 +213,7 @@ from_pypi() {
 }
 
 (($# > 0)) || die "usage: tools.sh TOOL..."
-mkdir -p "$tools/bin"
+mkdir -p "$tools/$bin"
 tools=$(cd "$tools" && pwd)
 lock
 for tool; do
@@ -188,7 +225,9 @@ for tool; do
       from_npm mcp-everything $mcp_everything ws@8.23.4
       from_pypi fastmcp $fastmcp
       ;;
+    mypy) from_pypi mypy $mypy ;;
+    promtool) provide_promtool ;;
     *) provide_program "$tool" ;;
   esac
 done
-echo "$tools/bin"
+echo "$tools/$bin"

@@ -1,38 +1,48 @@
 {{/*
 The Deployment of either component. Takes root, component and args, and optionally port (served
-behind a Service) and tlsSecret.
+behind a Service), metricsPort, hostNetwork and tlsSecret.
 */}}
 {{- define "mcp-gate.deployment" -}}
 {{- $values := .root.Values }}
 {{- $own := get $values .component }}
 {{- $labels := include "mcp-gate.labels" .component }}
-{{- $licenseKey := $values.license.publicKey -}}
+{{- $licenseKey := $values.license.publicKey }}
+{{- $checksums := empty $licenseKey | ternary dict (dict "checksum/license-key" (sha256sum (toString $licenseKey))) }}
+{{- $pod := dict "runAsNonRoot" true "seccompProfile" (dict "type" "RuntimeDefault") }}
+{{- $user := empty (include "mcp-gate.openShift" .root) | ternary (dict "runAsUser" 65532 "runAsGroup" 65532) dict }}
+{{- $container := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) -}}
 apiVersion: apps/v1
 kind: Deployment
 {{ include "mcp-gate.metadata" .component }}
 spec:
   replicas: {{ $own.replicas }}
   strategy:
+    {{- if .hostNetwork }}
+    {{- /* An extra pod would wait for ever if the old ones hold the ports of every node. */}}
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    {{- else }}
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
   selector:
     matchLabels:
       {{- $labels | nindent 6 }}
   template:
     metadata:
       labels:
-        {{- $labels | nindent 8 }}
-      {{- with $licenseKey }}
+        {{- include "mcp-gate.overlay" (list $values.podLabels (fromYaml $labels)) | nindent 8 }}
+      {{- if or $values.podAnnotations $checksums }}
       annotations:
-        checksum/license-key: {{ sha256sum . | quote }}
+        {{- include "mcp-gate.overlay" (list $values.podAnnotations $checksums) | nindent 8 }}
       {{- end }}
     spec:
       serviceAccountName: mcp-{{ .component }}
       enableServiceLinks: false
+      {{- if .hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       securityContext:
-        runAsNonRoot: true
-        runAsUser: 65532
-        runAsGroup: 65532
-        seccompProfile: {type: RuntimeDefault}
+        {{- include "mcp-gate.overlay" (list $pod $user $values.podSecurityContext) | nindent 8 }}
       topologySpreadConstraints:
         {{- range list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
         - topologyKey: {{ . }}
@@ -43,7 +53,7 @@ spec:
             matchLabels:
               {{- $labels | nindent 14 }}
         {{- end }}
-      {{- range $field := list "nodeSelector" "tolerations" "priorityClassName" }}
+      {{- range $field := list "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
       {{- with get $values $field }}
       {{- dict $field . | toYaml | nindent 6 }}
       {{- end }}
@@ -71,7 +81,7 @@ spec:
             {{- with .port }}
             - {name: https, containerPort: {{ . }}}
             {{- end }}
-            - {name: metrics, containerPort: 8081}
+            - {name: metrics, containerPort: {{ .metricsPort | default 8081 }}}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
             periodSeconds: 2
@@ -83,9 +93,7 @@ spec:
           resources:
             {{- toYaml ($own.resources | default dict) | nindent 12 }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities: {drop: [ALL]}
+            {{- include "mcp-gate.overlay" (list $container $values.securityContext) | nindent 12 }}
           terminationMessagePolicy: FallbackToLogsOnError
       {{- if or $licenseKey .tlsSecret }}
           volumeMounts:

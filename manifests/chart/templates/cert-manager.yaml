@@ -1,4 +1,7 @@
 {{- if include "mcp-gate.certManager" . }}
+{{- if lt (include "mcp-gate.lifetimeSeconds" . | int) 3600 }}
+{{- fail "certificates.lifetime must be at least 1h with cert-manager, which refuses a shorter one" }}
+{{- end }}
 {{- /* A CA of its own, so that renewing the serving certificate leaves the caBundle as it is. */}}
 ---
 apiVersion: cert-manager.io/v1

@@ -8,5 +8,8 @@
 {{- with .Values.reconciler.watchNamespaces }}
 {{- $args = append $args (print "--watch-namespaces=" (join "," .)) }}
 {{- end }}
+{{- if include "mcp-gate.openShift" . }}
+{{- $args = append $args "--platform-assigns-users" }}
+{{- end }}
 ---
 {{ include "mcp-gate.deployment" (dict "root" . "component" "reconciler" "args" $args) }}

@@ -7,7 +7,8 @@ metadata:
   name: {{ . }}
   labels:
     {{- include "mcp-gate.labels" "" | nindent 4 }}
-    pod-security.kubernetes.io/enforce: restricted
+    {{- /* No lower level allows the host's network. */}}
+    pod-security.kubernetes.io/enforce: {{ if and $.Values.webhook.hostNetwork (eq . "navique-system") }}privileged{{ else }}restricted{{ end }}
     pod-security.kubernetes.io/warn: restricted
   annotations:
     {{- include "mcp-gate.keep" $ | nindent 4 }}

@@ -191,7 +191,8 @@
             env:
               - name: SEARXNG_SECRET
                 valueFrom: {secretKeyRef: {name: websearch-secret, key: secret}}
-              - {name: GRANIAN_HOST, value: 0.0.0.0}
+              - name: GRANIAN_HOST
+                valueFrom: {fieldRef: {apiVersion: v1, fieldPath: status.podIP}}
               - {name: GRANIAN_LOG_CONFIG, value: /etc/searxng/logging.json}
             ports: [{name: http, containerPort: 8080, protocol: TCP}]
             resources:

@@ -16,9 +16,9 @@ pub fn log<'a>(rows: impl Iterator<Item = Row<'a>>) -> serde_json::Result<String
     let rules = all_rules().filter(|rule| used.contains(rule.id)).map(|rule| {
         json!({
             "id": rule.id,
-            "shortDescription": {"text": rule.summary},
-            "fullDescription": {"text": rule.reason},
-            "help": {"text": format!("`kubectl mcp explain {}` shows examples.", rule.id)},
+            "shortDescription": message(rule.summary),
+            "fullDescription": message(rule.reason),
+            "help": message(&format!("`kubectl mcp explain {}` shows examples.", rule.id)),
         })
     });
     let driver = json!({"name": "kubectl-mcp", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)});
@@ -29,6 +29,11 @@ pub fn log<'a>(rows: impl Iterator<Item = Row<'a>>) -> serde_json::Result<String
     });
     log["runs"][0]["results"] = results.into();
     serde_json::to_string_pretty(&log)
+}
+
+/// A single brace starts a placeholder, so a literal one is doubled (SARIF 2.1.0, 3.11.5).
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}")})
 }
 
 fn result(row: Row) -> Value {
@@ -44,5 +49,5 @@ fn result(row: Row) -> Value {
     }
     let text =
         if row.field.is_empty() { row.message } else { format!("{}: {}", row.field, row.message) };
-    json!({"ruleId": row.rule, "level": row.severity, "message": {"text": text}, "locations": [location]})
+    json!({"ruleId": row.rule, "level": row.severity, "message": message(&text), "locations": [location]})
 }

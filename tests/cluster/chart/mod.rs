@@ -1,6 +1,8 @@
 //! The Helm chart and the kustomize base. tests/pods runs what they install.
 
+mod monitoring;
 mod permissions;
+mod platforms;
 mod release;
 mod rendering;
 

@@ -9,28 +9,42 @@ use crate::harness::{Cluster, Output, documents, run};
 
 const PUBLIC_KEY: &str = "-----BEGIN PUBLIC KEY-----\nMCow\n-----END PUBLIC KEY-----\n";
 
-fn template(values: &Value) -> Output {
-    let mut helm = Command::new(&*HELM);
-    helm.args(["template", "mcp-gate", CHART, "--kube-version=1.34.0", "--values=-"]);
-    run(&mut helm, &values.to_string())
+pub fn template(values: &Value) -> Output {
+    template_with(values, &[])
 }
 
-fn objects(values: &Value) -> Vec<Value> {
+pub fn template_with(values: &Value, flags: &[&str]) -> Output {
+    let mut helm = Command::new(&*HELM);
+    helm.args(["template", "mcp-gate", CHART, "--kube-version=1.30.0", "--values=-"]);
+    run(helm.args(flags), &values.to_string())
+}
+
+pub fn objects(values: &Value) -> Vec<Value> {
     documents(&template(values).ok())
 }
 
-fn find(objects: &[Value], kind: &str, name: &str) -> Value {
+pub fn find(objects: &[Value], kind: &str, name: &str) -> Value {
     let found = objects.iter().find(|it| it["kind"] == kind && it["metadata"]["name"] == name);
     found.unwrap_or_else(|| panic!("no {kind} {name}")).clone()
 }
 
-fn every_option() -> Value {
+pub fn every_option() -> Value {
     json!({
         "image": {"repository": "registry.example.com:5000/gate", "tag": "1.10", "pullSecrets": ["no"]},
         "license": {"publicKey": PUBLIC_KEY},
         "certificates": {"provider": "cert-manager"},
         "reconciler": {"watchNamespaces": ["default", "kube-public"], "extraArgs": ["--x=a: b #'\""]},
         "catalog": {"searxngImage": "registry.example.com/searxng:1"},
+        "webhook": {"port": 10250},
+        "podLabels": {"team": "010", "app.kubernetes.io/name": "other"},
+        "podAnnotations": {"example.com/inject": "false"},
+        "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {
+            "nodeSelectorTerms": [{"matchExpressions": [{"key": "system", "operator": "Exists"}]}],
+        }}},
+        "podSecurityContext": {"runAsUser": 1000, "runAsGroup": 0},
+        "securityContext": {"readOnlyRootFilesystem": false},
+        "prometheusRule": {"enabled": true, "labels": {"release": "010"}},
+        "grafanaDashboard": {"enabled": true, "annotations": {"grafana_folder": "Platform"}},
         "nodeSelector": {"system": "true"},
         "tolerations": [{"operator": "Exists"}],
         "priorityClassName": "system-cluster-critical",
@@ -64,7 +78,9 @@ fn no_role_has_a_wildcard() {
 fn the_api_server_accepts_every_option() {
     let cluster = Cluster::shared();
     let is_built_in = |object: &&Value| {
-        !["Issuer", "Certificate", "ServiceMonitor"].iter().any(|kind| object["kind"] == *kind)
+        !["Issuer", "Certificate", "ServiceMonitor", "PrometheusRule"]
+            .iter()
+            .any(|kind| object["kind"] == *kind)
     };
     let objects = objects(&every_option());
     let items: Vec<_> = objects.iter().filter(is_built_in).collect();
@@ -115,6 +131,10 @@ fn a_bad_value_is_refused_by_name() {
         (json!({"webhook": {"replica": 3}}), "replica"),
         (json!({"webhook": {"replicas": 0}}), "/webhook/replicas"),
         (json!({"webhook": {"failurePolicy": "fail"}}), "/webhook/failurePolicy"),
+        (json!({"webhook": {"port": 443}}), "/webhook/port"),
+        (json!({"webhook": {"port": 8081}}), "webhook.port and webhook.metricsPort"),
+        (json!({"webhook": {"port": 10250, "hostNetwork": true}}), "webhook.hostNetwork"),
+        (json!({"openShift": "yes"}), "/openShift"),
         (json!({"image": {"repository": "mcp-gate:1"}}), "/image/repository"),
         (json!({"certificates": {"lifetime": "30d"}}), "/certificates/lifetime"),
         (json!({"certificates": {"lifetime": "1s"}}), "/certificates/lifetime"),
