@@ -25,7 +25,8 @@ patches:
   # The webhook keeps no CA of its own, so it loses the rights to store one and to inject it.
   - target: {kind: ClusterRole, name: mcp-webhook}
     patch: |
-      - {op: remove, path: /rules/3}
+      - {op: test, path: /rules/4/apiGroups, value: [admissionregistration.k8s.io]}
+      - {op: remove, path: /rules/4}
   - target: {kind: Role, name: mcp-webhook}
     patch: |
       - {op: remove, path: /rules/2}

@@ -94,7 +94,7 @@ fn health_follows_what_the_reconciler_writes() {
         assert_health(&edited, "Progressing: waiting");
     }
 
-    set_header("${JWT_SECRET}");
+    set_header("two\nlines");
     await_health(&team, "MCPServer", "docs", "InvalidSecret", "Degraded");
     await_health(&team, "ChatUI", "chat", "ServersLeftOut", "Degraded");
 
