@@ -10,6 +10,7 @@ mod attachment;
 #[path = "../cluster/harness/command.rs"]
 mod command;
 mod config;
+mod docs;
 mod files;
 mod fuzz;
 mod generate;
