@@ -30,7 +30,7 @@ pub struct RolloutState {
     began: Vec<Timestamp>,
     /// The next rollout does not wait for the pace.
     is_urgent: bool,
-    /// We have rolled back, and no revision has been complete since.
+    /// We have rolled back, and no new pod has become available since.
     has_rolled_back: bool,
     /// The fingerprints of the suspects of failed rollouts.
     held_base: Option<String>,
@@ -148,7 +148,12 @@ impl RolloutState {
                 current.starting_since = None;
                 Health::Pending(progress)
             }
-            Progress::Unobserved | Progress::SomePodsAvailable => Health::Pending(progress),
+            Progress::SomePodsAvailable => {
+                // Pods can start, so the next failure is a new one.
+                self.has_rolled_back = false;
+                Health::Pending(progress)
+            }
+            Progress::Unobserved => Health::Pending(progress),
         }
     }
 

@@ -70,6 +70,19 @@ fn only_one_fix_may_replace_a_revision_that_is_starting() {
 }
 
 #[test]
+fn a_second_rollback_needs_a_pod_to_have_started_since_the_first() {
+    for (progress, may_roll_back) in
+        [(Progress::NoPodAvailable, false), (Progress::SomePodsAvailable, true)]
+    {
+        let mut state = on_trial();
+        state.roll_back(&Record::default(), &Record::default(), "rollback");
+        state.observe(progress, &Rollout::default(), second(1));
+        state.begin("later");
+        assert_eq!(state.may_roll_back(), may_roll_back);
+    }
+}
+
+#[test]
 fn progress_counts_only_pods_that_must_be_new() {
     let progress = |[all, updated, available]: [i32; 3]| {
         let status = json!({

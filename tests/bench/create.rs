@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Spec,
-    harness::{Cluster, path, until},
+    harness::{Cluster, objects::resource, path, until},
     noop::Noop,
     report::{Target, figure, heading, judge, percentile},
     sample, webhook_cluster,
@@ -23,12 +23,19 @@ pub fn run(rounds: usize) {
         cluster.namespace_named(arm);
     }
     cluster.namespace_named("cel").apply(include_str!("cel-policy.yaml"));
+    let shared = json!({
+        "allowedServers": [{"namespace": "mcp-gate"}],
+        "ingress": {"host": "chat.example.com"},
+        "librechat": {"toolRules": true},
+    });
+    cluster.namespace_named("chat").apply(resource("ChatUI", "main", shared));
     register(&cluster, &noop);
     until("every arm to be in force", || arms_are_in_force(&cluster));
 
     for (spec, title, limit) in [
-        (Spec::Complete, "a complete spec", 1.45),
-        (Spec::NeedsDefaults, "a spec that needs defaults", 1.90),
+        (Spec::Complete, "a complete spec", Some(1.40)),
+        (Spec::NeedsDefaults, "a spec that needs defaults", Some(1.80)),
+        (Spec::Attached, "a complete spec that attaches to a ChatUI", None),
     ] {
         let times = measure(&cluster, spec, rounds);
         let medians = times.each_ref().map(|times| percentile(times, 50));
@@ -38,6 +45,7 @@ pub fn run(rounds: usize) {
             let (p99, ratio) = (percentile(times, 99), median / none);
             println!("  {arm:<12} p50 {median:>6.2} ms   p99 {p99:>6.2} ms   {ratio:.2}x");
         }
+        let Some(limit) = limit else { continue };
         judge("median over the no-op webhooks", ours / noop, "x", Target::AtMost(1.05));
         judge("median over no admission", ours / none, "x", Target::AtMost(limit));
         if spec == Spec::NeedsDefaults {

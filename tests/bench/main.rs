@@ -118,9 +118,16 @@ fn start_cluster(daemons: &str) -> Cluster {
 fn webhook_cluster() -> Cluster {
     let cluster = start_cluster(WEBHOOK);
     cluster.install_license(ALL_FEATURES);
+    let exception = json!({
+        "namespace": "legacy", "name": "erp", "rules": ["tls-required"],
+        "expires": "2999-01-01T00:00:00Z", "reason": "it has no certificate yet",
+    });
     cluster.set_platform(json!({
         "security": {"tokenHosts": ["*.example.com"]},
-        "policy": {"allowedHosts": ["*.example.com"], "requireTLS": true, "maxTimeoutMs": 600_000},
+        "policy": {
+            "allowedHosts": ["*.example.com"], "requireTLS": true, "maxTimeoutMs": 600_000,
+            "exemptOnlyServices": true, "exceptions": [exception],
+        },
     }));
     cluster
 }
@@ -129,12 +136,15 @@ fn webhook_cluster() -> Cluster {
 enum Spec {
     Complete,
     NeedsDefaults,
+    /// Complete, and it names a ChatUI, which the webhook reads.
+    Attached,
 }
 
-/// A server with three URLs to judge, a licensed feature and a Secret to check access to.
+/// A server with three URLs to judge, a licensed feature, a Secret to check access to, a template
+/// that uses it, and tool rules.
 fn sample(name: &str, spec: Spec) -> Value {
     let mut external = json!({
-        "url": "https://mcp.example.com/v1/mcp?tenant=a",
+        "url": "https://mcp.example.com/v1/mcp?tenant={{TENANT}}",
         "oauth": {"interactive": {
             "authorizationURL": "https://login.example.com/oauth2/authorize",
             "tokenURL": "https://login.example.com/oauth2/token",
@@ -142,9 +152,18 @@ fn sample(name: &str, spec: Spec) -> Value {
             "clientSecretRef": {"name": "example-oauth"},
         }},
     });
-    if spec == Spec::Complete {
+    if spec != Spec::NeedsDefaults {
         external["type"] = json!("streamable-http");
         external["timeoutMs"] = json!(60000);
     }
-    server(name, json!({"mode": "external", "external": external}))
+    let mut fields = json!({
+        "mode": "external",
+        "external": external,
+        "secretVars": {"TENANT": {"name": "example-oauth", "key": "tenant"}},
+        "tools": {"deny": ["delete_*"]},
+    });
+    if spec == Spec::Attached {
+        fields["chatUIRefs"] = json!([{"namespace": "chat", "name": "main"}]);
+    }
+    server(name, fields)
 }

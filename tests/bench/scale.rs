@@ -56,7 +56,7 @@ pub fn servers(count: usize) {
     figure("the same for a tenth, run before", before, " s");
     figure("the same for a tenth, run after", after, " s");
     judge("time over that of a tenth", 2.0 * whole / (before + after), "x", Target::AtMost(12.0));
-    judge("peak memory", peak, " MB", Target::Under(150.0));
+    judge("peak memory", peak, " MB", Target::Under(100.0));
     judge(&format!("writes in {REST:?} at rest"), at_rest as f64, "", Target::AtMost(0.0));
     judge("writes after a restart", after_restart as f64, "", Target::AtMost(0.0));
     let name = format!("slowest of {CHANGES} changes to reach its ConfigMap");
