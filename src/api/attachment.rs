@@ -1,4 +1,4 @@
-//! The fields by which a server of one namespace joins a ChatUI of another. Both sides must agree.
+//! The fields that attach a server to a ChatUI in another namespace. Both sides must agree.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use schemars::JsonSchema;
@@ -13,18 +13,20 @@ use super::{
 /// The most ChatUIs that one server can attach to.
 pub const MAX_CHAT_UI_REFS: usize = 32;
 
-/// Admits the servers of some namespaces. Set either `namespace` or `namespaceSelector`.
+/// Allows MCPServers in other namespaces to attach to this ChatUI. Set either `namespace` or
+/// `namespaceSelector`.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct AllowedServers {
-    /// One namespace, by name.
+    /// The name of the namespace to allow.
     #[schemars(length(max = NAME))]
     pub namespace: Option<String>,
-    /// Every namespace with these labels. Whoever can label a namespace can join, and `{}` admits all.
+    /// Allows every namespace that matches this label selector. Anyone who can label a namespace
+    /// can then attach servers. An empty selector, `{}`, matches all namespaces.
     pub namespace_selector: Option<LabelSelector>,
-    /// Server names that the namespace may use as they are. Any other becomes `<namespace>_<name>`.
-    /// Only beside `namespace`.
+    /// Server names that this namespace may use without a prefix. Any other name becomes
+    /// `<namespace>_<name>`. Can be set only together with `namespace`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub server_names: Vec<String>,
@@ -33,7 +35,8 @@ pub struct AllowedServers {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub hosts: Vec<String>,
-    /// How many servers each namespace may attach. The newest are left out. Defaults to 20.
+    /// How many servers each namespace may attach. Beyond this limit, the newest servers are left
+    /// out. Defaults to 20.
     pub max_servers: Option<i64>,
 }
 
@@ -57,7 +60,7 @@ impl ChatUiRef {
     }
 }
 
-/// What one ChatUI has done with this server.
+/// The state of this server in one ChatUI.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -68,11 +71,11 @@ pub struct ChatUiWiring {
     pub name: String,
     /// The server's key under that ChatUI's `mcpServers`.
     pub server_name: Option<String>,
-    /// Whether that ChatUI's config has the server as it is now declared.
+    /// Whether that ChatUI's config contains the server with its current spec.
     pub wired: bool,
-    /// Why it is not wired, as a stable name for programs.
+    /// A machine-readable reason why the server is not wired.
     pub reason: Option<String>,
-    /// Why it is not wired, and what to do next.
+    /// A human-readable message that says why the server is not wired, and how to fix it.
     pub message: Option<String>,
     /// The redirect URI to register with the OAuth provider.
     #[serde(rename = "oauthCallbackURL")]

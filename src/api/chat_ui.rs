@@ -17,12 +17,15 @@ use super::{
     schema::{self, ENTRIES, LINE, MANY, NAME},
 };
 
-/// The key of the config file, in the base ConfigMap by default and in the rendered one always.
+/// The ConfigMap key of the config file. It is the default for the base ConfigMap, and always used
+/// in the rendered one.
 pub const CONFIG_KEY: &str = "librechat.yaml";
-/// The same for the CA bundle.
+/// The ConfigMap key of the CA bundle, used in the same way.
 pub const CA_BUNDLE_KEY: &str = "ca.crt";
 
-/// The servers to wire, and the LibreChat to wire them into. Other fields are kept and ignored.
+/// The MCP servers to add to a LibreChat, and where that LibreChat runs. A server that is in
+/// LibreChat's config is called wired. Unknown fields are preserved and ignored, so that another
+/// operator can use them.
 #[skip_serializing_none]
 #[derive(CustomResource, Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[kube(
@@ -65,21 +68,23 @@ pub const CA_BUNDLE_KEY: &str = "ca.crt";
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct ChatUiSpec {
-    /// The MCPServers to wire, from the same namespace. A server name stays with the server that
-    /// holds it. Of two newcomers with the same name, the earlier one gets it.
+    /// The MCPServers to add to LibreChat's config, from the same namespace. If two servers ask for
+    /// the same server name, the one that already has it keeps it. If neither has it yet, the first
+    /// in this list gets it.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MANY), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
     pub mcp_refs: Vec<McpRef>,
     /// The namespaces whose MCPServers may attach themselves with `spec.chatUIRefs`. If several
-    /// entries admit a namespace, it gets what each of them grants.
+    /// entries match a namespace, it gets everything that they allow.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES))]
     pub allowed_servers: Vec<AllowedServers>,
-    /// Where users reach LibreChat. The operator creates no Ingress.
+    /// The host at which users reach LibreChat. The operator does not create an Ingress.
     pub ingress: Option<Ingress>,
-    /// Says that LibreChat's OpenID login is set up, which servers need that use a user's SSO token.
+    /// Declares that LibreChat's OpenID login is set up. Required for servers that use a user's SSO
+    /// token.
     pub sso: Option<Sso>,
-    /// The rest of LibreChat's config, and the Deployment to hand the result to.
+    /// The rest of LibreChat's config, and the Deployment that runs LibreChat.
     pub librechat: Option<LibreChat>,
 }
 
@@ -94,7 +99,8 @@ pub struct McpRef {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct Ingress {
-    /// A DNS name with an optional port, served over HTTPS. Interactive OAuth redirects to it.
+    /// A DNS name with an optional port, served over HTTPS. After an interactive OAuth sign-in,
+    /// users are redirected to this host.
     #[schemars(length(max = LINE))]
     pub host: Option<String>,
 }
@@ -113,31 +119,33 @@ pub struct Sso {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LibreChat {
-    /// A ConfigMap with your own librechat.yaml, less `mcpServers` and `mcpSettings`.
+    /// A ConfigMap with your own librechat.yaml, called the base config. The operator adds the
+    /// servers to it, so it must not have `mcpServers`, and its `mcpSettings` may have only
+    /// `catalogRecovery`.
     pub base_config_ref: Option<BaseConfigRef>,
-    /// An existing LibreChat Deployment to mount the config into. It must consent with the
-    /// annotation `core.navique.com/chat-ui: <this ChatUI's name>`.
+    /// An existing LibreChat Deployment to mount the config into. The Deployment must opt in with
+    /// the annotation `core.navique.com/chat-ui: <this ChatUI's name>`.
     pub deployment_ref: Option<DeploymentRef>,
-    /// Where users reach LibreChat, if that is under a subpath or over plain http. It wins over
-    /// `ingress.host`.
+    /// The URL at which users reach LibreChat. Set it if LibreChat is served under a subpath or
+    /// over plain http. It takes precedence over `ingress.host`.
     #[serde(rename = "publicURL")]
     #[schemars(length(max = LINE))]
     pub public_url: Option<String>,
-    /// A ConfigMap with PEM certificates of CAs. LibreChat trusts them for every host, besides the
-    /// public ones.
+    /// A ConfigMap with CA certificates in PEM format. LibreChat trusts them for every host, in
+    /// addition to the public CAs.
     pub ca_bundle_ref: Option<CaBundleRef>,
-    /// LibreChat's version, such as `v0.8.8-rc4`. Servers that need a newer one are left out.
-    /// Defaults to the tag of the Deployment's image, if that is a version.
+    /// LibreChat's version, such as `v0.8.8-rc4`. Servers that need a newer version are left out of
+    /// the config. Defaults to the tag of the Deployment's image, if that is a version.
     #[schemars(length(max = NAME))]
     pub version: Option<String>,
-    /// More origins that LibreChat may reach, such as a private identity provider that it finds
-    /// by discovery.
+    /// Additional origins to put on LibreChat's allowlist, such as a private identity provider that
+    /// LibreChat finds through OAuth discovery.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = LINE)))]
     pub extra_allowed_origins: Vec<String>,
-    /// Set to true to apply the servers' `tools.deny` and `tools.ask`. They turn on LibreChat's tool
-    /// approval, which ends eager tool execution and background subagents in every chat. Otherwise
-    /// a server that has such rules is left out.
+    /// Set to true to enforce the servers' `tools.deny` and `tools.ask` lists. Such a list turns on
+    /// LibreChat's tool approval, which disables eager tool execution and background subagents in
+    /// every chat. Unless this is true, a server that has such a list is left out of the config.
     pub tool_rules: Option<bool>,
     /// How often the Deployment is restarted for changes, and when a change is rolled back.
     pub rollout: Option<Rollout>,
@@ -232,29 +240,30 @@ impl ChatUiSpec {
     }
 }
 
-/// What was wired, and why the rest was not.
+/// Which servers are in LibreChat's config, why the others are not, and the state of the rollout.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-preserve-unknown-fields" = true))]
 pub struct ChatUiStatus {
-    /// One entry for each of `spec.mcpRefs`, then one for each attached server that is allowed. If
-    /// they would not fit in the object, some are left out.
+    /// One entry for each of `spec.mcpRefs`, then one for each attached server that is allowed. The
+    /// list is truncated if it would make the object too large.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub servers: Vec<ServerWiring>,
-    /// How many servers are wired, of those that are listed or attached, such as `3/4`.
+    /// The number of wired servers out of all listed and attached ones, such as `3/4`.
     pub wired_servers: Option<String>,
-    /// The revision that the Deployment's pod template names.
+    /// The config revision that the Deployment's pod template uses.
     pub revision: Option<String>,
-    /// The last revision that all pods ran, to which a rollback returns.
+    /// The last revision that was rolled out to all pods. A rollback returns to it.
     pub available_revision: Option<String>,
-    /// `ConfigRendered`: the ConfigMap is current. `MCPWired`: it holds every listed server.
-    /// `DeploymentWired`: the Deployment uses it. `RolledOut`: the pods run it. `Ready`: all of
-    /// these hold, not counting attached servers.
+    /// `ConfigRendered` means that the rendered ConfigMap is up to date. `MCPWired` means that it
+    /// contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses
+    /// it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true.
+    /// Attached servers do not affect `Ready`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,
-    /// The generation that this status describes.
+    /// The `metadata.generation` that this status is based on.
     pub observed_generation: Option<i64>,
 }
 
@@ -266,13 +275,13 @@ pub struct ServerWiring {
     pub namespace: Option<String>,
     /// The MCPServer's name.
     pub name: String,
-    /// Its key under `mcpServers`.
+    /// The server's key under `mcpServers` in librechat.yaml.
     pub server_name: Option<String>,
-    /// Whether the config has the server as it is now declared.
+    /// Whether the config contains the server with its current spec.
     pub wired: bool,
-    /// Why it is not wired, as a stable name for programs.
+    /// A machine-readable reason why the server is not wired.
     pub reason: Option<String>,
-    /// Why it is not wired, and what to do next.
+    /// A human-readable message that says why the server is not wired, and how to fix it.
     pub message: Option<String>,
     /// The redirect URI to register with the OAuth provider.
     #[serde(rename = "oauthCallbackURL")]

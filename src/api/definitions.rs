@@ -8,18 +8,18 @@ use super::{chat_ui::ChatUi, mcp_server::McpServer, platform_config::PlatformCon
 /// The definitions of MCPServer, ChatUI and PlatformConfig, as manifests.
 pub fn definitions() -> [Value; 3] {
     let mut chat_ui = json!(ChatUi::crd());
-    // Helm and Flux take an object with no status for ready, so `--wait` would pass at once.
+    // Helm and Flux treat an object without a status as ready, so `--wait` would pass at once.
     chat_ui["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]["default"] =
         json!({"observedGeneration": -1});
     [json!(McpServer::crd()), chat_ui, json!(PlatformConfig::crd())].map(|mut crd| {
-        tidy(&mut crd);
+        normalize(&mut crd);
         crd
     })
 }
 
 /// Drops `nullable`, so that the API server prunes a null and a field is either set or absent.
 /// Joins the lines of descriptions, which `kubectl explain` wraps by itself.
-fn tidy(node: &mut Value) {
+fn normalize(node: &mut Value) {
     match node {
         Value::Object(fields) => {
             fields.shift_remove("nullable");
@@ -29,9 +29,9 @@ fn tidy(node: &mut Value) {
             if let Some(Value::String(text)) = fields.get_mut("description") {
                 *text = text.split_whitespace().collect::<Vec<_>>().join(" ");
             }
-            fields.values_mut().for_each(tidy);
+            fields.values_mut().for_each(normalize);
         }
-        Value::Array(items) => items.iter_mut().for_each(tidy),
+        Value::Array(items) => items.iter_mut().for_each(normalize),
         _ => {}
     }
 }

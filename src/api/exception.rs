@@ -16,12 +16,12 @@ pub struct Exception {
     /// The MCPServer's name. Omit it to cover every server of the namespace.
     #[schemars(length(max = NAME))]
     pub name: Option<String>,
-    /// The ids of the rules that become warnings, such as `tls-required`. Only rules of the class
-    /// `policy` can be listed.
+    /// The ids of the rules to report as warnings instead of errors, such as `tls-required`. Only
+    /// rules of the class `policy` can be listed.
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub rules: Vec<String>,
-    /// When the exception ends, such as `2030-03-01T00:00:00Z`.
-    // Text, because the API server accepts some times that a `Timestamp` cannot hold.
+    /// When the exception expires, such as `2030-03-01T00:00:00Z`.
+    // A string, because the API server accepts some times that are out of range for a `Timestamp`.
     #[schemars(length(max = NAME), extend("format" = "date-time"))]
     pub expires: String,
     /// Why the exception was granted.

@@ -15,24 +15,28 @@ use super::{
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct External {
-    /// The MCP endpoint, such as `https://docs.example.com/mcp`. LibreChat gets it byte for byte.
-    /// Its path and query may hold `{{...}}` placeholders, including those of `secretVars`.
+    /// The MCP endpoint, such as `https://docs.example.com/mcp`. It is passed to LibreChat
+    /// unchanged. Its path and query may contain `{{...}}` placeholders, including those of
+    /// `secretVars`.
     #[schemars(length(max = LINE))]
     pub url: String,
-    /// The transport. Defaults to `websocket` for a ws or wss URL, else to `streamable-http`.
+    /// The transport. Defaults to `websocket` for a ws or wss URL, and to `streamable-http`
+    /// otherwise.
     #[serde(rename = "type")]
     pub transport: Option<Transport>,
-    /// Whether the host is private, so that LibreChat must be told to allow it. When omitted, it
-    /// is detected from the host.
+    /// Whether the host has a private address. LibreChat blocks private addresses unless the
+    /// operator puts them on its allowlist. By default this is detected from the host's name. Set
+    /// it to true for a public name that resolves to a private address.
     pub in_cluster: Option<bool>,
-    /// How long a call may take, in milliseconds. Defaults to 60000.
+    /// The timeout for a tool call, in milliseconds. Defaults to 60000.
     pub timeout_ms: Option<i64>,
-    /// How long connecting may take, in milliseconds.
+    /// The timeout for connecting to the server, in milliseconds.
     pub init_timeout_ms: Option<i64>,
-    /// How long an event stream may stay silent, in milliseconds.
+    /// How long an event stream may be idle, in milliseconds. LibreChat applies this only to
+    /// `streamable-http`.
     pub sse_read_timeout_ms: Option<i64>,
-    /// Headers sent with each request. Values may hold `{{...}}` placeholders. Anyone who can read
-    /// this resource sees them, so put credentials in `headersSecretRef`.
+    /// Headers sent with each request. Values may contain `{{...}}` placeholders. Anyone who can
+    /// read this resource can see them, so put credentials in `headersSecretRef`.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "schema::text_map")]
     pub headers: BTreeMap<String, String>,
@@ -41,17 +45,18 @@ pub struct External {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "schema::text_map")]
     pub request_headers: BTreeMap<String, String>,
-    /// A Secret whose keys become headers. The values reach LibreChat through its environment and
-    /// never stand in its config file.
+    /// A Secret whose keys become headers. The values are passed to LibreChat as environment
+    /// variables, and never appear in its config file.
     pub headers_secret_ref: Option<SecretRef>,
     /// The URL of an http, https, socks or socks5 proxy.
     #[schemars(length(max = LINE))]
     pub proxy: Option<String>,
-    /// The proxy's URL from a Secret, for a proxy that needs a password.
+    /// A Secret key that contains the proxy's URL. Use this for a proxy that needs a password.
     pub proxy_secret_ref: Option<SecretKeyRef>,
-    /// A key sent in a header: one for everybody, or each user's own.
+    /// An API key to send in a header. It is either shared by all users or entered by each user.
     pub api_key: Option<ApiKey>,
-    /// OAuth 2.0, by exactly one of two flows. Needs the license feature `mcp-oauth`.
+    /// OAuth 2.0 settings. Set exactly one of `interactive` and `onBehalfOf`. Requires the license
+    /// feature `mcp-oauth`.
     pub oauth: Option<OAuth>,
 }
 
@@ -79,18 +84,18 @@ impl Transport {
 pub struct ApiKey {
     /// `admin` takes the key from `secretRef`; `user` asks each user for their own.
     pub source: ApiKeySource,
-    /// `bearer` and `basic` send `Authorization: Bearer KEY` or `Basic KEY`, with the key as it is.
-    /// `custom` sends the bare key in `customHeader`.
+    /// `bearer` and `basic` send `Authorization: Bearer KEY` or `Authorization: Basic KEY`. The key
+    /// is not encoded. `custom` sends only the key, in the header that `customHeader` names.
     pub authorization_type: AuthorizationType,
-    /// The header's name, for type `custom`.
+    /// The name of the header, if `authorizationType` is `custom`.
     #[schemars(length(max = NAME))]
     pub custom_header: Option<String>,
-    /// Where the key is, for source `admin`.
+    /// The Secret key that contains the API key, if `source` is `admin`.
     pub secret_ref: Option<SecretKeyRef>,
 }
 
 impl ApiKey {
-    /// The header that carries the key, unless type `custom` names none.
+    /// The header that carries the key. `None` if the type is `custom` and no header is named.
     pub fn header(&self) -> Option<&str> {
         match self.authorization_type {
             AuthorizationType::Bearer | AuthorizationType::Basic => Some("Authorization"),
@@ -129,9 +134,11 @@ impl AuthorizationType {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct OAuth {
-    /// Each user signs in once, by authorization code with PKCE. The ChatUI needs `ingress.host`.
+    /// Each user signs in once, using the authorization code flow with PKCE. The ChatUI must set
+    /// `ingress.host` or `librechat.publicURL`.
     pub interactive: Option<Interactive>,
-    /// LibreChat exchanges the user's SSO token, with no prompt. The ChatUI needs `sso`.
+    /// LibreChat exchanges the user's SSO token for a token for this server, without prompting the
+    /// user. The ChatUI must set `sso`.
     pub on_behalf_of: Option<OnBehalfOf>,
 }
 
@@ -139,7 +146,8 @@ pub struct OAuth {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Interactive {
-    /// The provider's authorization endpoint. Omit it and `tokenURL` to have both discovered.
+    /// The provider's authorization endpoint. If this and `tokenURL` are omitted, LibreChat finds
+    /// both through OAuth discovery.
     #[serde(rename = "authorizationURL")]
     #[schemars(length(max = LINE))]
     pub authorization_url: Option<String>,
@@ -151,10 +159,10 @@ pub struct Interactive {
     #[serde(rename = "revocationURL")]
     #[schemars(length(max = LINE))]
     pub revocation_url: Option<String>,
-    /// A Secret with the key `client-id` and, for a confidential client, `client-secret`. Omit it
-    /// to have LibreChat register a client by itself.
+    /// A Secret with the key `client-id` and, for a confidential client, `client-secret`. If
+    /// omitted, LibreChat uses dynamic client registration.
     pub client_secret_ref: Option<SecretRef>,
-    /// The scopes to ask for.
+    /// The scopes to request.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = LINE)))]
     pub scopes: Vec<String>,
@@ -167,7 +175,7 @@ pub struct Interactive {
     pub audience: Option<String>,
     /// Use PKCE even if the provider does not advertise it.
     pub skip_code_challenge_check: Option<bool>,
-    /// Set to false to leave out the `resource` parameter, which Entra ID refuses.
+    /// Set to false to omit the `resource` parameter, which Entra ID rejects.
     pub send_resource_parameter: Option<bool>,
     /// The grant types that the provider supports.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -181,15 +189,15 @@ pub struct Interactive {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub code_challenge_methods: Vec<String>,
-    /// The ways of client authentication that the token endpoint supports.
+    /// The client authentication methods that the token endpoint supports.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub token_endpoint_auth_methods: Vec<String>,
-    /// The ways of client authentication that the revocation endpoint supports.
+    /// The client authentication methods that the revocation endpoint supports.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub revocation_endpoint_auth_methods: Vec<String>,
-    /// Set to false to leave `audience` out when a token is refreshed, as Cognito requires.
+    /// Set to false to omit `audience` when a token is refreshed, as Cognito requires.
     pub forward_audience_on_refresh: Option<bool>,
     /// Set to true to have LibreChat's replicas coordinate when they refresh a token.
     pub refresh_coordination: Option<bool>,
@@ -208,7 +216,8 @@ pub enum TokenExchangeMethod {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct OnBehalfOf {
-    /// The scopes of the downstream token, such as `api://<client-id>/Files.Read`. At least one.
+    /// The scopes of the downstream token, such as `api://<client-id>/Files.Read`. At least one is
+    /// required.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = LINE)))]
     pub scopes: Vec<String>,

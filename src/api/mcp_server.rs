@@ -29,7 +29,7 @@ use super::{
     status = "McpServerStatus",
     shortname = "mcp",
     shortname = "nmcp",
-    doc = "MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs. To join a ChatUI of another namespace, name that in spec.chatUIRefs.",
+    doc = "MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs. To attach the server to a ChatUI in another namespace, list that ChatUI in spec.chatUIRefs.",
     printcolumn(name = "Mode", type_ = "string", json_path = ".spec.mode"),
     printcolumn(name = "Phase", type_ = "string", json_path = ".status.phase"),
     printcolumn(
@@ -54,9 +54,9 @@ use super::{
 )]
 #[serde(rename_all = "camelCase")]
 pub struct McpServerSpec {
-    /// Who runs the server: `catalog` (bundled, deployed by the operator, licensed), `external`
-    /// (an endpoint that you run) or `stdio` (a process inside LibreChat's pod). Set the field of
-    /// the same name, and neither of the other two.
+    /// How the server runs. `catalog` is a bundled server that the operator deploys, and requires a
+    /// license. `external` is an endpoint that you run. `stdio` is a process inside LibreChat's
+    /// pod. Set the field that has the same name as the mode, and leave the other two unset.
     pub mode: Mode,
     /// The key of a bundled server, such as `websearch`.
     #[schemars(length(max = NAME))]
@@ -66,22 +66,25 @@ pub struct McpServerSpec {
     /// The process to start, in mode `stdio`. The namespace must be listed in the PlatformConfig's
     /// `security.stdioNamespaces`.
     pub stdio: Option<Stdio>,
-    /// ChatUIs to attach this server to. Each must admit this namespace in `spec.allowedServers`.
-    /// Naming one lets the operator copy the values of this server's Secrets into its namespace.
+    /// ChatUIs to attach this server to. Each must allow this namespace in its
+    /// `spec.allowedServers`. Listing a ChatUI permits the operator to copy the values of this
+    /// server's Secrets into that ChatUI's namespace.
     #[serde(rename = "chatUIRefs", default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_CHAT_UI_REFS), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["namespace", "name"]))]
     pub chat_ui_refs: Vec<ChatUiRef>,
-    /// The name that users see. Letters, digits and spaces are kept, and so are `-` and `'` if the
-    /// ChatUI's `librechat.version` allows. Any other character is shown as a space. Defaults to the server name.
+    /// The name that users see. Letters, digits and spaces are kept. `-` and `'` are kept if the
+    /// ChatUI's `librechat.version` is v0.8.8-rc2 or newer. Any other character is shown as a
+    /// space. Defaults to the server name.
     #[schemars(length(max = LINE))]
     pub display_name: Option<String>,
-    /// The key under `mcpServers`. Tool names and the OAuth callback hold it, so a change orphans
-    /// saved agents' tools and users' tokens. Defaults to the catalog key, else to the resource's
-    /// name with dots as dashes.
+    /// The server's key under `mcpServers` in librechat.yaml. It is part of every tool name and of
+    /// the OAuth callback URL, so after a change saved agents lose these tools and users lose their
+    /// stored tokens. Defaults to the catalog key in mode `catalog`, and otherwise to
+    /// `metadata.name` with dots replaced by dashes.
     #[schemars(length(max = NAME))]
     pub server_name: Option<String>,
-    /// Guidance for the model: your own text, `true` for the text that the server offers, or `false`
-    /// for none.
+    /// Instructions for the model on how to use this server. Set a string for your own text, `true`
+    /// for the text that the server provides, or `false` for none.
     #[serde(default)]
     #[schemars(schema_with = "schema::untyped")]
     pub server_instructions: Option<Value>,
@@ -91,7 +94,7 @@ pub struct McpServerSpec {
     /// The icon in the tool picker: a URL, a data URL or a path in LibreChat's pod.
     #[schemars(length(max = PROSE))]
     pub icon_path: Option<String>,
-    /// Set to false to keep the server out of the chat menu, for agents only.
+    /// Set to false to hide the server from the chat menu, so that only agents can use it.
     pub chat_menu: Option<bool>,
     /// Set to false to connect on first use instead of when LibreChat starts.
     pub startup: Option<bool>,
@@ -100,12 +103,13 @@ pub struct McpServerSpec {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = ENTRIES))]
     pub custom_user_vars: BTreeMap<String, UserVar>,
-    /// Values from Secrets, by name. Write `{{NAME}}` to use one in a header, the URL's path or
-    /// query, an argument or an environment value. In the URL it is percent-encoded.
+    /// Variables whose values come from Secrets, by name. Write `{{NAME}}` to use one in a header,
+    /// the URL's path or query, an argument or an environment value. In the URL it is
+    /// percent-encoded.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(extend("maxProperties" = SECRET_VARS))]
     pub secret_vars: BTreeMap<String, SecretKeyRef>,
-    /// Which of the server's tools may be called, and which definitions of them are approved.
+    /// Restricts which of the server's tools may be called, and pins the approved tool definitions.
     pub tools: Option<Tools>,
 }
 
@@ -139,14 +143,14 @@ pub struct Stdio {
     /// The program to run. It must exist in LibreChat's image.
     #[schemars(length(max = LINE))]
     pub command: String,
-    /// The program's arguments. They may hold `{{...}}` placeholders.
+    /// The program's arguments. They may contain `{{...}}` placeholders.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = LINE)))]
     pub args: Vec<String>,
     /// The program's working directory, in LibreChat's pod.
     #[schemars(length(max = LINE))]
     pub cwd: Option<String>,
-    /// The program's environment. Values may hold `{{...}}` placeholders.
+    /// The program's environment. Values may contain `{{...}}` placeholders.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     #[schemars(schema_with = "schema::text_map")]
     pub env: BTreeMap<String, String>,
@@ -156,41 +160,44 @@ pub struct Stdio {
     #[serde(default)]
     #[schemars(schema_with = "schema::int_or_string")]
     pub stderr: Option<Value>,
-    /// How long a call may take, in milliseconds. Defaults to 30000.
+    /// The timeout for a tool call, in milliseconds. Defaults to 30000.
     pub timeout_ms: Option<i64>,
-    /// How long the start may take, in milliseconds.
+    /// The timeout for starting the program, in milliseconds.
     pub init_timeout_ms: Option<i64>,
 }
 
-/// What the operator made of the spec.
+/// The observed state of the server.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct McpServerStatus {
-    /// `Ready` servers are wired, `Pending` ones wait for something, and `Refused` ones need a
-    /// change. The Ready condition says which.
+    /// `Ready` means that ChatUIs can use the server. `Pending` means that it is waiting for
+    /// something, such as a Secret. `Refused` means that something must be fixed first. The `Ready`
+    /// condition gives the reason.
     pub phase: Option<Phase>,
-    /// The endpoint that LibreChat is given, with `***` for anything that looks like a credential.
+    /// The URL that LibreChat connects to, with `***` in place of anything that looks like a
+    /// credential.
     pub url: Option<String>,
-    /// The transport that LibreChat is given.
+    /// The transport that LibreChat uses.
     pub transport: Option<String>,
     /// Whether the endpoint is put on LibreChat's list of allowed private addresses.
     pub in_cluster: Option<bool>,
-    /// The key under `mcpServers`.
+    /// The server's key under `mcpServers` in librechat.yaml.
     pub server_name: Option<String>,
     /// One entry for each of `spec.chatUIRefs`, and for each ChatUI that lists the server.
     #[serde(rename = "chatUIs", default, skip_serializing_if = "Vec::is_empty")]
     pub chat_uis: Vec<ChatUiWiring>,
-    /// What the server offered when a probe last listed its tools.
+    /// The result of the last probe that listed the server's tools.
     pub probe: Option<ProbeStatus>,
-    /// `Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server.
-    /// `InUse`: one has wired it. Where
-    /// probes are on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`: LibreChat and
-    /// the model providers accept its tools. `ToolsApproved`: they match `spec.tools.approved`.
+    /// `Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and
+    /// `InUse` that at least one does. Probes add three more conditions. `Reachable` means that the
+    /// server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the
+    /// model providers accept its tools. `ToolsApproved` means that the tools match
+    /// `spec.tools.approved`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,
-    /// The generation that this status describes.
+    /// The `metadata.generation` that this status is based on.
     pub observed_generation: Option<i64>,
 }
 

@@ -1,9 +1,10 @@
 //! The three custom resources. Their field comments are what `kubectl explain` prints.
 //!
-//! These wire types are permissive on purpose. The schemas hold types, enums and size limits; every
-//! other check is a rule in `policy`, so that all faults are reported at once and audit mode sees them.
+//! These API types are permissive on purpose. The schemas check only types, enums and size limits.
+//! Every other check is a rule in `policy`, so that all problems are reported at once and audit
+//! mode sees them.
 
-// Clippy takes the `type_` of two printed columns for one attribute written twice.
+// Clippy mistakes the `type_` of two printer columns for a duplicated attribute.
 #![allow(clippy::duplicated_attributes)]
 
 mod attachment;

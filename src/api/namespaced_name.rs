@@ -22,12 +22,13 @@ impl NamespacedName {
         Self { namespace: object.namespace().unwrap_or_default(), name: object.name_any() }
     }
 
-    /// Another object of the same namespace.
+    /// The object with this name in the same namespace.
     pub fn sibling(&self, name: &str) -> Self {
         Self::new(&self.namespace, name)
     }
 
-    /// Whether an object could have this name. Check before a user's text goes into a request's path.
+    /// Whether an object could have this name. Call this before putting a user-supplied name into
+    /// an API request path.
     pub fn could_exist(&self) -> bool {
         is_dns_label(&self.namespace) && is_dns_name(&self.name)
     }

@@ -3,8 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-/// A value takes up to a hundred times more memory than its text. The largest spec that the
-/// schemas describe has less than half as many.
+/// Bounds memory: a parsed value can be a hundred times larger than its JSON text. The largest spec
+/// that the schemas allow has less than half this many values.
 const MAX_VALUES: usize = 20_000;
 
 /// Why a value does not fit its type. It never quotes the value, which may be secret.
@@ -19,10 +19,10 @@ pub struct Unreadable {
 pub fn parse<T: DeserializeOwned>(json: &RawValue) -> Result<T, Unreadable> {
     let json = json.get();
     if json.len() > MAX_VALUES && count_values(json) > MAX_VALUES {
-        let problem = format!("holds more than {MAX_VALUES} values");
+        let problem = format!("has more than {MAX_VALUES} values");
         return Err(Unreadable { path: String::new(), problem });
     }
-    // Tracking the path costs time, so only a failure is read that way.
+    // Tracking the field path is slow, so parse again with tracking only after a failure.
     serde_json::from_str(json)
         .or_else(|_| {
             serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json))
@@ -40,7 +40,7 @@ pub fn parse<T: DeserializeOwned>(json: &RawValue) -> Result<T, Unreadable> {
         })
 }
 
-/// An upper bound, from the punctuation outside strings.
+/// An upper bound on the number of values, from counting the punctuation outside strings.
 fn count_values(json: &str) -> usize {
     let (mut count, mut in_string) = (1, false);
     let mut bytes = json.bytes();
@@ -79,7 +79,7 @@ mod tests {
             |value| read::<McpServerSpec>(json!({"mode": "stdio", "serverInstructions": value}));
         assert!(with(json!(r#"\",[{"#.repeat(MAX_VALUES))).is_ok());
         let error = with(json!(vec![0; MAX_VALUES])).unwrap_err();
-        assert_eq!(error.problem, "holds more than 20000 values");
+        assert_eq!(error.problem, "has more than 20000 values");
         assert!(read::<ChatUiSpec>(json!({"mcpRefs": vec![json!({"name": "a"}); 4096]})).is_ok());
     }
 }

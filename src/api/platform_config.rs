@@ -1,4 +1,4 @@
-//! PlatformConfig: the cluster's settings. Without one, the defaults of these types hold.
+//! PlatformConfig: the cluster's settings. If there is none, the defaults of these types apply.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -40,20 +40,23 @@ pub struct PlatformConfigSpec {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Settings {
-    /// The size of the catalog's releases: `full` (the default) reranks with a model; `minimal`
-    /// needs no model and far less memory.
+    /// How many resources the bundled catalog servers use. `full`, the default, reranks search
+    /// results with a model. `minimal` needs no model and far less memory.
     #[serde(default, skip_serializing_if = "is_default")]
     pub footprint: Footprint,
     /// What the webhook does with a spec that breaks a rule.
     #[serde(default, skip_serializing_if = "is_default")]
     pub admission: Admission,
-    /// Exceptions to the security rules.
+    /// Settings that relax the security rules. Tightening them removes the affected servers from
+    /// LibreChat, so preview a change with `kubectl mcp audit --platform-config`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub security: Security,
-    /// Your own limits on servers. Tightening them unwires nothing.
+    /// Your organization's own limits on servers. Tightening them denies new violations, but does
+    /// not remove existing servers from LibreChat.
     #[serde(default, skip_serializing_if = "is_default")]
     pub policy: Policy,
-    /// Whether the reconciler connects to servers, to see that they work and which tools they have.
+    /// Whether the reconciler connects to servers, to check that they work and to see which tools
+    /// they have.
     #[serde(default, skip_serializing_if = "is_default")]
     pub probes: Probes,
 }
@@ -68,11 +71,12 @@ pub enum Footprint {
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Admission {
-    /// `enforce` (the default) denies it, `warn` admits it with warnings, and `audit` admits it
-    /// quietly. An unsafe server is not wired in any mode.
+    /// `enforce`, the default, denies the request. `warn` admits it and returns warnings. `audit`
+    /// admits it without warnings. In every mode, an unsafe server is left out of LibreChat's
+    /// config.
     #[serde(default, skip_serializing_if = "is_default")]
     pub mode: AdmissionMode,
-    /// Namespaces that have a mode of their own.
+    /// Overrides the mode for individual namespaces, by name.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(extend("maxProperties" = MANY))]
     pub namespaces: BTreeMap<String, AdmissionMode>,
@@ -113,8 +117,9 @@ pub struct Security {
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = MANY), inner(length(max = NAME)))]
     pub stdio_namespaces: Vec<String>,
-    /// Hosts that may receive users' SSO tokens, each exact or like `*.example.com`. Once the list
-    /// is not empty, it also limits on-behalf-of servers.
+    /// Hosts that may receive users' SSO tokens. Each entry is an exact host or a wildcard such as
+    /// `*.example.com`. If the list is not empty, servers that use on-behalf-of OAuth must also be
+    /// on it.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = MANY), inner(length(max = NAME)))]
     pub token_hosts: Vec<String>,
@@ -128,12 +133,12 @@ pub struct Security {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Policy {
-    /// The only hosts outside the cluster that servers may be on, each exact or like
-    /// `*.example.com`. Empty allows all.
+    /// The hosts outside the cluster that servers may use. Each entry is an exact host or a
+    /// wildcard such as `*.example.com`. An empty list allows every host.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = MANY), inner(length(max = NAME)))]
     pub allowed_hosts: Vec<String>,
-    /// Servers outside the cluster must use https or wss.
+    /// Set to true to require https or wss for servers outside the cluster.
     #[serde(rename = "requireTLS", default, skip_serializing_if = "is_default")]
     pub require_tls: bool,
     /// The highest `timeoutMs` that a server may have.
@@ -142,14 +147,15 @@ pub struct Policy {
     /// every private host is exempt, including those of your company's network.
     #[serde(default, skip_serializing_if = "is_default")]
     pub exempt_only_services: bool,
-    /// Servers that may break some of these limits until a given time.
+    /// Temporary exceptions to these limits, each for one server or one namespace.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = MANY))]
     pub exceptions: Vec<Exception>,
 }
 
 impl Settings {
-    /// The settings in force at `now`, which have no expired exceptions. Rules must be given these.
+    /// These settings without the exceptions that have expired by `now`. Always call this before
+    /// passing settings to the rules.
     pub fn at(&self, now: Timestamp) -> Cow<'_, Self> {
         let mut settings = Cow::Borrowed(self);
         if !self.policy.exceptions.iter().all(|exception| exception.is_in_force(now)) {
@@ -159,7 +165,7 @@ impl Settings {
     }
 }
 
-/// Also keeps defaults out of the schema, where the API server would store them.
+/// Skipping a default also keeps it out of the CRD's schema, so the API server does not store it.
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
@@ -175,12 +181,12 @@ pub struct PlatformConfigStatus {
     /// One entry for each bundled server.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub catalog: Vec<CatalogStatus>,
-    /// `Licensed`: a license is in force. `Ready`: the license is readable, and every release that
-    /// is needed is available.
+    /// `Licensed` means that a license is in effect. `Ready` means that the license can be read and
+    /// that every bundled server in use is available.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,
-    /// The generation that this status describes.
+    /// The `metadata.generation` that this status is based on.
     pub observed_generation: Option<i64>,
 }
 
@@ -188,8 +194,8 @@ pub struct PlatformConfigStatus {
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct LicenseStatus {
-    /// `Valid`; `Grace` for 14 days after expiry; `Community` with no license in force; `Invalid`
-    /// if it is unreadable or badly signed.
+    /// `Valid` until the license expires, then `Grace` for 14 days. `Community` if no license is in
+    /// effect. `Invalid` if the license cannot be read or its signature is wrong.
     pub state: LicenseState,
     /// The features that new specs may use.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -225,6 +231,6 @@ pub struct CatalogStatus {
     pub key: String,
     /// How many accepted MCPServers use it.
     pub references: i64,
-    /// Whether its release is available now.
+    /// Whether the bundled server is deployed and available.
     pub ready: bool,
 }

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-/// On a ChatUI: a new value rolls out at once, and retries what is held back.
+/// An annotation on a ChatUI. Changing its value starts a rollout immediately, and retries changes
+/// that were rolled back.
 pub const REQUESTED_AT: &str = "core.navique.com/requested-at";
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
@@ -16,15 +17,16 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Rollout {
-    /// The least time between two rollouts, such as `10m`. Without it, there are at most five in any
-    /// ten minutes.
+    /// The minimum time between two rollouts, such as `10m`. If unset, there are at most five
+    /// rollouts in any ten minutes.
     #[schemars(length(max = 32))]
     pub min_interval: Option<String>,
     /// How long a new revision may go without an available pod before it is rolled back. Defaults
     /// to `5m`.
     #[schemars(length(max = 32))]
     pub timeout: Option<String>,
-    /// Set to true to keep the pods on their current revision, whatever changes.
+    /// Set to true to pause rollouts. The pods keep their current revision regardless of any
+    /// change.
     pub paused: Option<bool>,
 }
 
@@ -43,7 +45,7 @@ impl Rollout {
     }
 }
 
-/// Reads a time such as `90s` or `1h30m`, of at most a year.
+/// Parses a duration such as `90s` or `1h30m`, of at most a year.
 pub fn parse_duration(text: &str) -> Option<Duration> {
     let duration = text.parse::<SignedDuration>().ok()?;
     duration.try_into().ok().filter(|_| duration <= SignedDuration::from_hours(366 * 24))

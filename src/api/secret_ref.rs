@@ -7,14 +7,16 @@ use super::schema::NAME;
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct SecretRef {
-    /// A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+    /// The name of a Secret in the same namespace. The user who creates or changes the spec needs
+    /// the `get` permission on it.
     #[schemars(length(max = NAME))]
     pub name: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct SecretKeyRef {
-    /// A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+    /// The name of a Secret in the same namespace. The user who creates or changes the spec needs
+    /// the `get` permission on it.
     #[schemars(length(max = NAME))]
     pub name: String,
     /// The key that holds the value.

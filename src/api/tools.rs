@@ -26,23 +26,25 @@ const LONGEST_INTERVAL: Duration = Duration::from_secs(24 * 3600);
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Tools {
-    /// Tools whose calls LibreChat refuses, by name. `*` stands for any text. The model still sees
-    /// their descriptions. The ChatUI needs `librechat.toolRules`.
+    /// The names of tools that LibreChat must not call. `*` matches any text. The model still sees
+    /// their descriptions. The ChatUI must set `librechat.toolRules`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub deny: Vec<String>,
-    /// Tools that the user must confirm before each call, written like those of `deny`.
+    /// The names of tools that the user must confirm before each call. The patterns and
+    /// requirements are the same as for `deny`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub ask: Vec<String>,
     /// The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints
-    /// them. Probes compare the server's tools with these, so they must be on for the namespace.
+    /// them. Probes compare the server's tools with these, so probes must be enabled for the
+    /// namespace.
     #[serde(default)]
     #[schemars(schema_with = "digests")]
     pub approved: Option<BTreeMap<String, String>>,
-    /// What happens when a probe finds a tool that is not in `approved`, or has another digest.
-    /// `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also takes the
-    /// server out of every ChatUI.
+    /// What happens when a probe finds a tool that is not in `approved`, or whose digest has
+    /// changed. `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also
+    /// removes the server from every ChatUI.
     pub on_change: Option<OnChange>,
 }
 
@@ -63,13 +65,13 @@ pub enum OnChange {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ProbeStatus {
-    /// What the server calls itself.
+    /// The name and version that the server reports.
     pub server_info: ServerInfo,
-    /// The revision of MCP that the server agreed to.
+    /// The MCP protocol version that was negotiated.
     pub protocol_version: String,
-    /// How many tools it offers.
+    /// How many tools the server offers.
     pub tool_count: i64,
-    /// Its tools, sorted by name.
+    /// The server's tools, sorted by name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolDigest>,
 }
@@ -85,7 +87,7 @@ impl ProbeStatus {
 pub struct ServerInfo {
     /// The name of the server's software.
     pub name: String,
-    /// Its version.
+    /// The version of the server's software.
     pub version: String,
 }
 
@@ -100,14 +102,14 @@ pub struct ToolDigest {
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 pub struct Probes {
-    /// The namespaces whose servers are probed, or `*` for all. Empty, the default, turns probes
-    /// off. The reconciler then connects to the URLs that those namespaces write, with their
-    /// credentials.
+    /// The namespaces whose servers are probed, or `*` for all. The default is an empty list, which
+    /// disables probes. For each listed namespace, the reconciler connects to the URLs in its
+    /// MCPServers and sends their credentials.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MANY), inner(length(max = NAME)))]
     pub namespaces: Vec<String>,
     /// The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`.
-    /// A shorter time than `1s` counts as that, and a longer one than `24h` as that.
+    /// The value is clamped to between `1s` and `24h`.
     #[schemars(length(max = 16), pattern(r"^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$"))]
     pub interval: Option<String>,
 }

@@ -19,7 +19,7 @@ pub struct Embedded {
     mapping: Option<Node>,
 }
 
-/// Whether a document that is no manifest is a librechat.yaml.
+/// Whether a document that is not a Kubernetes manifest is a librechat.yaml.
 pub fn is_config(document: &Node, file_name: &str, origin: Origin) -> bool {
     let has = |key| document.get(key).is_some();
     let has_servers = has("mcpServers") || has("mcpSettings");
@@ -68,7 +68,8 @@ pub fn embedded(document: &Node) -> Vec<Embedded> {
     }
 }
 
-/// Under any key and at any depth: charts differ, and Flux and Argo CD nest the values.
+/// Searches under every key and at every depth, because charts differ, and Flux and Argo CD nest
+/// the values.
 fn in_values(node: &Node) -> Vec<Embedded> {
     let in_entry = |entry: &Entry| match Embedded::of(entry) {
         Some(config) => {

@@ -1,4 +1,5 @@
-//! `kubectl mcp explain`: why a rule exists, with examples. The rule reference is made of the same.
+//! `kubectl mcp explain`: why a rule exists, with examples. docs/rules.md is generated from the
+//! same data.
 
 use anyhow::Context;
 
@@ -10,30 +11,32 @@ use crate::{
     yaml,
 };
 
-/// Give a rule's reason, with a failing and a passing example
+/// Explain why a rule exists, with a failing and a passing example
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   kubectl mcp explain
   kubectl mcp explain env-reference")]
 pub struct Command {
-    /// The id in a finding's brackets; without one, all are listed
+    /// The rule's id, as shown in brackets in a finding. Omit it to list all rules
     rule: Option<String>,
 }
 
 /// How the examples' cluster differs from a licensed one with no PlatformConfig.
-pub fn premise(rule: &Rule) -> Option<String> {
+pub fn precondition(rule: &Rule) -> Option<String> {
     Some(match rule.example.given {
         Given::Nothing => return None,
         Given::Settings(settings) => {
             format!("The PlatformConfig's `spec.mcp` is `{settings}`.")
         }
-        Given::SharedChatUi => "The ChatUI `chat/main` admits this namespace.".into(),
+        Given::SharedChatUi => "The ChatUI `chat/main` allows this namespace.".into(),
         Given::NameHeld(name) => {
             format!("A ChatUI lists this server, and another of its servers is called `{name}`.")
         }
         Given::NoLicense => "No license is installed.".into(),
         Given::LicenseInGrace => "The license expired less than 14 days ago.".into(),
-        Given::OnlySecret(name) => format!("The requester may get only the Secret `{name}`."),
+        Given::OnlySecret(name) => {
+            format!("The user has permission to get only the Secret `{name}`.")
+        }
         Given::PrivateOAuthServer(name) => format!(
             "The MCPServer `{name}` is in the cluster, and has `oauth: {{interactive: {{}}}}`."
         ),
@@ -66,15 +69,20 @@ impl Command {
         let id = id.trim_matches(['[', ']']);
         let rule = all_rules().find(|rule| rule.id == id).with_context(|| {
             let nearest = nearest(id, all_rules().map(|rule| rule.id)).unwrap_or_default();
-            format!("there is no rule {}; the nearest is `{nearest}`, and `kubectl mcp explain` lists all", quoted(id))
+            format!(
+                "there is no rule {}; the closest match is `{nearest}`, and `kubectl mcp explain` \
+                 lists all rules",
+                quoted(id)
+            )
         })?;
         let (Rule { id, summary, reason, .. }, class) = (rule, rule.class.as_str());
-        let premise = premise(rule).map(|text| format!("Given: {text}\n\n")).unwrap_or_default();
+        let precondition =
+            precondition(rule).map(|text| format!("Given: {text}\n\n")).unwrap_or_default();
         let indented =
             |text: String| text.lines().map(|line| format!("  {line}\n")).collect::<String>();
         let [failing, passing] = examples(rule)?.map(indented);
         print(format_args!(
-            "{id} ({class}): {summary}\n\n{reason}\n\n{premise}Fails:\n{failing}\nPasses:\n{passing}"
+            "{id} ({class}): {summary}\n\n{reason}\n\n{precondition}Fails:\n{failing}\nPasses:\n{passing}"
         ))?;
         Ok(Outcome::Clean)
     }

@@ -18,16 +18,18 @@ use crate::{
     yaml::{self, Dialect, Document, Node, Span},
 };
 
-/// Turn a librechat.yaml into MCPServers, a ChatUI, a base ConfigMap and Secrets
+/// Convert a librechat.yaml to MCPServers, a ChatUI, a base ConfigMap and Secrets
 ///
-/// Standard error says what is dropped, changed or still to be supplied, and shows the PlatformConfig
-/// that the result needs. The output holds credentials, so keep its Secrets out of Git.
+/// The manifests go to standard output. Notes on standard error say what was dropped or changed and
+/// what you still need to set, and show the PlatformConfig that the manifests need. The output
+/// contains credentials, so do not commit its Secrets to Git.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   kubectl mcp import librechat.yaml --env-file .env -n chat > chat.yaml
   kubectl get configmap librechat-config -n chat -o yaml | kubectl mcp import - -n chat")]
 pub struct Command {
-    /// A librechat.yaml, or a ConfigMap or Helm values that hold one; - is standard input
+    /// A librechat.yaml, or a ConfigMap or Helm values file that contains one. Use - for standard
+    /// input
     file: PathBuf,
     /// The namespace to write into the manifests
     #[arg(short, long, value_parser = super::args::dns_label)]
@@ -35,8 +37,8 @@ pub struct Command {
     /// The ChatUI's name
     #[arg(long, default_value = "librechat", value_parser = super::args::dns_label)]
     name: String,
-    /// A .env file with the values of ${VAR}. Repeat it for several; later ones win, and all win
-    /// over `configEnv` in Helm values
+    /// A .env file with the values of ${VAR} references. Can be repeated. Later files override
+    /// earlier ones, and all of them override `configEnv` in Helm values
     #[arg(long, value_name = "FILE")]
     env_file: Vec<PathBuf>,
 }
@@ -44,7 +46,7 @@ pub struct Command {
 impl Command {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let source = input::read(&self.file)?;
-        let (embedded, chart_variables) = read_holder(&source)?;
+        let (embedded, chart_variables) = find_embedded_config(&source)?;
         let environment = self.environment(chart_variables)?;
         let (text, config) = configs::read(embedded.as_ref(), &source.text);
         let lines = Lines::new(&source.text);
@@ -72,7 +74,7 @@ impl Command {
                 configs::find_entry(&config, SERVERS).filter(|_| config.get(SERVERS).is_none());
             let hint = seen.map(|entry| {
                 format!(
-                    ". There is an mcpServers on line {}, with no version beside it",
+                    ". There is an mcpServers on line {}, but it has no `version` key next to it",
                     line_of(&entry.key_span)
                 )
             });
@@ -110,11 +112,17 @@ impl Command {
 
     fn environment(&self, mut environment: Environment) -> anyhow::Result<Environment> {
         for path in &self.env_file {
-            ensure!(*path != self.file, "FILE and --env-file are the same; name two");
+            ensure!(
+                *path != self.file,
+                "FILE and --env-file are the same; use two different files"
+            );
             let source = input::read(path)?;
             let variables = Environment::parse(&source.text);
             if variables.is_empty() {
-                eprintln!("warning: {} sets no variable; write one NAME=value a line", source.name);
+                eprintln!(
+                    "warning: {} sets no variables; write one NAME=value per line",
+                    source.name
+                );
             }
             environment.extend(variables.into_pairs());
         }
@@ -131,8 +139,8 @@ fn scalar_text(node: &Node) -> Option<String> {
 }
 
 /// The config inside a ConfigMap or Helm values, and the chart's `configEnv`. If there is no such
-/// config, the file itself is taken for one.
-fn read_holder(source: &InputFile) -> anyhow::Result<(Option<Embedded>, Environment)> {
+/// config, the file itself is treated as the config.
+fn find_embedded_config(source: &InputFile) -> anyhow::Result<(Option<Embedded>, Environment)> {
     let (mut found, mut variables) = (Vec::new(), Environment::default());
     for document in yaml::documents(&source.text, Dialect::Kubectl) {
         let Document { root, cause: fault, .. } = document.context(source.name.clone())?;
@@ -143,7 +151,8 @@ fn read_holder(source: &InputFile) -> anyhow::Result<(Option<Embedded>, Environm
                 .iter()
                 .filter_map(|entry| Some((entry.key.to_string(), scalar_text(&entry.value)?))),
         );
-        // Its sections may look like a config too.
+        // This document is the config itself. Do not search it, since a section may look like a
+        // config too.
         if root.get(SERVERS).is_some() {
             continue;
         }
@@ -159,7 +168,7 @@ fn read_holder(source: &InputFile) -> anyhow::Result<(Option<Embedded>, Environm
             format!("{} on line {}", quoted(&config.key), lines.number(config.key_span().start))
         };
         let configs = Vec::from_iter(found.iter().map(describe)).join(", ");
-        bail!("{} holds several configs ({configs}); import one at a time", source.name);
+        bail!("{} contains several configs ({configs}); import one at a time", source.name);
     }
     Ok((found.pop(), variables))
 }

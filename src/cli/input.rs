@@ -28,7 +28,7 @@ pub enum Origin {
     InFolder,
 }
 
-/// The files that these paths stand for, each once.
+/// Expands directories to the files in them, and removes duplicates.
 pub fn expand(paths: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, Origin)>> {
     let is_visited = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -51,7 +51,7 @@ pub fn expand(paths: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, Origin)>> {
                 entry.with_context(|| format!("cannot read {}", path.display()))?.into_path();
             files.extend(is_wanted(&file).then_some((file, Origin::InFolder)));
         }
-        ensure!(files.len() > before, "{} holds no .yaml, .yml or .json file", path.display());
+        ensure!(files.len() > before, "{} contains no .yaml, .yml or .json file", path.display());
     }
     let mut seen = BTreeSet::new();
     files.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
@@ -90,7 +90,7 @@ pub fn secret_data(manifest: &Value) -> anyhow::Result<BTreeMap<String, ByteStri
     Ok(secret.data.into_iter().flatten().chain(plain).collect())
 }
 
-/// A text's lines, counted from 1. They are looked for when one is first needed.
+/// A text's lines, counted from 1. The line index is built on first use.
 pub struct Lines<'a> {
     text: &'a str,
     starts: OnceCell<Vec<usize>>,

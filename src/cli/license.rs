@@ -24,7 +24,7 @@ use crate::{
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
-    /// Make the key pair that signs and verifies licenses
+    /// Generate the key pair that signs and verifies licenses
     #[command(after_help = "Examples:
   kubectl mcp license keygen --key license.key --public-key license.pub")]
     Keygen {
@@ -40,25 +40,25 @@ pub enum Command {
   kubectl mcp license issue --key license.key --subject example \\
     --features mcp-oauth,bundled-mcp-catalog --expires 2030-01-01T00:00:00Z | kubectl apply -f -")]
     Issue {
-        /// The private key
+        /// The private key to sign with
         #[arg(long, value_name = "FILE")]
         key: PathBuf,
         /// Who the license is for
         #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
         subject: String,
-        /// What it grants
+        /// The features that the license grants
         #[arg(long, value_name = "A,B", required = true, value_delimiter = ',', value_parser = feature_names())]
         features: Vec<String>,
-        /// When it expires, such as 2030-01-01T00:00:00Z
+        /// When the license expires, such as 2030-01-01T00:00:00Z
         #[arg(long, value_name = "RFC3339")]
         expires: Timestamp,
     },
-    /// Say what a license grants and until when
+    /// Show a license's features and expiry date
     #[command(after_help = "Examples:
   kubectl mcp license show license.yaml --public-key license.pub
   kubectl get secret navique-license -n navique-system -o yaml | kubectl mcp license show")]
     Show {
-        /// The license's Secret or the bare token; - is standard input
+        /// A file with the license's Secret, or with only the token. Use - for standard input
         #[arg(default_value = "-")]
         file: PathBuf,
         /// Verify the signature with this key
@@ -85,16 +85,16 @@ impl Command {
 }
 
 fn keygen(private: &Path, public: &Path) -> anyhow::Result<Outcome> {
-    ensure!(private != public, "--key and --public-key are the same file; name two");
+    ensure!(private != public, "--key and --public-key are the same file; use two different files");
     let pair = KeyPair::generate()?;
     create(private, &pair.private_pem, 0o600)?;
-    // Half a pair is of no use, and would be in the way of the next try.
+    // Remove the private key if this fails, or it would block the next attempt.
     create(public, &pair.public_pem, 0o644).inspect_err(|_| _ = fs::remove_file(private))?;
     print(format_args!("private key: {}\npublic key:  {}\n", private.display(), public.display()))?;
     Ok(Outcome::Clean)
 }
 
-/// Never overwrites: a lost key voids every license that it signed.
+/// Never overwrites a file, because a lost key cannot be recovered.
 fn create(
     path: &Path,
     text: &str,
@@ -131,7 +131,7 @@ fn show(file: &Path, public_key: Option<&Path>) -> anyhow::Result<Outcome> {
     let source = input::read(file)?;
     let token = token_in(&source.text).with_context(|| source.name.clone())?;
     let (claims, signature) = match public_key {
-        None => (Claims::unverified(&token), "not checked; give --public-key"),
+        None => (Claims::unverified(&token), "not checked; pass --public-key to verify it"),
         Some(path) => {
             let key = input::read(path)?;
             (PublicKey::from_pem(key.text.as_bytes()).context(key.name)?.verify(&token), "good")
@@ -168,5 +168,5 @@ fn token_in(text: &str) -> anyhow::Result<Vec<u8>> {
             return Ok(token);
         }
     }
-    anyhow::bail!("no license here; give a token, or a Secret with the key `{SECRET_KEY}`")
+    anyhow::bail!("no license found; pass a token, or a Secret with the key `{SECRET_KEY}`")
 }

@@ -5,7 +5,7 @@ use std::{fmt::Write, fs, path::PathBuf};
 use anyhow::Context;
 
 use super::{
-    explain::{examples, premise},
+    explain::{examples, precondition},
     output::print,
 };
 use crate::{api, lint::all_rules, yaml};
@@ -63,8 +63,8 @@ fn rules() -> anyhow::Result<String> {
     }
     for rule in all_rules() {
         write!(page, "\n## {}\n\n{}. {}\n\n", rule.id, rule.summary, rule.reason)?;
-        if let Some(premise) = premise(rule) {
-            write!(page, "Given: {premise}\n\n")?;
+        if let Some(precondition) = precondition(rule) {
+            write!(page, "Given: {precondition}\n\n")?;
         }
         let [failing, passing] = examples(rule)?;
         write!(page, "```yaml\n# Fails\n{failing}```\n\n```yaml\n# Passes\n{passing}```\n")?;

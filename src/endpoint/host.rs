@@ -1,4 +1,4 @@
-//! What kind of place a host is: forbidden, inside the cluster, or public.
+//! Classifies a host as forbidden, inside the cluster, or public.
 
 use std::{
     fmt,
@@ -27,7 +27,8 @@ const METADATA_ADDRESSES: &[IpAddr] = &[
     IpAddr::V6(Ipv6Addr::new(0xfd20, 0xce, 0, 0, 0, 0, 0, 0x254)),
 ];
 
-/// The API's Service in Kubernetes' default range. Another range cannot be known offline.
+/// The ClusterIP of the `kubernetes` Service in the default Service CIDR. A custom CIDR cannot be
+/// known offline.
 const KUBERNETES_ADDRESS: Ipv4Addr = Ipv4Addr::new(10, 96, 0, 1);
 
 const LOOPBACK_NAMES: &[&str] = &[
@@ -61,7 +62,8 @@ impl Host {
 
     pub(super) fn checked(host: url::Host) -> Option<Self> {
         let host = Self(host);
-        // WHATWG lets `*`, quotes and empty labels through. `*` would be a wildcard in an allowlist.
+        // The WHATWG URL parser accepts `*`, quotes and empty labels. `*` would be a wildcard in an
+        // allowlist.
         let is_label = |label: &[u8]| {
             (1..=63).contains(&label.len())
                 && label.iter().all(|b| b.is_ascii_alphanumeric() || matches!(b, b'-' | b'_'))
@@ -107,7 +109,7 @@ impl Host {
         })
     }
 
-    /// LibreChat also takes any name that starts with `fc` or `fd` for a private IPv6 address.
+    /// LibreChat also mistakes any name that starts with `fc` or `fd` for a private IPv6 address.
     pub fn is_private_to_librechat(&self) -> bool {
         self.is_in_cluster()
             || self.name().is_some_and(|name| name.starts_with("fc") || name.starts_with("fd"))
@@ -116,7 +118,8 @@ impl Host {
     /// Whether one of the patterns is this host, or is `*.domain` with this host below the domain.
     pub fn is_listed_in(&self, patterns: &[String]) -> bool {
         patterns.iter().any(|pattern| match pattern.strip_prefix("*.") {
-            // Parsing is needed only for a pattern in another spelling.
+            // Try the fast comparison first. Only a pattern that is not in canonical form needs
+            // parsing.
             Some(domain) => {
                 self.is_below(domain)
                     || Self::parse(domain)

@@ -1,5 +1,5 @@
 //! URLs and hosts, read as LibreChat's runtime reads them (WHATWG), so that every spelling of a
-//! host gets the same verdict. Names are judged as names: nothing here resolves one.
+//! host gets the same verdict. Nothing here does a DNS lookup.
 
 mod host;
 
@@ -16,22 +16,23 @@ pub struct Endpoint {
     has_user_info: bool,
 }
 
-/// Why a text is no [`Endpoint`]. None of these quotes the text, which may hold a password.
+/// Why a text is not a valid [`Endpoint`]. No message quotes the text, which may contain a
+/// password.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UrlError {
     #[error("its scheme, host or port comes from an environment variable")]
     VariableInOrigin,
-    #[error("its scheme, host or port holds a placeholder")]
+    #[error("its scheme, host or port contains a placeholder")]
     PlaceholderInOrigin,
-    #[error("it holds white space or a control character")]
+    #[error("it contains whitespace or a control character")]
     WhiteSpace,
-    #[error("it holds a backslash")]
+    #[error("it contains a backslash")]
     Backslash,
     #[error("it does not start with a scheme, `://` and a host")]
     NotAbsolute,
-    #[error("its host is no DNS name or IP address")]
+    #[error("its host is not a valid DNS name or IP address")]
     BadHost,
-    #[error("its port is not from 1 to 65535")]
+    #[error("its port is not between 1 and 65535")]
     BadPort,
 }
 

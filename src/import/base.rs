@@ -28,7 +28,7 @@ use crate::{
 static ANCHOR: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[:-]\s+&\w").expect("a valid regex"));
 
-pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note>) -> Value {
+pub fn base_config(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note>) -> Value {
     let (root, entries) = (Place::root(config), config.entries());
     let mut base = Map::new();
     for (index, entry) in entries.iter().enumerate() {
@@ -53,20 +53,26 @@ pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note
             },
             "version" if !value.is_string() || matches!(entry.value.kind, Kind::Date(_)) => {
                 value = text.get(entry.value.span.clone()).unwrap_or_default().into();
-                notes.push(Note::new(Level::Note, &at, "quoted, since LibreChat needs a string"));
+                notes.push(Note::new(
+                    Level::Note,
+                    &at,
+                    "put in quotes, because LibreChat needs a string",
+                ));
             }
             key if top_level_keys().any(|known| known == key) => {}
             _ if holds_anchors() => {
                 notes.push(Note::dropped(
                     &at,
-                    "its anchors are written out, and LibreChat exits on this key",
+                    "LibreChat exits on this unknown key, and its YAML anchors have been expanded \
+                     where they are used",
                 ));
                 continue;
             }
             _ => notes.push(Note::new(
                 Level::Warning,
                 &at,
-                "kept, but LibreChat 0.8.8 exits on this key; remove it unless yours is newer",
+                "kept, but LibreChat 0.8.8 exits on this unknown key; remove it unless your \
+                 LibreChat is newer",
             )),
         }
         let escapes = template_escapes(&entry.value, &at).into_iter();
@@ -80,11 +86,11 @@ pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note
         base.insert(entry.key.to_string(), value);
     }
     if !base.contains_key("version") {
-        let text = "is missing, and is rendered as the newest that the operator knows";
+        let text = "is missing, so the operator will use the newest config version that it knows";
         notes.push(Note::new(Level::Note, &root.missing("version"), text));
     }
     let mut base = Value::Object(base);
-    follow_renames(&mut base, config, drafts, notes);
+    update_server_references(&mut base, config, drafts, notes);
     match Base::parse(&yaml::write(&base)) {
         Ok(parsed) => {
             // Unknown top-level keys have their notes already.
@@ -100,11 +106,11 @@ pub fn rest_of(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note
         }
         Err(fault) => notes.push(Note::general(
             Level::Error,
-            format!("the rest of the file is no usable base config: {fault}"),
+            format!("the rest of the file is not a usable base config: {fault}"),
         )),
     }
-    let text = "the base config keeps no comments, and is rendered with Agents and their tools on, \
-                and with users' own adding of servers off";
+    let text = "comments are not copied to the base config. In the rendered config, the operator turns on \
+         Agents and their tools, and does not let users add their own MCP servers";
     notes.push(Note::general(Level::Note, text));
     base
 }
@@ -113,16 +119,23 @@ fn is_credential(field: &str, value: &str) -> bool {
     let key = field.rsplit('.').next().unwrap_or(field);
     let context =
         if detector::is_credential_name(key) { Context::Named(key) } else { Context::Text };
-    // A prompt may well speak of a token.
+    // Skip multi-line values: they are usually prompts, which may mention a token without
+    // containing one.
     !value.contains('\n') && !detector::find(context, value).is_empty()
 }
 
 /// Model specs and tool rules name servers, so they must change with a server's key.
-fn follow_renames(base: &mut Value, config: &Node, drafts: &[Draft], notes: &mut Vec<Note>) {
+fn update_server_references(
+    base: &mut Value,
+    config: &Node,
+    drafts: &[Draft],
+    notes: &mut Vec<Note>,
+) {
     let new_name = |draft: &Draft| draft.names.server.clone();
     let by_key: BTreeMap<_, _> =
         drafts.iter().map(|draft| (draft.entry.key.to_string(), new_name(draft))).collect();
-    // Of two keys with the same suffix, the one that kept it comes last and wins.
+    // If two keys have the same tool suffix, the server that kept that name sorts last, and so wins
+    // in the map.
     let mut by_suffix: Vec<_> =
         drafts.iter().map(|draft| (tool_suffix(&draft.entry.key), new_name(draft))).collect();
     by_suffix.sort_by_key(|(suffix, name)| suffix == name);

@@ -1,4 +1,4 @@
-//! The ChatUI for the imported servers, and what becomes of `mcpSettings`.
+//! The ChatUI for the imported servers, and the conversion of `mcpSettings`.
 
 use std::collections::BTreeSet;
 
@@ -32,8 +32,9 @@ pub fn chat_ui(
     options: &Options,
     notes: &mut Vec<Note>,
 ) -> ChatUiSpec {
-    let extra_allowed_origins = carry_allowlist(config, drafts, notes);
-    // A server in the cluster seldom has OAuth, so those must not hide the public ones.
+    let extra_allowed_origins = convert_allowlist(config, drafts, notes);
+    // In-cluster servers rarely use OAuth. List them in a separate note, so that the public ones
+    // stand out.
     for (level, is_private) in [(Level::Note, true), (Level::Warning, false)] {
         let is_listed = |draft: &Draft| {
             draft.relies_on_detection
@@ -41,9 +42,9 @@ pub fn chat_ui(
         };
         let Some(servers) = keys_of(drafts, is_listed) else { continue };
         let text = format!(
-            "LibreChat no longer detects by itself whether these need OAuth: {servers}; run \
-             `kubectl mcp probe` on the output, and give each that reports OAuthRequired \
-             `oauth: {{interactive: {{}}}}`"
+            "after the import, LibreChat no longer auto-detects whether these servers need OAuth: \
+             {servers}; run `kubectl mcp probe` on the output, and add `oauth: {{interactive: \
+             {{}}}}` to each server that reports OAuthRequired"
         );
         notes.push(Note::general(level, text));
     }
@@ -66,7 +67,8 @@ pub fn chat_ui(
             ..LibreChat::default()
         }),
     };
-    let text = "to hand the result to LibreChat, name its Deployment in the ChatUI's spec.librechat.deploymentRef";
+    let text = "to have the operator mount the config into LibreChat, set the ChatUI's \
+         spec.librechat.deploymentRef to LibreChat's Deployment";
     notes.push(Note::general(Level::Note, text));
     spec
 }
@@ -88,7 +90,8 @@ fn endpoint(draft: &Draft) -> Option<Endpoint> {
     Endpoint::parse(&draft.spec.external.as_ref()?.url).ok()
 }
 
-/// LibreChat's public URL, as `ingress.host` if that can say it, and else as `publicURL`.
+/// LibreChat's public URL, as `ingress.host` if it is https with no path, and otherwise as
+/// `publicURL`.
 fn public_address(
     drafts: &[Draft],
     options: &Options,
@@ -97,11 +100,11 @@ fn public_address(
     let is_interactive =
         |draft: &Draft| oauth(draft).is_some_and(|oauth| oauth.interactive.is_some());
     let Some(servers) = keys_of(drafts, is_interactive) else { return (None, None) };
-    // LibreChat itself goes by DOMAIN_SERVER, and ignores redirect_uri.
+    // LibreChat itself uses DOMAIN_SERVER, and ignores redirect_uri.
     let callbacks = drafts.iter().filter_map(|draft| public_url_of(draft.redirect_uri.as_deref()?));
     let urls = options.environment.get("DOMAIN_SERVER").into_iter().chain(callbacks);
     let urls = urls.map(|url| url.trim().trim_end_matches('/')).filter(|url| is_public_url(url));
-    // A real address beats one that is left from development.
+    // Prefer a real address to a localhost one that is left over from development.
     let is_local =
         |url: &&str| Endpoint::parse(url).is_ok_and(|url| url.host().forbidden().is_some());
     let url = urls.min_by_key(is_local);
@@ -109,13 +112,14 @@ fn public_address(
         let Some(written) = &draft.redirect_uri else { continue };
         let callback = callback_url(url.unwrap_or("https://<ingress.host>"), &draft.names.server);
         if *written != callback {
-            let text = format!("becomes {callback}; register that with the provider");
+            let text = format!("becomes {callback}; register that URL with the OAuth provider");
             notes.push(Note::new(Level::Warning, &draft.place("oauth.redirect_uri"), text));
         }
     }
     let Some(url) = url else {
         let text = format!(
-            "still to be supplied: the ChatUI's spec.ingress.host; until then these stay unwired: {servers}"
+            "you still need to set the ChatUI's spec.ingress.host; until then these servers are \
+             left out of the config: {servers}"
         );
         notes.push(Note::general(Level::Warning, text));
         return (None, None);
@@ -138,7 +142,8 @@ fn version(drafts: &[Draft], notes: &mut Vec<Note>) -> Option<String> {
     let has_request_headers = externals.any(|external| !external.request_headers.is_empty());
     let version = if has_request_headers { Version::REQUEST_HEADERS } else { Version::FULL_TITLES };
     let text = format!(
-        "the ChatUI's spec.librechat.version is set to {version}, since LibreChat needs that for the titles of {servers}; change it to the version that you run"
+        "the ChatUI's spec.librechat.version is set to {version}, because older versions reject \
+         the titles of {servers}; change it to the version that you run"
     );
     notes.push(Note::general(Level::Note, text));
     Some(version.to_string())
@@ -153,21 +158,23 @@ fn sso(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option<Sso
         .filter(|url| detector::find(Context::Text, url).is_empty());
     notes.push(match issuer {
         Some(_) => Note::general(Level::Note, "the ChatUI's spec.sso.issuer is set from OPENID_ISSUER"),
-        None => Note::general(Level::Warning, format!("still to be supplied: the ChatUI's spec.sso.issuer; until then these stay unwired: {servers}")),
+        None => Note::general(Level::Warning, format!("you still need to set the ChatUI's spec.sso.issuer; until then these servers are left \
+             out of the config: {servers}")),
     });
     issuer.map(|issuer| Sso { issuer: Some(issuer.to_owned()), ..Sso::default() })
 }
 
-/// The operator derives the lists from the servers. This keeps what it could not know: that a host
-/// with a public name may be private. Gives the ChatUI's `extraAllowedOrigins`.
-fn carry_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>) -> Vec<String> {
+/// The operator builds LibreChat's allowlists from the servers, so the file's own lists are
+/// dropped. This preserves the one thing that the operator cannot work out: that a public host name
+/// may have a private address. Returns the ChatUI's `extraAllowedOrigins`.
+fn convert_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>) -> Vec<String> {
     let allowlist = Allowlist::of(config);
     if let Some(settings) = config.entry("mcpSettings") {
         let at = Place::root(config).key(settings);
         notes.push(Note::new(
             Level::Note,
             &at,
-            "replaced: the operator derives these lists from the servers",
+            "not copied, because the operator builds these allowlists from the servers",
         ));
         let urls: Vec<_> = drafts.iter().filter_map(endpoint).collect();
         report_unused(config, &settings.value, &at, &urls, notes);
@@ -176,7 +183,8 @@ fn carry_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>) -
                 notes.push(Note::new(
                     Level::Note,
                     &Place::of(&fault),
-                    "mcpSettings did not list this, and the operator will",
+                    "mcpSettings did not allow this URL, but the allowlist that the operator \
+                     builds will",
                 ));
             }
         }
@@ -192,11 +200,13 @@ fn carry_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>) -
         is_in_force |= url.host().is_in_cluster() || external.in_cluster.is_some();
         listed.extend(allowlist.lists_domain(&url).then(|| url.origin()));
     }
-    // One extra origin is enough to have the lists written, with every server on them.
+    // A single extra origin makes the operator write the allowlists, which then include every
+    // server.
     let extra = listed.pop_first().filter(|_| !is_in_force);
     if let Some(origin) = &extra {
         let text = format!(
-            "extraAllowedOrigins names {origin} to keep allowedDomains in force, in case a listed host resolves to a private address"
+            "{origin} is added to extraAllowedOrigins so that the operator still writes \
+             allowedDomains, in case a listed host resolves to a private address"
         );
         notes.push(Note::general(Level::Note, text));
     }

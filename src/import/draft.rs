@@ -1,4 +1,4 @@
-//! One entry on its way to an MCPServer: the spec, its Secrets, and what there is to say about them.
+//! The conversion of one `mcpServers` entry to an MCPServer: its spec, its Secrets and its notes.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,8 @@ use crate::{
     yaml::{Entry, Node},
 };
 
-/// What LibreChat waits when no timeout is set. The resource's default for stdio is shorter.
+/// LibreChat's default timeout. An MCPServer's default for stdio is shorter, so this is set
+/// explicitly.
 const LIBRECHAT_TIMEOUT_MS: i64 = 60_000;
 
 pub struct Draft<'a> {
@@ -29,7 +30,7 @@ pub struct Draft<'a> {
     /// The first field that went into each Secret, by its name.
     pub secret_origins: BTreeMap<String, String>,
     pub notes: Vec<Note>,
-    /// Whether LibreChat was left to find out if the server needs OAuth.
+    /// Whether the entry relied on LibreChat auto-detecting that the server needs OAuth.
     pub relies_on_detection: bool,
     pub redirect_uri: Option<String>,
     pub(super) environment: &'a Environment,
@@ -96,11 +97,12 @@ impl<'a> Draft<'a> {
             true if name == key => return,
             true => (Level::Note, "its tools keep their names"),
             false => {
-                (Level::Warning, "its tools are renamed too, so add them to saved agents anew")
+                (Level::Warning, "its tools are renamed too, so add them to saved agents again")
             }
         };
         let text = format!(
-            "the key becomes {}; {tools}. Any OAuth callback changes, and users sign in or enter their values again",
+            "the key becomes {}; {tools}. The OAuth callback URL changes too, and users must sign \
+             in or enter their variables again",
             quoted(&name)
         );
         self.notes.push(Note::new(level, &self.at, text));
@@ -113,12 +115,13 @@ impl<'a> Draft<'a> {
             self.note(
                 Level::Warning,
                 "type",
-                "becomes stdio: LibreChat runs a command whatever the type",
+                "becomes stdio, because LibreChat ignores the type if there is a command",
             );
         }
         self.keep_in_spec("command", &server.command, "pass it in env")?;
         if server.args.iter().any(|argument| argument.split('@').next() == Some("mcp-remote")) {
-            let text = "mcp-remote only bridges to a URL; an MCPServer in mode external connects to that directly";
+            let text = "mcp-remote only bridges to a URL; an MCPServer in mode external can connect to \
+                 that URL directly";
             self.note(Level::Note, "args", text);
         }
         // A program such as mcp-remote expands `${NAME}` in an argument from its own environment.

@@ -97,7 +97,7 @@ const REMOTE_ONLY: &[&str] = &[
 ];
 
 pub struct Reader<'a> {
-    /// The file, for a number's own spelling: `1.10` is not `1.1`.
+    /// The file's text, to keep a number as it was written: `1.10` is not `1.1`.
     pub text: &'a str,
     pub transport: Transport,
     pub notes: &'a mut Vec<Note>,
@@ -116,17 +116,17 @@ impl Reader<'_> {
         // Refused before any work is done for each entry.
         let size = node.entries().len() + node.items().len();
         if size > ENTRIES {
-            let text = format!("this has {size} entries; an MCPServer takes {ENTRIES} at most");
+            let text = format!("this has {size} entries; an MCPServer allows {ENTRIES} at most");
             return Err(Note::new(Level::Error, at, text));
         }
         match (shape, &node.kind) {
-            // The rule engine judges these, and the renderer fixes a title.
+            // The rule engine checks these later, and the renderer fixes a title.
             (Shape::Title | Shape::Url(_), Kind::String(_)) => Ok(node.to_value()),
             (Shape::Text | Shape::Title, Kind::Bool(_) | Kind::Number(_) | Kind::Date(_)) => {
                 self.notes.push(Note::new(
                     Level::Note,
                     at,
-                    "quoted, since LibreChat needs a string",
+                    "put in quotes, because LibreChat needs a string",
                 ));
                 Ok(self.text.get(node.span.clone()).into())
             }
@@ -175,7 +175,7 @@ impl Reader<'_> {
             if !matches!(*key, "args" | "description") {
                 return Err(Note::new(Level::Error, &at.missing(key), "this is missing; add it"));
             }
-            let text = "is missing, and is rendered empty, since LibreChat needs it";
+            let text = "is missing, and is rendered empty, because LibreChat requires it";
             self.notes.push(Note::new(Level::Note, &at.missing(key), text));
         }
         Ok(kept.into())

@@ -1,7 +1,9 @@
-//! Turns a librechat.yaml into resources. Whatever is dropped, changed or missing gets a note.
+//! Turns a librechat.yaml into resources. Everything that is dropped, changed or missing is
+//! reported in a note.
 //!
 //! Every server that comes out has passed the schema and the rule engine, given the settings that
-//! the notes name. No note holds a value of the file or of the environment that may be a secret.
+//! the notes name. No note contains a value from the file or the environment that could be a
+//! secret.
 
 mod base;
 mod chat;
@@ -30,16 +32,16 @@ use draft::Draft;
 use verify::Requirements;
 
 pub struct Import {
-    /// In an order in which each comes after what it names.
+    /// Ordered so that each object comes after the objects that it references.
     pub manifests: Vec<Value>,
     pub notes: Vec<Note>,
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "there is no server under a top-level mcpServers; check its spelling and indentation. \
-     A config without servers needs no import: put it in a ConfigMap, and name that in a ChatUI's \
-     spec.librechat.baseConfigRef"
+    "there is no server under a top-level mcpServers; check its spelling and indentation. A config \
+     without servers needs no import: put it in a ConfigMap, and reference the ConfigMap in a \
+     ChatUI's spec.librechat.baseConfigRef"
 )]
 pub struct NoServers;
 
@@ -68,13 +70,13 @@ pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, No
             }
         }
     }
-    let base = base::rest_of(text, config, &drafts, &mut notes);
+    let base = base::base_config(text, config, &drafts, &mut notes);
     let chat_ui = chat::chat_ui(config, &mut drafts, options, &mut notes);
     let (native_tools, note) = base::native_tools(&base, options.environment);
     needs.native_tools = native_tools;
     notes.push(note);
     notes.extend(needs.notes(options));
-    // Last, since among many notes a lost server is easy to miss.
+    // The count comes last, because a server that was left out is easy to miss among many notes.
     let tally = format!("servers imported: {} of {}", drafts.len(), servers.len());
     notes.push(if left_out.is_empty() {
         Note::general(Level::Note, tally)

@@ -8,7 +8,7 @@ use crate::{
     yaml::Entry,
 };
 
-/// Leaves room for a number that tells two names apart.
+/// Leaves room for a numeric suffix that makes a name unique.
 const LONGEST: usize = 48;
 
 pub struct Names {
@@ -21,13 +21,14 @@ pub struct Names {
 /// One pair for each entry, in order.
 pub fn assign(entries: &[Entry]) -> Vec<Names> {
     let suffixes: Vec<_> = entries.iter().map(|entry| tool_suffix(&entry.key)).collect();
-    // As in LibreChat, a key that is its own suffix wins over one that only becomes it. And a name
-    // that must change anyway takes none that could be kept.
+    // As in LibreChat, a key that needs no normalizing wins over one that is normalized to the same
+    // name. Keys that must be renamed anyway go last, so that they cannot take a name that another
+    // server could keep.
     let mut order: Vec<_> = (0..entries.len()).collect();
     order.sort_by_key(|&i| {
         (server_name_problem(&suffixes[i]).is_some(), *suffixes[i] != *entries[i].key)
     });
-    let (mut objects, mut servers) = (Taken::default(), Taken::default());
+    let (mut objects, mut servers) = (UniqueNames::default(), UniqueNames::default());
     let mut names = BTreeMap::new();
     for index in order {
         let suffix = &suffixes[index];
@@ -55,13 +56,13 @@ fn shortened(name: &str) -> &str {
 }
 
 #[derive(Default)]
-struct Taken {
+struct UniqueNames {
     names: BTreeSet<String>,
     /// The last number that was added to each name.
     numbers: BTreeMap<String, usize>,
 }
 
-impl Taken {
+impl UniqueNames {
     fn claim(&mut self, wanted: String) -> String {
         let stem = shortened(&wanted).to_owned();
         let mut name = wanted;

@@ -15,7 +15,7 @@ pub enum Level {
     Note,
     /// Something is lost, or is left for the user to do.
     Warning,
-    /// The file itself is at fault.
+    /// The input file itself is invalid.
     Error,
 }
 

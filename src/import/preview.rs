@@ -22,7 +22,7 @@ use crate::{
     yaml::Node,
 };
 
-/// The key of an entry that each field of a spec comes from, where the names differ.
+/// Maps a spec field to the librechat.yaml key that it comes from, where the names differ.
 const ORIGINS: &[(&str, &str)] = &[
     ("metadata.name", ""),
     ("serverName", ""),
@@ -57,7 +57,8 @@ pub struct Cluster<'a> {
     pub license: &'a License,
 }
 
-/// `reported` has the findings on the file itself, which are not repeated in other words.
+/// `reported` has the findings on the file itself. A finding that would only repeat one of them is
+/// dropped.
 pub fn preview(text: &str, config: &Node, cluster: Cluster, reported: &[Finding]) -> Vec<Finding> {
     let fields_with = |is_wanted: fn(&Finding) -> bool| {
         BTreeSet::from_iter(reported.iter().filter(|it| is_wanted(it)).map(|it| &*it.field))
@@ -94,7 +95,7 @@ fn findings_of(
     mut draft: Draft,
     Cluster { namespace, settings, license }: Cluster,
 ) -> Vec<Finding> {
-    // An import would rename the server, which is worth knowing.
+    // Check the original name, so that the user learns that `import` would have to change it.
     draft.spec.server_name = Some(tool_suffix(&draft.entry.key));
     if draft.entry.value.get("title").is_none() {
         draft.spec.display_name = None;

@@ -34,7 +34,7 @@ impl Draft<'_> {
             server.headers.keys().any(|name| detector::is_credential_name(name));
         let api_key = match server.api_key.take() {
             Some(_) if transport == api::Transport::Websocket => {
-                self.drop("apiKey", "LibreChat sends no header over a websocket");
+                self.drop("apiKey", "LibreChat does not send headers over a websocket");
                 None
             }
             key => key.and_then(|key| self.api_key(key, &mut server.headers, oauth.is_some())),
@@ -72,11 +72,11 @@ impl Draft<'_> {
             Transport::Sse | Transport::Stdio => api::Transport::Sse,
         };
         let why = match self.entry.value.text("type") {
-            None => "which LibreChat inferred",
-            Some("http") => "which http is short for",
+            None => "the type that LibreChat inferred",
+            Some("http") => "the full name of type http",
             Some(_) => return transport,
         };
-        self.note(Level::Note, "type", format!("written out as {}, {why}", transport.as_str()));
+        self.note(Level::Note, "type", format!("set to {}, {why}", transport.as_str()));
         transport
     }
 
@@ -123,7 +123,7 @@ impl Draft<'_> {
             }
             (ApiKeySource::Admin, None) => Err("it has no key, so LibreChat sent nothing"),
             (ApiKeySource::User, _) if is_written => {
-                Err("LibreChat sent the header that is written out")
+                Err("LibreChat ignored it and sent the value in headers")
             }
             (ApiKeySource::Admin, Some(value)) => {
                 self.drop_header(headers, header, "apiKey replaces it");
@@ -131,7 +131,7 @@ impl Draft<'_> {
             }
             (ApiKeySource::User, value) => {
                 if value.is_some() {
-                    self.drop("apiKey.key", "each user enters their own");
+                    self.drop("apiKey.key", "each user enters their own key");
                 }
                 let text = format!(
                     "rendered as the customUserVar {USER_API_KEY} and its header; as written, LibreChat sent nothing"
@@ -198,7 +198,10 @@ impl Draft<'_> {
             } else {
                 "oauth.authorization_url"
             };
-            self.drop(field, "LibreChat uses one endpoint only together with the other");
+            self.drop(
+                field,
+                "LibreChat ignores this unless both authorization_url and token_url are set",
+            );
             (flow.authorization_url, flow.token_url) = (None, None);
         }
         let mut client_secret_ref = None;

@@ -22,7 +22,7 @@ use crate::{
     yaml::Span,
 };
 
-/// What a preview puts in the place of an origin that comes from a variable.
+/// Replaces an origin that comes from a variable during a preview, which has no environment.
 pub const UNKNOWN_ORIGIN: &str = "https://unknown.example.com";
 
 /// Words and versions, as in `/api/v2/mcp`. A path is often kept in .env because it holds a token.
@@ -57,14 +57,14 @@ impl Draft<'_> {
 
     /// An OAuth endpoint, which cannot use `secretVars`.
     pub(super) fn oauth_url(&mut self, field: &str, template: &str) -> Result<String, Note> {
-        const REMEDY: &str = "write it out if it is none";
+        const REMEDY: &str = "if it is not a secret, write the literal value";
         let (start, rest) = self.fill_origin(field, template)?;
         if let Some(name) =
             variables::names(template).next().filter(|_| !PLAIN_PATH.is_match(after_origin(&start)))
         {
             return Err(self.cannot_keep(
                 field,
-                &format!("the value of {} may hold a secret", reference(name)),
+                &format!("the value of {} may contain a secret", reference(name)),
                 REMEDY,
             ));
         }
@@ -85,7 +85,7 @@ impl Draft<'_> {
             Some(_) if self.is_preview => return Ok((UNKNOWN_ORIGIN.into(), rest)),
             Some(name) => {
                 let text = format!(
-                    "{} has no value; give it one with --env-file, or write it out",
+                    "{} has no value; set it with --env-file, or write the literal value",
                     reference(name)
                 );
                 return Err(Note::new(Level::Warning, &self.place(field), text));
@@ -94,22 +94,24 @@ impl Draft<'_> {
         }
         if let Some(name) = variables::names(start).find(|name| detector::is_credential_name(name))
         {
-            let what = format!("the value of {} may hold a secret", reference(name));
-            return Err(self.cannot_keep(field, &what, "write the host out"));
+            let what = format!("the value of {} may contain a secret", reference(name));
+            return Err(self.cannot_keep(field, &what, "write the literal host name"));
         }
         let filled = self.environment.fill(start);
         if filled != start {
             self.note(
                 Level::Note,
                 field,
-                "its origin is filled in from the environment, and is now in the spec",
+                "its scheme, host or port came from the environment, and is now written in the \
+                 spec",
             );
         }
         Ok((filled, rest))
     }
 
-    /// LibreChat puts a variable into a URL unescaped, so its `/`, `?` and `&` are the URL's own.
-    /// A `secretVars` value is percent-encoded, so each part between those needs its own.
+    /// LibreChat puts a variable into a URL unescaped, so any `/`, `?` or `&` in its value acts as
+    /// a URL delimiter. A `secretVars` value is percent-encoded, so each part between delimiters
+    /// needs its own variable.
     fn append_url_value(&mut self, url: &mut String, name: &str, value: &str) {
         let mut rest = value;
         while !rest.is_empty() {
@@ -256,7 +258,7 @@ impl Draft<'_> {
         } else {
             let unset = Vec::from_iter(unset.iter().map(|name| reference(name))).join(" and ");
             let text = format!(
-                "still to be supplied: {unset} in {target}; use --env-file, or edit the Secret"
+                "you still need to set {unset} in {target}; use --env-file, or edit the Secret"
             );
             self.note(Level::Warning, field, text);
         }
@@ -280,13 +282,13 @@ impl Draft<'_> {
         let what = match secret_parts(text, Context::Text).first().filter(|_| !self.is_preview) {
             None => return Ok(()),
             Some((_, Some(name))) => format!("{} may be a secret", reference(name)),
-            Some((_, None)) => "this seems to hold a credential".into(),
+            Some((_, None)) => "this seems to contain a credential".into(),
         };
         Err(self.cannot_keep(field, &what, remedy))
     }
 
     fn cannot_keep(&self, field: &str, what: &str, remedy: &str) -> Note {
-        let text = format!("{what}, and no Secret can stand in for it here; {remedy}");
+        let text = format!("{what}, and this field cannot take a value from a Secret; {remedy}");
         Note::new(Level::Warning, &self.place(field), text)
     }
 }

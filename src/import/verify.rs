@@ -1,4 +1,5 @@
-//! Judges an imported server as the cluster will, and collects the settings that it takes.
+//! Checks an imported server as the cluster will, and collects the PlatformConfig settings that it
+//! needs.
 
 use std::collections::BTreeSet;
 
@@ -60,19 +61,22 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) ->
     {
         return Err(refusal(
             Level::Warning,
-            format!("{} cannot be a Secret's key; rename it", quoted(key)),
+            format!("{} is not a valid Secret key; rename it", quoted(key)),
         ));
     }
     let mut secrets = draft.secrets.clone();
-    // Any other value that is still to be supplied passes as it stands.
+    // An unfilled `${VAR}` passes the checks everywhere except in a proxy URL, so use a dummy URL
+    // there.
     let proxy =
         draft.spec.external.as_ref().and_then(|external| external.proxy_secret_ref.as_ref());
     let proxy = proxy.and_then(|proxy| secrets.get_mut(&proxy.name)?.get_mut(&proxy.key));
     if let Some(url) = proxy.filter(|url| holds_variable(url)) {
         *url = "http://proxy".into();
-        draft
-            .notes
-            .push(refusal(Level::Warning, "stays unwired until its proxy is supplied".into()));
+        draft.notes.push(refusal(
+            Level::Warning,
+            "this server is left out of the config until you set its proxy URL in the Secret"
+                .into(),
+        ));
     }
     let secrets = secrets.into_iter().map(|(name, values)| (name, stored(values))).collect();
     Credentials::read(&server, &secrets, facts)
@@ -154,7 +158,7 @@ impl Requirements {
             texts.push(setting(
                 "stdioNamespaces",
                 &namespaces,
-                "and LibreChat's image needs the commands",
+                "and the commands must exist in LibreChat's image",
             ));
         }
         if self.loopback {
@@ -166,7 +170,7 @@ impl Requirements {
             self.token_hosts.append(&mut self.on_behalf_of_hosts);
             security.token_hosts.extend(self.token_hosts.iter().cloned());
             let hosts = json!(self.token_hosts).to_string();
-            texts.push(setting("tokenHosts", &hosts, "since these receive users' tokens"));
+            texts.push(setting("tokenHosts", &hosts, "because these hosts receive users' tokens"));
         }
         if self.oauth {
             texts.push(format!(
@@ -177,12 +181,14 @@ impl Requirements {
         let mut notes =
             Vec::from_iter(texts.into_iter().map(|text| Note::general(Level::Warning, text)));
         (security.allow_loopback, security.allow_native_tools) = (self.loopback, self.native_tools);
-        // Not among the manifests, where applying it would replace the cluster's own.
+        // Printed as a note and not as a manifest, because applying it would overwrite the
+        // cluster's PlatformConfig.
         if security != Security::default() {
             let spec = PlatformConfigSpec { mcp: Settings { security, ..Settings::default() } };
             let manifest = yaml::write(&json!(PlatformConfig::new(PLATFORM_CONFIG_NAME, spec)));
             let text = format!(
-                "have this applied, or merged into the cluster's PlatformConfig:\n---\n{manifest}..."
+                "ask a cluster admin to apply this, or to merge it into the cluster's \
+                 PlatformConfig:\n---\n{manifest}..."
             );
             notes.push(Note::general(Level::Note, text));
         }

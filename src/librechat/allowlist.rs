@@ -22,7 +22,7 @@ pub struct Allowlist {
     ipv4_ports: BTreeSet<u16>,
 }
 
-/// How LibreChat comes to connect to a URL.
+/// How LibreChat connects to a URL.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Route {
     Direct,
@@ -104,18 +104,22 @@ impl Domain {
         let (with_subdomains, address) =
             address.strip_prefix("*.").map_or((false, address), |a| (true, a));
         if address.contains("${") {
-            return Err(("LibreChat expands no variable here", "write the host out"));
+            return Err((
+                "LibreChat does not expand variables here",
+                "write the literal host name",
+            ));
         }
         if address.contains('*')
             || (address.parse::<Ipv4Addr>().is_ok() && path.parse::<u8>().is_ok())
         {
-            let problem = "LibreChat knows no IP ranges, and no wildcard but a leading `*.`";
+            let problem =
+                "LibreChat does not support IP ranges, or any wildcard other than a leading `*.`";
             return Err((problem, "list each host"));
         }
         if with_subdomains && scheme.is_some() {
             return Err(("a wildcard with a scheme matches nothing", "remove the scheme"));
         }
-        let no_host = ("is no host or origin", "write example.com or https://example.com");
+        let no_host = ("is not a valid host or origin", "write example.com or https://example.com");
         let url = Url::parse(&format!("http://{address}")).map_err(|_| no_host)?;
         let port = address.rsplit_once(':').and_then(|(_, port)| port.parse().ok());
         match (scheme, port) {
@@ -179,7 +183,7 @@ fn without_www(host: &str) -> &str {
 
 /// The host and port of an entry of `allowedAddresses`. LibreChat exits on one that fails.
 pub fn parse_address(entry: &str) -> Result<(String, u16), InvalidEntry> {
-    let no_pair = ("is no host:port pair", "write one such as docs:8080 or [fd00::1]:8080");
+    let no_pair = ("is not a host:port pair", "write one such as docs:8080 or [fd00::1]:8080");
     let entry = entry.to_lowercase();
     let (written, port) = entry.rsplit_once(':').ok_or(no_pair)?;
     let port = port.parse().ok().filter(|n| *n > 0 && !port.starts_with('+')).ok_or(no_pair)?;
@@ -196,7 +200,7 @@ pub fn parse_address(entry: &str) -> Result<(String, u16), InvalidEntry> {
     let is_ipv4 =
         host.split('.').count() == 4 && host.chars().all(|c| c == '.' || c.is_ascii_digit());
     let accepted = if is_ipv6 {
-        // LibreChat goes by the spelling, and knows only these.
+        // LibreChat compares the text of the address, and recognizes only these prefixes.
         let known =
             ["fc", "fd", "fe", "2002:", "2001::", "64:ff9b::"].iter().any(|p| host.starts_with(p))
                 || matches!(host, "::" | "::1")
@@ -205,8 +209,10 @@ pub fn parse_address(entry: &str) -> Result<(String, u16), InvalidEntry> {
     } else {
         !is_ipv4 || (host.parse::<Ipv4Addr>().is_ok() && is_private(host))
     };
-    let public =
-        ("is no IP that LibreChat takes for private", "remove it, or list the host's name");
+    let public = (
+        "is not an IP address that LibreChat considers private",
+        "remove it, or list the host's name",
+    );
     accepted.then(|| (host.to_owned(), port)).ok_or(public)
 }
 

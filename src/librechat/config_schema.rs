@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::config::{SCHEMA, SERVERS};
 use crate::text::{likely_meant, printable};
 
-/// Each takes a search of the file to be located, and nobody reads more.
+/// Limits the work: locating each mismatch searches the file.
 const MOST_MISMATCHES: usize = 100;
 
 static COMPILED: LazyLock<(Schemas, SchemaIndex)> = LazyLock::new(|| {
@@ -89,7 +89,7 @@ fn explain(error: &ValidationError) -> Vec<Mismatch> {
     }
 }
 
-/// Of a union's alternatives, explains the one that the value was probably meant to be.
+/// Of a union's alternatives, explains the one that is closest to the value.
 fn closest_alternative(union: &ValidationError) -> Vec<Mismatch> {
     let mut refusals = Vec::new();
     let of_right_type: Vec<_> =
@@ -104,7 +104,8 @@ fn closest_alternative(union: &ValidationError) -> Vec<Mismatch> {
     })
 }
 
-/// Whether an alternative is for another type altogether. If so, adds the actual and the wanted one.
+/// Whether an alternative is for another type altogether. If so, adds the actual and the expected
+/// type to `refusals`.
 fn is_other_type(
     cause: &ValidationError,
     union: &ValidationError,

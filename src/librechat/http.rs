@@ -34,7 +34,10 @@ pub fn header_problem(name: &str, value: &str) -> Option<(&'static str, &'static
     {
         ("tool calls fail with this value", "remove the header, since LibreChat sets it correctly")
     } else if value.contains(|c| c > '\u{ff}') {
-        ("a value beyond Latin-1 cannot be sent", "encode it")
+        (
+            "a header value cannot contain characters outside Latin-1",
+            "percent-encode or base64-encode it, as the server expects",
+        )
     } else {
         return None;
     })

@@ -68,7 +68,8 @@ pub fn scan(text: &str) -> Scan<'_> {
     let mut rest = text;
     while let Some(start) = rest.find(['{', '}']) {
         let (before, tail) = rest.split_at(start);
-        // Only whether braces touch matters, so one character stands for any other text.
+        // All that matters is whether braces are adjacent, so keep only one character of the text
+        // between them.
         left.extend(before.chars().next());
         // `${VAR}` is another rule's finding.
         let variable = before.ends_with('$').then(|| enclosed(tail, "{", "}")).flatten();

@@ -206,8 +206,8 @@ impl Shape {
             (NonEmptyText, Kind::String(text)) if !text.is_empty() => None,
             (Title, Kind::String(text)) if TITLE.is_match(text) => None,
             (Title, Kind::String(_)) => fault(
-                "is no title that LibreChat takes",
-                "start with a letter or digit, and use only those, spaces, - and '",
+                "is not a title that LibreChat accepts",
+                "start with a letter or digit, and use only letters, digits, spaces, - and '",
             ),
             (OneOf(words), Kind::String(text)) if words.contains(&&**text) => None,
             (Stderr, Kind::String(_)) => OneOf(&["pipe", "ignore", "inherit"]).fault(node),
@@ -262,11 +262,16 @@ impl Shape {
 impl Schemes {
     fn fault(self, template: &str) -> Option<(&'static str, &'static str)> {
         let Ok(url) = Url::parse(&variables::plausible_url(template)?) else {
-            return Some(("is no URL", "write an absolute one, such as https://example.com/mcp"));
+            return Some((
+                "is not a valid URL",
+                "write an absolute URL, such as https://example.com/mcp",
+            ));
         };
         match (self, url.scheme()) {
             (Self::Websocket, "ws" | "wss") => None,
-            (Self::Websocket, _) => Some(("is no ws or wss URL", "use one, or another type")),
+            (Self::Websocket, _) => {
+                Some(("is not a ws or wss URL", "use ws or wss, or change the type"))
+            }
             (Self::NotWebsocket, "ws" | "wss") => {
                 Some(("is a WebSocket URL", "use type websocket"))
             }

@@ -1,4 +1,5 @@
-//! Fits a display name to LibreChat's `title`, where one stray bracket makes it exit.
+//! Converts a display name to a valid `title`. LibreChat exits at startup if a title has even one
+//! unsupported character, such as a bracket.
 
 use std::sync::LazyLock;
 
@@ -6,7 +7,7 @@ use regex::Regex;
 
 use super::version::Version;
 
-/// Characters newer than Unicode 15 are no letters to the Node.js that LibreChat may run on.
+/// The Node.js that LibreChat runs on may not recognize letters that were added after Unicode 15.
 static WORD: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[\p{L}\p{N}'’\-&&\p{Age=15.0}][\p{L}\p{M}\p{N}'’\-&&\p{Age=15.0}]*")
         .expect("the pattern is valid")
@@ -14,7 +15,8 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 
 const PUNCTUATION: [char; 3] = ['-', '\'', '’'];
 
-/// The name with a space for each character that this version does not take, unless nothing is left.
+/// Replaces each character that this version rejects with a space. Returns `None` if nothing usable
+/// is left.
 pub fn title(display_name: &str, version: Option<Version>) -> Option<String> {
     let is_full = version >= Some(Version::FULL_TITLES);
     let name =
@@ -28,7 +30,8 @@ pub fn title(display_name: &str, version: Option<Version>) -> Option<String> {
     };
     let title = words.join(" ");
     let title = title.trim_start_matches(|c: char| !is_first_character(c));
-    // An older version takes only ASCII, and the server name is better than a word with holes in it.
+    // An older version accepts only ASCII. Showing the server name is better than a word with
+    // missing letters.
     let is_refused = version.is_some() && !is_full && !title.is_ascii();
     (!title.is_empty() && !is_refused).then(|| title.to_owned())
 }

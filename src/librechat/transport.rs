@@ -22,7 +22,7 @@ impl Transport {
         }
     }
 
-    /// What LibreChat makes of a URL that has no `type` beside it.
+    /// The transport that LibreChat infers from a URL when `type` is not set.
     pub fn inferred_from(url: &str) -> Self {
         let scheme = url.trim().split(':').next().unwrap_or_default().to_ascii_lowercase();
         if matches!(&*scheme, "ws" | "wss") { Self::Websocket } else { Self::Sse }

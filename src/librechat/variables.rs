@@ -112,7 +112,7 @@ pub fn fault(template: &str) -> Option<(String, &'static str)> {
         Some((format!("LibreChat never expands {name}"), "use a variable of another name"))
     } else if !names(value).all(is_name) {
         let remedy = "write a plain ${NAME}, and set the default in the environment";
-        Some(("LibreChat takes all between ${ and } for the variable's name".into(), remedy))
+        Some(("LibreChat treats everything between ${ and } as the variable's name".into(), remedy))
     } else if is_read_as_one_name(value) {
         let problem = "LibreChat reads a value that starts with ${ and ends with } as one variable";
         Some((problem.into(), "put the whole value into one variable"))
@@ -121,7 +121,7 @@ pub fn fault(template: &str) -> Option<(String, &'static str)> {
     }
 }
 
-/// LibreChat takes everything between a leading `${` and a final `}` for one variable's name.
+/// LibreChat treats everything between a leading `${` and a final `}` as one variable's name.
 pub fn is_read_as_one_name(value: &str) -> bool {
     value
         .strip_prefix("${")

@@ -14,7 +14,7 @@ pub struct Version {
 const FINAL: u32 = u32::MAX;
 
 impl Version {
-    /// The oldest that an image's tag is believed to be. A lower number is somebody's own scheme.
+    /// An image tag below this is assumed to be a custom build number, and not a LibreChat version.
     const OLDEST: Self = Self { numbers: [0, 7, 0], candidate: FINAL };
     pub const ON_BEHALF_OF: Self = Self { numbers: [0, 8, 7], candidate: 1 };
     pub const TOOL_APPROVAL: Self = Self { numbers: [0, 8, 8], candidate: 1 };

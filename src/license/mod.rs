@@ -73,7 +73,8 @@ impl Installed {
     }
 }
 
-/// Each state that an installed license passes through, worked out once for a hot path.
+/// Each state that an installed license passes through, computed once so that admission requests
+/// only look it up.
 #[derive(Debug)]
 pub struct Timeline {
     first: License,
@@ -128,7 +129,7 @@ pub struct License {
 }
 
 impl License {
-    /// An assumed license, for judging offline. With no feature it is Community.
+    /// An assumed license, for offline checks. With no feature it is Community.
     pub fn assuming(features: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let features: BTreeSet<String> = features.into_iter().map(Into::into).collect();
         if features.is_empty() {

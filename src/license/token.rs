@@ -20,7 +20,7 @@ pub struct Claims {
 pub enum Invalid {
     #[error("the license's Secret has no key `license`")]
     Missing,
-    #[error("the license is no JWT with the claims sub, exp and features")]
+    #[error("the license is not a JWT with the claims sub, exp and features")]
     Unreadable,
     #[error("the license is not signed with EdDSA")]
     Algorithm,

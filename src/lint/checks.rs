@@ -43,8 +43,8 @@ macro_rules! config {
 pub const YAML_INVALID: Rule = Rule::lint(
     "yaml-invalid",
     "The file is YAML or JSON within the limits, with no key set twice",
-    "kubectl refuses such a file or keeps one of the two values. LibreChat starts with no \
-             config at all.",
+    "kubectl either rejects such a file or keeps only one of the duplicate values. LibreChat \
+     starts with no config at all.",
     [
         server!("{mode: external, mode: catalog, catalog: websearch}"),
         server!("{mode: catalog, catalog: websearch}"),
@@ -53,9 +53,9 @@ pub const YAML_INVALID: Rule = Rule::lint(
 
 pub const FIELD_UNKNOWN: Rule = Rule::lint(
     "field-unknown",
-    "Every field is one that the resource has",
-    "kubectl refuses an unknown field, and other clients lose it. A ChatUI keeps unknown \
-             fields, so the rule `field-misspelled` covers it instead.",
+    "The manifest has no unknown fields",
+    "kubectl rejects an unknown field, and with other clients the API server silently prunes it. A \
+     ChatUI preserves unknown fields, so the rule `field-misspelled` covers it instead.",
     [
         server!("{mode: external, external: {url: 'http://docs/mcp', timeout: 90000}}"),
         server!("{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 90000}}"),
@@ -64,8 +64,8 @@ pub const FIELD_UNKNOWN: Rule = Rule::lint(
 
 pub const FIELD_INVALID: Rule = Rule::lint(
     "field-invalid",
-    "Required fields are set, and every value has the type and size that the schema gives",
-    "The API server refuses such an object in every admission mode, before any rule sees it.",
+    "Required fields are set, and every value has the type and size that the CRD's schema requires",
+    "The API server rejects such an object in every admission mode, before any rule sees it.",
     [
         server!("{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 90s}}"),
         server!("{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 90000}}"),
@@ -75,7 +75,8 @@ pub const FIELD_INVALID: Rule = Rule::lint(
 pub const OBJECT_REPEATED: Rule = Rule::lint(
     "object-repeated",
     "No object is declared twice",
-    "The one that is applied last wins. That one is also used here to judge other objects.",
+    "The one that is applied last wins. `lint` also uses the last one when it checks other \
+     objects.",
     [
         concat!(
             server!("{mode: catalog, catalog: websearch}"),
@@ -118,8 +119,9 @@ macro_rules! with_readiness_probe {
 
 pub const CA_BUNDLE: Rule = Rule::lint(
     "ca-bundle",
-    "A CA bundle among the files holds PEM certificates, and no other PEM block",
-    "Node.js would skip what follows a corrupt certificate, so the operator stays with the last good bundle.",
+    "A CA bundle in the input contains PEM certificates and no other PEM blocks",
+    "Node.js would skip every certificate after a corrupt one, so the operator keeps using the \
+     last good bundle.",
     [
         chat_ui!(
             "{caBundleRef: {name: ca}}",
@@ -134,22 +136,24 @@ pub const CA_BUNDLE: Rule = Rule::lint(
 
 pub const DEPLOYMENT_UNSUITABLE: Rule = Rule::lint(
     "deployment-unsuitable",
-    "A ChatUI's Deployment among the files suits its servers",
-    "OAuth on several replicas needs Redis, and a readiness probe of /health passes before chats work.",
+    "LibreChat's Deployment, if it is in the input, is set up correctly for its servers",
+    "OAuth on several replicas needs Redis, and a readiness probe on /health succeeds before \
+     LibreChat can serve chats.",
     [with_readiness_probe!("/health"), with_readiness_probe!("/readyz")],
 );
 
 pub const LIBRECHAT_REFUSED: Rule = Rule::lint(
     "librechat-refused",
     "LibreChat's schema accepts the file",
-    "LibreChat exits on one such fault, for every user and every server.",
+    "A single schema error makes LibreChat exit at startup, which affects every user and every \
+     server.",
     [config!("time: {command: mcp-time}"), config!("time: {command: mcp-time, args: []}")],
 );
 
 pub const LIBRECHAT_IGNORED: Rule = Rule::lint(
     "librechat-ignored",
     "LibreChat acts on every key and allowlist entry",
-    "It passes over what it does not know without a word, so the setting seems to be in force.",
+    "LibreChat silently ignores what it does not know, so the setting only appears to work.",
     [
         config!("crm: {url: 'https://crm.example.com/sse', oauth: {clientId: chat}}"),
         config!("crm: {url: 'https://crm.example.com/sse', oauth: {client_id: chat}}"),
@@ -159,7 +163,8 @@ pub const LIBRECHAT_IGNORED: Rule = Rule::lint(
 pub const LIBRECHAT_BLOCKED: Rule = Rule::lint(
     "librechat-blocked",
     "The file's own mcpSettings let LibreChat reach every server",
-    "A private host needs an entry. Once allowedDomains has any, every server needs one there.",
+    "LibreChat blocks a private host unless it is on an allowlist. If allowedDomains is not empty, \
+     every server must be listed there.",
     [
         config!("docs: {url: 'http://docs:8080/sse'}"),
         concat!(
@@ -172,7 +177,8 @@ pub const LIBRECHAT_BLOCKED: Rule = Rule::lint(
 pub const LIBRECHAT_UNEXPANDED: Rule = Rule::lint(
     "librechat-unexpanded",
     "LibreChat can expand every ${VAR} and {{placeholder}}",
-    "What it cannot expand it sends as it stands. It has no escape and no default value.",
+    "LibreChat sends anything that it cannot expand as literal text. It has no syntax for escapes \
+     or default values.",
     [
         config!("crm: {url: 'https://crm.example.com/sse', headers: {X-Key: '$${CRM_KEY}'}}"),
         config!("crm: {url: 'https://crm.example.com/sse', headers: {X-Key: '${CRM_KEY}'}}"),
@@ -182,7 +188,8 @@ pub const LIBRECHAT_UNEXPANDED: Rule = Rule::lint(
 pub const LIBRECHAT_TRANSPORT: Rule = Rule::lint(
     "librechat-transport",
     "LibreChat connects in the way that the entry suggests",
-    "A command wins over a url, whatever the type. An http URL with no type means sse.",
+    "If an entry has a command, LibreChat runs it and ignores url and type. An http URL with no \
+     type means sse.",
     [
         config!("crm: {url: 'https://crm.example.com/mcp'}"),
         config!("crm: {url: 'https://crm.example.com/mcp', type: streamable-http}"),
@@ -192,8 +199,8 @@ pub const LIBRECHAT_TRANSPORT: Rule = Rule::lint(
 pub const LIBRECHAT_COLLISION: Rule = Rule::lint(
     "librechat-collision",
     "No two keys under mcpServers give their tools the same names",
-    "In a tool's name most other characters of the key become `_`. Of two keys that then \
-             agree, LibreChat uses one.",
+    "In tool names, LibreChat replaces each character of the key other than a letter, a digit, \
+     `_`, `.` or `-` with `_`. If two keys are then the same, it uses only one of the servers.",
     [
         config!("my time: {command: a, args: []}", "my_time: {command: b, args: []}"),
         config!("my time: {command: a, args: []}", "our time: {command: b, args: []}"),

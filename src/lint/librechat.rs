@@ -58,7 +58,8 @@ pub fn check_config(config: &Node) -> Vec<Finding> {
     found
 }
 
-/// A key that is no typo may be one that a newer LibreChat has.
+/// An unknown key that does not look like a typo is only a warning, because a newer LibreChat may
+/// have it.
 fn unknown_at_top(root: &Place, entry: &Entry) -> Finding {
     let (at, problem) = (root.key(entry), "LibreChat 0.8.8 exits on this top-level key");
     match likely_meant(&entry.key, top_level_keys().chain([SERVERS, SETTINGS])) {
@@ -93,8 +94,10 @@ pub fn template_escapes(node: &Node, at: &Place) -> Vec<Finding> {
     let mut found = Vec::new();
     at.each_string(node, &mut |at, text| {
         if let Some(escape) = ["$${", "\\${"].into_iter().find(|escape| text.contains(escape)) {
-            let problem =
-                format!("`{escape}...}}` is a template's escape, which LibreChat does not know");
+            let problem = format!(
+                "`{escape}...}}` is a templating tool's escape, which LibreChat does not \
+                 understand"
+            );
             found.push(LIBRECHAT_UNEXPANDED.warning(
                 at,
                 problem,
@@ -156,23 +159,23 @@ fn check_servers(config: &Node, servers: &Node, at: &Place, found: &mut Vec<Find
 fn check_shape(server: &Node, at: &Place) -> (Option<Transport>, Vec<Finding>) {
     let by_command = server.get("command").map(|_| Transport::Stdio);
     let by_url = server.get("url").map(|url| Transport::inferred_from(url.as_str().unwrap_or("")));
-    let judge = |transport: Transport| {
+    let check = |transport: Transport| {
         let mut found = Vec::new();
         transport.shape().check(server, at, &mut found);
         (Some(transport), found)
     };
     let passes = |(_, found): &(_, Vec<Finding>)| !found.iter().any(Finding::is_error);
     match (Transport::declared(server), by_command, by_url) {
-        (None, Some(first), Some(second)) => match (judge(first), judge(second)) {
+        (None, Some(first), Some(second)) => match (check(first), check(second)) {
             (first, second) if !passes(&first) && passes(&second) => second,
             (first, _) => first,
         },
         (declared, by_command, by_url) => match declared.or(by_command).or(by_url) {
-            Some(transport) => judge(transport),
+            Some(transport) => check(transport),
             None if server.is_map() => {
                 (None, vec![LIBRECHAT_REFUSED.error(at, "has neither url nor command", "add one")])
             }
-            None => judge(Transport::Sse),
+            None => check(Transport::Sse),
         },
     }
 }
@@ -180,13 +183,16 @@ fn check_shape(server: &Node, at: &Place) -> (Option<Transport>, Vec<Finding>) {
 fn surprising_transport(server: &Node, at: &Place) -> Option<Finding> {
     let url = server.text("url")?;
     let (problem, remedy) = if server.get("command").is_some() {
-        ("has both url and command, and LibreChat runs the command whatever the type", "keep one")
+        (
+            "has both url and command, so LibreChat runs the command and ignores url and type",
+            "keep one",
+        )
     } else if server.get("type").is_none()
         && Transport::inferred_from(url) == Transport::Sse
         && url.split('?').next()?.trim_end_matches('/').ends_with("/mcp")
     {
         (
-            "has no type, so LibreChat speaks sse to a path that ends in /mcp",
+            "has no type, so LibreChat uses sse although the path ends in /mcp",
             "set type to streamable-http or sse",
         )
     } else if !url.contains("://") && !url.contains("${") && url::Url::parse(url.trim()).is_ok()
@@ -224,13 +230,13 @@ fn incomplete_settings(server: &Node, at: &Place) -> Vec<Finding> {
         ignored(
             "oauth.redirect_uri",
             "this is not LibreChat's callback, which is always <DOMAIN_SERVER>/api/mcp/<key>/oauth/callback",
-            "register that with the provider, and not an address of the MCP server",
+            "register that URL with the OAuth provider, instead of an address of the MCP server",
         );
     }
     let needed = ["client_id", "authorization_url", "token_url"];
     let missing: Vec<_> = needed.into_iter().filter(|key| !has("oauth", key)).collect();
     if has("oauth", "client_secret") && !missing.is_empty() {
-        let problem = format!("needs {} beside it", missing.join(" and "));
+        let problem = format!("also requires {}", missing.join(" and "));
         let at = at.below(server, "oauth.client_secret");
         found.push(LIBRECHAT_REFUSED.error(&at, problem, "add what is missing, or remove it"));
     }
@@ -258,10 +264,11 @@ fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Finding>) {
             let remedy = match nearest(name, candidates.chain(placeholder::built_in())) {
                 Some(near) if &*entry.key != "proxy" => {
                     format!(
-                        "declare it in customUserVars, or use a known one such as {{{{{near}}}}}"
+                        "declare it in customUserVars, or use a known placeholder such as \
+                         {{{{{near}}}}}"
                     )
                 }
-                _ => "a proxy takes only ${VAR}".into(),
+                _ => "in a proxy URL, only ${VAR} is expanded".into(),
             };
             let problem =
                 format!("the placeholder {} is unknown here", quoted(&format!("{{{{{name}}}}}")));
@@ -270,7 +277,7 @@ fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Finding>) {
     }
 }
 
-/// The URLs of a remote server that the allowlist keeps LibreChat from.
+/// The findings on a remote server's URLs that the allowlist blocks.
 pub fn blocked(server: &Node, at: &Place, allowlist: &Allowlist) -> Vec<Finding> {
     let route = if server.get("proxy").is_some() { Route::Proxied } else { Route::Direct };
     let of_oauth = |key| server.get("oauth").and_then(|oauth| oauth.text(key));
@@ -279,18 +286,18 @@ pub fn blocked(server: &Node, at: &Place, allowlist: &Allowlist) -> Vec<Finding>
         ("oauth.authorization_url", of_oauth("authorization_url"), Route::OAuth),
         ("oauth.token_url", of_oauth("token_url"), Route::OAuth),
     ];
-    let judge = |(field, url, route): (_, Option<&str>, _)| {
+    let check = |(field, url, route): (_, Option<&str>, _)| {
         let (problem, remedy) = match Endpoint::parse(url?.trim()) {
             Ok(url) if url.is_http() || url.is_websocket() => allowlist.blocks(&url, route)?,
             Err(UrlError::VariableInOrigin | UrlError::PlaceholderInOrigin)
                 if allowlist.is_strict() && route != Route::OAuth =>
             {
                 let problem = "LibreChat may compare this with allowedDomains before it expands it, and so block it";
-                (problem, "write the scheme, host and port out".into())
+                (problem, "use a literal scheme, host and port".into())
             }
             _ => return None,
         };
         Some(LIBRECHAT_BLOCKED.warning(&at.below(server, field), problem, remedy))
     };
-    urls.into_iter().filter_map(judge).collect()
+    urls.into_iter().filter_map(check).collect()
 }

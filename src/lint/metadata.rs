@@ -1,4 +1,5 @@
-//! What the API server says about an object's name, labels and annotations. No schema holds this.
+//! The API server's validation of an object's name, labels and annotations, which is not part of
+//! any CRD schema.
 
 use super::{checks::FIELD_INVALID, place::Place, resource::Resource};
 use crate::{
@@ -22,18 +23,18 @@ pub fn check_names(resource: Resource, manifest: &Node, found: &mut Vec<Finding>
         }
         Some(name) if !is_dns_name(name) => refuse(
             "metadata.name",
-            "is no DNS name",
+            "is not a valid DNS name",
             "use up to 253 lower-case letters, digits, dashes and dots",
         ),
         Some(_) => {}
     }
     if metadata.text("namespace").is_some_and(|name| !name.is_empty() && !is_dns_label(name)) {
         let remedy = "use up to 63 lower-case letters, digits and dashes";
-        refuse("metadata.namespace", "is no DNS label", remedy);
+        refuse("metadata.namespace", "is not a valid DNS label", remedy);
     }
 }
 
-/// Also the keys of annotations, whose prefix may be in any case.
+/// Checks labels, and also annotation keys, whose prefix is case-insensitive.
 pub fn check_labels(manifest: &Node, found: &mut Vec<Finding>) {
     const WORD: &str =
         "up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end";
@@ -49,10 +50,14 @@ pub fn check_labels(manifest: &Node, found: &mut Vec<Finding>) {
             let value = entry.value.as_str().unwrap_or_default();
             if !is_key {
                 let remedy = format!("after an optional DNS name and a slash, use {WORD}");
-                found.push(FIELD_INVALID.error(&at.key(entry), "is no valid key", remedy));
+                found.push(FIELD_INVALID.error(&at.key(entry), "is not a valid key", remedy));
             } else if is_label && !value.is_empty() && !is_label_word(value) {
                 let remedy = format!("use {WORD}");
-                found.push(FIELD_INVALID.error(&at.value(entry), "is no valid label", remedy));
+                found.push(FIELD_INVALID.error(
+                    &at.value(entry),
+                    "is not a valid label value",
+                    remedy,
+                ));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! A field's path, together with where it stands in the text.
+//! A field's path, together with its position in the file.
 
 use std::fmt::Display;
 
@@ -47,7 +47,7 @@ impl Place {
         Self { field: String::new(), span: first_key.unwrap_or(&document.span).clone() }
     }
 
-    /// A key that this mapping lacks.
+    /// The place of a key that is missing from this mapping.
     pub fn missing(&self, key: &str) -> Self {
         let dot = if self.field.is_empty() { "" } else { "." };
         Self { field: format!("{}{dot}{}", self.field, printable(key)), span: self.span.clone() }

@@ -1,4 +1,5 @@
-//! What the API server says about a manifest before any webhook sees it, by the CRDs' own schemas.
+//! Validates a manifest against the CRD's schema, as the API server does before it calls any
+//! webhook.
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
@@ -61,7 +62,7 @@ pub fn decode<Spec: DeserializeOwned>(
     serde_path_to_error::deserialize(pruned["spec"].take()).map_err(unreadable).ok()
 }
 
-/// Gives the value less its nulls and unknown fields, which the API server prunes.
+/// Returns the value without nulls and unknown fields, which the API server prunes.
 fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> Value {
     if let Some((problem, remedy)) = type_fault(schema, node).or_else(|| value_fault(schema, node))
     {
@@ -102,7 +103,7 @@ fn check_object(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding
             None => {
                 let meant = likely_meant(&entry.key, field_names(schema));
                 let meant = meant.or_else(|| nearest(&entry.key, field_names(schema)));
-                let remedy = format!("the nearest is `{}`", meant.unwrap_or_default());
+                let remedy = format!("the closest match is `{}`", meant.unwrap_or_default());
                 found.push(FIELD_UNKNOWN.error(&at.key(entry), "there is no such field", remedy));
                 continue;
             }
@@ -161,5 +162,5 @@ fn value_fault(schema: &Value, node: &Node) -> Option<(String, String)> {
         _ => return None,
     };
     let limit = schema[limit].as_u64().filter(|limit| size as u64 > *limit)?;
-    Some((format!("has {size} {unit}"), format!("keep to {limit}")))
+    Some((format!("has {size} {unit}"), format!("the maximum is {limit}")))
 }

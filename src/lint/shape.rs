@@ -1,4 +1,4 @@
-//! Walks a value of a librechat.yaml along the shape that LibreChat expects.
+//! Checks a value in a librechat.yaml against the shape that LibreChat expects.
 
 use super::{
     checks::{LIBRECHAT_IGNORED, LIBRECHAT_REFUSED},
@@ -46,7 +46,11 @@ impl Shape {
     fn ignored(self, entry: &Entry, at: &Place) -> Finding {
         if &*entry.key == "obo" && self.field("type").is_some() {
             let remedy = "remove it, or use type sse or streamable-http";
-            return LIBRECHAT_REFUSED.error(&at.key(entry), "does not fit this transport", remedy);
+            return LIBRECHAT_REFUSED.error(
+                &at.key(entry),
+                "is not supported with this transport",
+                remedy,
+            );
         }
         let (problem, remedy) = self.why_ignored(&entry.key);
         LIBRECHAT_IGNORED.warning(&at.key(entry), problem, remedy)

@@ -1,4 +1,4 @@
-//! Specs for property tests. Most are sound, with awkward text wherever text may go.
+//! Specs for property tests. Most are valid, and have awkward text in every field that takes text.
 
 use proptest::{
     collection::{btree_map, vec},
@@ -26,7 +26,7 @@ pub fn lenient_settings() -> Settings {
     serde_json::from_value(json!({"security": security})).unwrap()
 }
 
-/// Picks one of the parts of a text that `|` divides.
+/// Picks one item of a `|`-separated list.
 fn one_of(parts: &'static str) -> impl Strategy<Value = String> + Clone {
     select(parts.split('|').collect::<Vec<_>>()).prop_map(str::to_owned)
 }

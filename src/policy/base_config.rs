@@ -15,7 +15,7 @@ use crate::{
     text::{nearest, quoted},
 };
 
-/// Each is compared with every server, so only this many are reported.
+/// Limits the work: each unknown name is compared with every server to suggest a match.
 const MOST_UNKNOWN_SERVERS: usize = 50;
 
 macro_rules! with_base {
@@ -34,10 +34,11 @@ macro_rules! with_base {
 
 pub const BASE_CONFIG: Rule = Rule::lint(
     "base-config",
-    "A base config among the files can be rendered over, and fits LibreChat's schema",
-    "The operator stays with the last good base if it cannot render over this one. A value of the \
-     wrong type is rendered, and LibreChat exits on it. An unknown key or value is only a warning, \
-     since your LibreChat may be newer.",
+    "The base config is usable and matches LibreChat's schema",
+    "If the operator cannot add servers to this base config, it keeps using the last good one. It \
+     does not filter out a value of the wrong type, and LibreChat exits at startup on such a \
+     value. An unknown key or value is only a warning, because your LibreChat may be newer than \
+     this tool.",
     [with_base!("    mcpServers: {}\n"), with_base!("")],
 );
 

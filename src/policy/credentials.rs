@@ -35,10 +35,10 @@ macro_rules! with_secret {
 
 pub const SECRET_INVALID: Rule = Rule::lint(
     "secret-invalid",
-    "A Secret among the files holds what its server needs",
-    "The webhook reads no Secret, so the server is admitted and then refused as \
-             InvalidSecret. A value that is probably a mistake is a warning: a `${VAR}`, a sample value, \
-             or an Authorization value with no scheme or with two.",
+    "Each Secret in the input has the keys and values that its server needs",
+    "The webhook does not read Secrets, so the server is admitted, and the reconciler then refuses \
+     it with the reason InvalidSecret. A value that is probably a mistake gets a warning: a \
+     `${VAR}`, a sample value, or an Authorization value with no scheme or with two.",
     [with_secret!("{Authorization: ''}"), with_secret!("{Authorization: Bearer abc123}")],
 );
 
@@ -54,7 +54,7 @@ pub struct Credentials {
     pub env: BTreeMap<String, SecretText>,
     /// The server's URL, if it uses `secretVars`.
     pub url: Vec<Piece>,
-    /// Each other text that uses `secretVars`, by how the spec writes it.
+    /// The other values that use `secretVars`, keyed by their text in the spec.
     pub texts: BTreeMap<String, Vec<Piece>>,
     /// The first few values that are probably mistakes, as messages.
     pub warnings: Vec<String>,
@@ -126,11 +126,11 @@ impl SecretReader<'_> {
         if let Err((value, fault)) = credentials.fill_texts(server, &values) {
             self.refuse(&value.secret, fault);
         }
-        self.warn_of_mistakes(server, &credentials, &values);
+        self.warn_of_likely_mistakes(server, &credentials, &values);
         credentials
     }
 
-    fn warn_of_mistakes(
+    fn warn_of_likely_mistakes(
         &mut self,
         server: &Resolved,
         credentials: &Credentials,
@@ -214,7 +214,7 @@ impl SecretReader<'_> {
     fn read_process(&mut self, process: &Process) -> Credentials {
         let Some(secret) = &process.env_secret else { return Credentials::default() };
         let key_fault = |key: &str| match key {
-            _ if !is_env_name(key) => Some(("is no variable name", "rename it")),
+            _ if !is_env_name(key) => Some(("is not a valid variable name", "rename it")),
             _ if process.env.contains_key(key) => Some(("is also in spec.stdio.env", "keep one")),
             _ => None,
         };

@@ -13,7 +13,7 @@ pub struct Decision<'a> {
     pub warnings: Vec<&'a Finding>,
 }
 
-/// `stored` holds the findings on the old spec of an update, under today's facts.
+/// For an update, `stored` has the findings on the old spec under the current settings and license.
 pub fn decide<'a>(
     findings: &'a [Finding],
     stored: &[Finding],
@@ -21,7 +21,8 @@ pub fn decide<'a>(
 ) -> Decision<'a> {
     let mut decision = Decision::default();
     for finding in findings {
-        // A lapsed license or a tightened policy must not freeze the objects that predate it.
+        // An expired license or a stricter policy must not block updates to objects that already
+        // exist.
         let is_inherited = matches!(finding.rule.class, Class::License | Class::Policy)
             && stored.iter().any(|old| old.is_same_as(finding));
         let is_violation = finding.is_error() && !is_inherited;

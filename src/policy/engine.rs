@@ -37,7 +37,8 @@ pub(super) fn check_parsed_server(server: &Server) -> Vec<Finding> {
     findings
 }
 
-/// An exception makes the finding a warning, so that its team sees when it will be an error again.
+/// An exception makes the finding a warning, so that the server's owners see when it will become an
+/// error again.
 fn apply_exception(finding: &mut Finding, server: &Server) {
     let exceptions = server.facts.settings.policy.exceptions.iter();
     let covering =

@@ -12,7 +12,7 @@ pub struct Rule {
     /// Public, and never reused.
     pub id: &'static str,
     pub class: Class,
-    /// What holds when the rule passes.
+    /// The condition under which the rule passes.
     pub summary: &'static str,
     /// What would go wrong without the rule.
     pub reason: &'static str,
@@ -51,7 +51,8 @@ pub enum Class {
     /// The server could reach or receive what it must not.
     Security,
     License,
-    /// The platform team's own limits. They deny changes, and unwire nothing.
+    /// The platform team's own limits. They deny new violations, but never remove a stored server
+    /// from the config.
     Policy,
     /// Probably a mistake, and never a denial.
     Advice,
@@ -94,7 +95,7 @@ impl Severity {
 pub(super) enum Check {
     Server(fn(&Server, &mut Faults)),
     ChatUi(fn(&ChatUiSpec, &mut Faults)),
-    /// Runs on each URL of either kind.
+    /// Runs on each URL of an MCPServer or a ChatUI.
     Url(fn(&UrlField, Facts) -> Option<Fault>),
     /// Runs on each text in which LibreChat expands `${VAR}` and `{{placeholders}}`.
     Template(fn(&Template, &Server) -> Option<Fault>),

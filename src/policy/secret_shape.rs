@@ -17,13 +17,13 @@ pub fn of_header(name: &str, value: &str) -> Option<Mistake> {
     let words: Vec<_> = value.split_whitespace().collect();
     let of_authorization = || match words[..] {
         [scheme] if is_scheme(scheme) => {
-            Some(("it has a scheme and no token", "fill the token in"))
+            Some(("it has an authentication scheme but no token", "fill the token in"))
         }
         [token] if !token.contains("${") => {
-            Some(("it has no scheme", "put one such as `Bearer ` before the token"))
+            Some(("it has no authentication scheme", "put one such as `Bearer ` before the token"))
         }
         [first, second, ..] if is_scheme(first) && is_scheme(second) => {
-            Some(("it has two schemes", "remove one"))
+            Some(("it has two authentication schemes", "remove one"))
         }
         [scheme, pair] if scheme.eq_ignore_ascii_case("Basic") && pair.contains(':') => Some((
             "the user name and password are not encoded",
@@ -43,7 +43,10 @@ pub fn of_api_key(kind: AuthorizationType, header: &str, key: &str) -> Option<Mi
             if kind != AuthorizationType::Custom
                 && key.to_ascii_lowercase().starts_with(&kind.prefix().to_ascii_lowercase()) =>
         {
-            Some(("it starts with the scheme, which LibreChat adds again", "store only the key"))
+            Some((
+                "it starts with the authentication scheme, which LibreChat adds a second time",
+                "store only the key",
+            ))
         }
         mistake => mistake,
     }

@@ -15,7 +15,7 @@ use crate::{
     text::quoted,
 };
 
-/// Linux limits a variable and an argument to 128 KiB, and one text may be all of this.
+/// Linux limits one variable or argument to 128 KiB, and a single text could use this whole budget.
 const BUDGET_BYTES: usize = 120 << 10;
 /// Everything but the unreserved characters of RFC 3986.
 const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -42,7 +42,7 @@ pub struct Filler<'a> {
     bytes_left: usize,
 }
 
-/// What is wrong, and the value that is blamed for it.
+/// The Secret value that caused the problem, and the problem.
 pub type FillError<'a> = (&'a SecretText, Fault);
 
 impl<'a> Filler<'a> {
@@ -54,7 +54,8 @@ impl<'a> Filler<'a> {
     pub fn fill(&mut self, template: &str, is_url: bool) -> Result<Vec<Piece>, FillError<'a>> {
         let template = trimmed(template);
         let (mut pieces, mut last_value) = (Vec::new(), None);
-        // What LibreChat has once the values are in, if its own placeholders turn out empty.
+        // The text after expansion in the worst case, where all of LibreChat's own placeholders are
+        // empty.
         let (mut expanded, mut has_placeholder) = (String::new(), false);
         for token in placeholder::tokens(template) {
             pieces.push(match token {
@@ -78,10 +79,11 @@ impl<'a> Filler<'a> {
         }
         let Some(last_value) = last_value else { return Ok(Vec::new()) };
         if expanded.split_once("{{").is_some_and(|(_, rest)| rest.contains("}}")) {
-            let problem = "forms a `{{placeholder}}` with the braces beside it";
-            return Err(blame(last_value, problem, "put a space between them"));
+            let problem = "forms a `{{placeholder}}` together with the braces next to it";
+            return Err(fill_error(last_value, problem, "put a space between them"));
         }
-        // With a placeholder in it, the rule `secret-var` has refused the text.
+        // LibreChat could not expand this text, so put all of it into one variable. If it also had
+        // one of LibreChat's placeholders, the rule `secret-var` would have rejected it.
         if !has_placeholder && would_not_expand(template, |name| self.values.contains_key(name)) {
             return Ok(vec![Piece::Secret(SecretText::new("", template, &expanded))]);
         }
@@ -90,19 +92,24 @@ impl<'a> Filler<'a> {
 
     fn take(&mut self, value: &'a SecretText, is_url: bool) -> Result<SecretText, FillError<'a>> {
         if is_url && matches!(value.expose(), "." | "..") {
-            return Err(blame(value, "is a relative path, which a URL cannot carry", "change it"));
+            return Err(fill_error(
+                value,
+                "is `.` or `..`, which a URL treats as a relative path",
+                "change it",
+            ));
         }
         let taken = if is_url {
-            // No key has a slash, so the encoded value gets a variable of its own.
+            // The encoded value needs its own variable. Secret keys cannot contain a slash, so this
+            // name cannot collide with a real key.
             let encoded = utf8_percent_encode(value.expose(), ENCODED).to_string();
             SecretText::new(&value.secret, &format!("{}/url", value.key), &encoded)
         } else {
             value.clone()
         };
         self.bytes_left = self.bytes_left.checked_sub(taken.expose().len()).ok_or_else(|| {
-            blame(
+            fill_error(
                 value,
-                "takes the server's secretVars past 120 KiB",
+                "makes the server's secretVars larger than 120 KiB in total",
                 "shorten it, or use it less often",
             )
         })?;
@@ -125,7 +132,7 @@ fn trimmed(template: &str) -> &str {
     template.trim_matches(|c: char| (c.is_whitespace() && c != '\u{85}') || c == '\u{feff}')
 }
 
-fn blame<'a>(value: &'a SecretText, problem: &str, remedy: &str) -> FillError<'a> {
+fn fill_error<'a>(value: &'a SecretText, problem: &str, remedy: &str) -> FillError<'a> {
     let problem =
         format!("key {} of Secret {} {problem}", quoted(&value.key), quoted(&value.secret));
     (value, Fault::new(problem, remedy))

@@ -25,9 +25,10 @@ macro_rules! settings {
 
 pub const SETTING_UNUSABLE: Rule = Rule::lint(
     "setting-unusable",
-    "Every host, namespace and limit of a PlatformConfig can be met by some server",
-    "No webhook sees a PlatformConfig, so it is stored, and then servers are denied for what \
-             it was meant to allow. Its own status says `SettingsUnusable`.",
+    "Every host, namespace, limit and exception in a PlatformConfig is valid",
+    "The webhook does not validate a PlatformConfig. An invalid entry is stored and matches \
+     nothing, so the servers that it was meant to allow are denied. The PlatformConfig's status \
+     then has the reason `SettingsUnusable`.",
     [
         settings!("{policy: {allowedHosts: ['https://docs.example.com']}}"),
         settings!("{policy: {allowedHosts: [docs.example.com]}}"),
@@ -88,13 +89,17 @@ pub fn check_settings(settings: &Settings) -> Vec<Finding> {
             );
         }
         if exception.expires_at().is_none() {
-            warn(format!("{path}.expires"), "is no time", "write one like 2030-03-01T00:00:00Z");
+            warn(
+                format!("{path}.expires"),
+                "is not a valid time",
+                "write one like 2030-03-01T00:00:00Z",
+            );
         }
         for (field, id) in indexed(&format!("{path}.rules"), &exception.rules) {
             if !RULES.iter().any(|rule| rule.id == id && rule.class == Class::Policy) {
                 warn(
                     field,
-                    "is no rule of the class policy",
+                    "is not the id of a rule of the class policy",
                     "`kubectl mcp explain` lists the rules with their classes",
                 );
             }

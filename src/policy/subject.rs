@@ -1,6 +1,6 @@
 //! A spec as the rules see it, with each URL parsed and each template scanned once.
 //!
-//! The blocks are destructured without `..`, so a new field does not compile until it is either
+//! The structs are destructured without `..`, so a new field does not compile until it is either
 //! scanned here or named as one that LibreChat never expands.
 
 use std::borrow::Cow;

@@ -28,7 +28,8 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Whether the server itself must be fixed. For the other reasons it is valid, or is waiting.
+    /// Whether the server itself must be fixed. With any other reason, the server is valid or is
+    /// waiting for something.
     pub fn is_refusal(self) -> bool {
         use Reason::{CatalogUnlicensed, InvalidSecret, InvalidSpec, OAuthUnlicensed};
         matches!(self, InvalidSpec | InvalidSecret | OAuthUnlicensed | CatalogUnlicensed)

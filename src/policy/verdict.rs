@@ -38,11 +38,11 @@ pub fn resolve(name: &str, spec: &McpServerSpec, facts: Facts) -> Verdict {
     Verdict { findings, accepted }
 }
 
-/// Spec, security and license errors refuse a server. Policy errors do not.
+/// Spec, security and license errors keep a server out of the config. Policy errors do not.
 fn refusal(findings: &[Finding], server_name: &str) -> Option<Unwired> {
     let refuses = |class| matches!(class, Class::Spec | Class::Security | Class::License);
     let refusing: Vec<_> = findings.iter().filter(|found| refuses(found.rule.class)).collect();
-    // License rules run last, so a license is blamed only if nothing else is wrong.
+    // License rules run last, so the reason is a license reason only if nothing else is wrong.
     let reason = match refusing.first()?.rule {
         rule if rule.class != Class::License => Reason::InvalidSpec,
         rule if *rule == LICENSE_CATALOG => Reason::CatalogUnlicensed,

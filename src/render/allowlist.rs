@@ -18,7 +18,7 @@ pub fn settings<'a>(
     chat.extra_origins.iter().for_each(|origin| lists.add(origin, origin.host().is_in_cluster()));
     for remote in servers.filter_map(Resolved::remote) {
         lists.add(&remote.endpoint, remote.in_cluster);
-        // LibreChat cannot resolve a name behind a proxy, so it takes it for private.
+        // LibreChat cannot resolve a name behind a proxy, so it treats the name as private.
         lists.is_needed |= remote.proxy.is_some();
         if let Auth::Interactive(sign_in) = &remote.auth {
             sign_in

@@ -1,4 +1,4 @@
-//! The user's own part of librechat.yaml, and the switches that we set in it.
+//! The user's own part of librechat.yaml, and the settings that the operator overrides in it.
 
 use serde_json::{Map, Value, json};
 
@@ -46,22 +46,27 @@ impl BaseError {
             Self::Yaml(error) => format!("line {}: {}", error.line, error.cause),
             Self::Shape { path: "", expected } => format!("the file is not a {expected}"),
             Self::Shape { path, expected } => format!("{path} is not a {expected}"),
-            Self::OwnServers(key) => format!("it has {key} of its own"),
-            Self::Version => "version is no string".into(),
+            Self::OwnServers(key) => format!("it sets {key}, which the operator manages"),
+            Self::Version => "version is not a string".into(),
             Self::Variables => {
-                format!("it mentions {VARIABLE_PREFIX}, which names the servers' credentials")
+                format!(
+                    "it mentions {VARIABLE_PREFIX}, the prefix that is reserved for the servers' \
+                     credentials"
+                )
             }
-            Self::TooLarge => "it is over 900 KB with its anchors written out".into(),
+            Self::TooLarge => "it is over 900 KB after expanding YAML anchors".into(),
         }
     }
 
     pub fn remedy(&self) -> &'static str {
         match self {
             Self::Yaml(error) => error.cause.remedy(),
-            Self::Shape { .. } => "make it one",
-            Self::OwnServers(_) => "remove that, and let `kubectl mcp import` convert the servers",
+            Self::Shape { .. } => "change it to that type",
+            Self::OwnServers(_) => {
+                "remove that key, and convert the servers with `kubectl mcp import`"
+            }
             Self::Version => "put it in quotes",
-            Self::Variables => "remove that",
+            Self::Variables => "remove that reference",
             Self::TooLarge => "shorten it",
         }
     }
@@ -70,7 +75,7 @@ impl BaseError {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Base {
     config: Map<String, Value>,
-    /// It goes with the base, so that one fallback and one rollback serve both.
+    /// Stored with the base config, so that falling back or rolling back restores both together.
     pub ca_bundle: Option<String>,
 }
 
@@ -121,7 +126,8 @@ impl Base {
                 expected: "list",
             });
         }
-        // Searched as we write it, since the user's text may spell the name with escapes.
+        // Search the serialized form, because the user's text may hide the prefix with YAML
+        // escapes.
         match yaml::write(&whole) {
             text if text.contains(VARIABLE_PREFIX) => Err(BaseError::Variables),
             text if text.len() > LARGEST_BYTES => Err(BaseError::TooLarge),
@@ -135,7 +141,7 @@ impl Base {
         keys.filter(|key| *key != SETTINGS && !top_level_keys().any(|known| known == *key))
     }
 
-    /// What LibreChat will object to in the config that is rendered over this base.
+    /// The schema violations in the config that is rendered from this base.
     pub fn schema_findings(&self, allows_native_tools: bool) -> Vec<Finding> {
         policy::check_base_schema(&self.with_switches(allows_native_tools, true).into())
     }
@@ -187,7 +193,7 @@ impl Base {
     }
 }
 
-/// Whether an `mcpSettings` has only what a base may set. The allowlists are ours to write.
+/// Whether an `mcpSettings` has only what a base may set. The operator writes the allowlists.
 fn is_own_settings(settings: &Value) -> bool {
     settings.as_object().is_some_and(|settings| settings.keys().eq([CATALOG_RECOVERY]))
 }

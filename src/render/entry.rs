@@ -16,7 +16,7 @@ use crate::{
 pub fn entry(wired: &Wired, chat: &Chat) -> (Value, Variables) {
     let server = &wired.server;
     let mut writer = Writer { wired, chat, variables: Variables::default() };
-    // Without `type`, LibreChat takes a URL for sse.
+    // Without `type`, LibreChat assumes sse for an http URL.
     let mut entry = without_nulls(json!({"type": server.transport()}));
     entry.extend(match &server.connection {
         Connection::Remote(remote) => writer.remote(remote),

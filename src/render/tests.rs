@@ -18,7 +18,7 @@ use crate::{
     policy::{self, Facts, Reason, Secrets, arbitrary},
 };
 
-/// Stands in every Secret's value.
+/// Part of every Secret's value, so that a leak can be searched for.
 const MARK: &str = "hunter2";
 
 fn secrets() -> Secrets {
@@ -66,7 +66,7 @@ fn reasons(rendered: &Rendered) -> Vec<Option<Reason>> {
     rendered.wiring.iter().map(|wired| wired.as_ref().err().map(|why| why.reason)).collect()
 }
 
-/// Has LibreChat's own schema load each config, and returns the servers as it read them.
+/// Loads each config with LibreChat's own schema, and returns the servers as it read them.
 fn load_in_librechat(configs: &[Rendered]) -> Vec<Value> {
     // A command line has room for only so many files and variables.
     configs.chunks(500).flat_map(|chunk| ask_librechat(chunk, "mcpServers")).collect()
@@ -197,7 +197,7 @@ fn a_server_that_needs_a_newer_librechat_is_left_out() {
 }
 
 #[test]
-fn the_largest_servers_are_left_out_wherever_they_stand() {
+fn the_largest_servers_are_left_out_whatever_their_position() {
     let with = |bytes, secret: Option<&str>| {
         let text = "x".repeat(bytes);
         json!({
@@ -232,7 +232,7 @@ fn a_server_name_stays_with_the_earlier_reference_even_if_that_is_not_wired() {
 }
 
 #[test]
-fn names_that_read_alike_get_variables_of_their_own_in_any_order() {
+fn similar_names_get_different_variables_in_any_order() {
     let spec = |name| {
         let external = json!({"url": "http://a/mcp", "headersSecretRef": {"name": "headers"}});
         json!({"mode": "external", "serverName": name, "external": external})
@@ -245,14 +245,14 @@ fn names_that_read_alike_get_variables_of_their_own_in_any_order() {
 }
 
 #[test]
-fn a_faulty_base_is_refused_with_its_cause() {
+fn an_invalid_base_is_refused_with_its_cause() {
     let huge = format!("a: &a {}\nb: [{}]", "x".repeat(10_000), ["*a"; 100].join(","));
     for (text, cause) in [
         ("a: 1\na: 2", "line 2"),
         ("- a", "the file is not a mapping"),
         ("version: 1.3", "put it in quotes"),
-        ("mcpServers:", "mcpServers of its own"),
-        ("<<: {mcpSettings: {}}", "mcpSettings of its own"),
+        ("mcpServers:", "it sets mcpServers"),
+        ("<<: {mcpSettings: {}}", "it sets mcpSettings"),
         ("ocr: {apiKey: \"${NAVIQUE\\x5fMCP_A}\"}", "mentions NAVIQUE_MCP_"),
         ("interface: true", "interface is not a mapping"),
         ("endpoints: {agents: {capabilities: tools}}", "capabilities is not a list"),

@@ -15,8 +15,8 @@ impl Variables {
             let text = text.chars().take(64).map(|c| c.to_ascii_uppercase());
             text.map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect::<String>()
         };
-        // The words are for people. The digest keeps `a-b` and `a_b` apart, so that no team can
-        // choose a name that gets it another's value.
+        // The words only make the name readable. The digest makes it unique, even for `a-b` and
+        // `a_b`, so that no team can pick a name that gives it another team's value.
         let digest = hex_digest([server_name, &text.secret, &text.key]).to_ascii_uppercase();
         let name =
             format!("{VARIABLE_PREFIX}{}_{}_{}", word(server_name), word(&text.key), &digest[..16]);
@@ -34,7 +34,7 @@ impl Variables {
         self.exposed().map(|(name, value)| 3 * name.len() + value.len() + 200).sum()
     }
 
-    /// Names and values, for the env Secret alone.
+    /// The names and plain-text values. Use this only to write the env Secret.
     pub fn exposed(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, text)| (name.as_str(), text.expose()))
     }

@@ -22,7 +22,7 @@ pub enum Cause {
     Syntax(String),
     #[error("a tab is used to indent")]
     Tab,
-    #[error("a no-break space, as in text from a web page, stands for a space")]
+    #[error("this line has a no-break space, as in text copied from a web page")]
     NoBreakSpace,
     #[error("this is a template, not YAML")]
     Template,
@@ -30,7 +30,7 @@ pub enum Cause {
     DuplicateKey { first_line: usize },
     #[error("a key is a list or a mapping")]
     ComplexKey,
-    #[error("<< merges something that is no mapping")]
+    #[error("the value of the merge key << is not a mapping")]
     Merge,
     #[error("a tag is unknown or does not fit its value")]
     Tag,
@@ -53,7 +53,7 @@ impl Cause {
         match self {
             Self::Syntax(_) => "check the indentation and the quotes",
             Self::Tab => "use spaces",
-            Self::NoBreakSpace => "type it again",
+            Self::NoBreakSpace => "replace it with a normal space",
             Self::Template => "use its output, such as that of `helm template`",
             Self::DuplicateKey { .. } => "keep one",
             Self::ComplexKey => "quote a value that starts with {{",

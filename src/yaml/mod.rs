@@ -1,7 +1,8 @@
 //! YAML as its two consumers read it: LibreChat through js-yaml 4, and kubectl.
 //!
-//! The two disagree about bare words (`no`, `010`, `2024-01-01`), so parsing is the library's and
-//! typing is done here. Errors name a line and never quote the file, which may hold credentials.
+//! The two disagree about bare words (`no`, `010`, `2024-01-01`), so the library only parses, and
+//! this module decides each value's type. Errors name a line and never quote the file, which may
+//! hold credentials.
 
 mod error;
 mod node;

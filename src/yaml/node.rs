@@ -1,4 +1,4 @@
-//! Values that know where they stand in the text. Cloning one is cheap.
+//! YAML values with their positions in the text. Cloning one is cheap.
 
 use std::{ops::Range, rc::Rc};
 

@@ -15,7 +15,7 @@ use super::{
 
 /// Aliases may add this much to any text, and four times the text's own size.
 const ALIAS_BYTES: usize = 1 << 20;
-/// What a value counts for beside its text, so that empty ones are not free.
+/// The fixed cost of a value in the alias budget, so that empty values also use it up.
 const NODE_BYTES: usize = 8;
 
 pub struct Document {
@@ -310,7 +310,8 @@ fn opens_template_action(text: &str, error: usize) -> bool {
     text[start..].trim_start_matches(' ').starts_with("{{")
 }
 
-/// One where YAML needs a space, on the line of a syntax error or the one before. It cannot be seen.
+/// Finds a no-break space where YAML needs a normal one, on the line of a syntax error or the line
+/// before. It gets its own error because users cannot see it.
 fn no_break_space(text: &str, error: usize) -> Option<usize> {
     let start = text.get(..error)?.rmatch_indices('\n').nth(1).map_or(0, |(offset, _)| offset);
     let end = text[error..].find('\n').map_or(text.len(), |length| error + length);
@@ -336,7 +337,7 @@ impl Mapping {
     }
 }
 
-/// Takes the size of `node`, were it written out at `depth`, from the budget.
+/// Subtracts the expanded size of `node` from the alias budget, and checks its depth.
 fn charge(node: &Node, depth: usize, budget: &mut usize) -> Result<(), Cause> {
     if depth > MAX_DEPTH {
         return Err(Cause::TooDeep);

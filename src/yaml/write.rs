@@ -1,4 +1,4 @@
-//! Writes YAML in which text stays text, whoever reads it.
+//! Writes YAML in which every parser reads a string back as the same string.
 
 use serde::{Serialize, Serializer};
 use serde_json::Value;

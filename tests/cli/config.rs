@@ -13,7 +13,7 @@ fn on_server(entry: &str, settings: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_sound_config_and_a_rendered_one_are_clean() {
+fn a_valid_config_and_a_rendered_one_are_clean() {
     // The fixture has these two for `import` to move.
     let sound = text_of("tests/cli/fixtures/librechat.yaml")
         .replace("literal-hunter2", "${KEY}")
@@ -56,7 +56,7 @@ fn what_makes_librechat_exit_is_an_error() {
 }
 
 #[test]
-fn warns_of_what_librechat_passes_in_silence() {
+fn warns_about_what_librechat_silently_ignores() {
     for (entry, finding) in [
         ("url: '${A}', oauth: {clientId: a}", "ignored a.oauth.clientId"),
         ("url: '${A}', oauth: {}, requiresOAuth: false", "ignored a.oauth"),

@@ -80,7 +80,7 @@ fn a_duplicate_key_a_tab_and_a_template_escape_get_their_line() {
         (
             "    headers: {X: '$${X}'}",
             "5 warning librechat-unexpanded mcpServers.a.headers.X",
-            "template's escape",
+            "templating tool's escape",
         ),
     ] {
         let text = format!("{start}{last_line}\n");

@@ -1,4 +1,4 @@
-//! Configs made by damaging a sound one, and texts made by damaging a file.
+//! Generates fuzzing inputs by mutating a valid config, or the text of a file.
 
 use fastrand::Rng;
 use serde_json::{Value, json};

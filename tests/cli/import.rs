@@ -51,7 +51,7 @@ fn a_config_imports_lints_and_renders_to_the_same_servers() {
         r#"`spec.mcp.security.tokenHosts: ["graph.example.com","people.example.com"]`"#,
         "the feature mcp-oauth",
         "need OAuth: `Team Wiki`; run `kubectl mcp probe`",
-        ":22: note: mcpServers.Team Wiki.type: written out as sse",
+        ":22: note: mcpServers.Team Wiki.type: set to sse",
     ];
     assert_holds(&imported.stderr, &needs);
     let security = json!({"stdioNamespaces": ["chat"], "allowLoopback": true, "tokenHosts": ["graph.example.com", "people.example.com"]});
@@ -168,21 +168,25 @@ fn leaves_out_and_names_a_server_that_it_cannot_carry_over() {
     for (entry, code, cause) in [
         ("url: '${UNSET}/sse'", 0, "`${UNSET}` has no value"),
         ("url: '${WITH_USER}/sse'", 0, "[url-credentials]"),
-        ("url: 'https://${FILES_TOKEN}.example.com/sse'", 0, "`${FILES_TOKEN}` may hold a secret"),
+        (
+            "url: 'https://${FILES_TOKEN}.example.com/sse'",
+            0,
+            "`${FILES_TOKEN}` may contain a secret",
+        ),
         ("url: 'http://a', oauth: {scope: '${CRM_SECRET}'}", 0, "[env-reference]"),
         (
             "url: 'http://a', oauth: {revocation_endpoint: '${WITH_PATH}'}",
             0,
-            "`${WITH_PATH}` may hold a secret",
+            "`${WITH_PATH}` may contain a secret",
         ),
         (
             "url: 'http://a', oauth: {client_id: a, client_secret: hunter2}",
             1,
             "unless both OAuth endpoints",
         ),
-        ("command: 'env API_KEY=hunter2 a', args: []", 0, "seems to hold a credential"),
+        ("command: 'env API_KEY=hunter2 a', args: []", 0, "seems to contain a credential"),
         ("url: 'http://a', headers: {X-Key: 'hunter2:{{LIBRECHAT_USER_ID}}'}", 0, "[secret-var]"),
-        (r#"command: a, env: {A: '${UNSET}', KEY: "a\nb"}"#, 0, "holds a control character"),
+        (r#"command: a, env: {A: '${UNSET}', KEY: "a\nb"}"#, 0, "contains a control character"),
         ("url: 'ftp://a'", 1, "[url-scheme]"),
         ("url: 'http://a', headers: {X: '{{NOBODY}}'}", 1, "[placeholder-unknown]"),
         ("url: 'http://a', type: streamableHttp", 1, "one of stdio, websocket"),
@@ -222,7 +226,7 @@ fn reports_whatever_it_drops_changes_or_lacks() {
         ("command: a", "a.args: is missing, and is rendered empty"),
         ("command: a, args: [--auth, none], env: {OPENAIKEY: hunter2}", "a.env.OPENAIKEY: moved"),
         ("command: a, args: [], env: {PASSPHRASE: hunter2}", "a.env.PASSPHRASE: moved"),
-        ("command: a, args: [], env: {PORT: 1.10}", "a.env.PORT: quoted"),
+        ("command: a, args: [], env: {PORT: 1.10}", "a.env.PORT: put in quotes"),
         ("command: a, args: [], url: 'http://a', type: sse", "a.type: becomes stdio"),
         ("url: 'ws://a', headers: {X: b}", "a.headers: dropped"),
         ("url: 'http://a', headers: null", "a.headers: dropped: it is empty"),
@@ -230,9 +234,9 @@ fn reports_whatever_it_drops_changes_or_lacks() {
         ("url: 'http://a', title: Docs (EU)", "users see `Docs EU`"),
         (
             "url: 'http://a', headers: {X: '${UNSET}'}",
-            "still to be supplied: `${UNSET}` in key `X` of Secret mcp-a-headers",
+            "you still need to set `${UNSET}` in key `X` of Secret mcp-a-headers",
         ),
-        ("url: 'http://a', proxy: '${UNSET}'", "stays unwired until its proxy is supplied"),
+        ("url: 'http://a', proxy: '${UNSET}'", "until you set its proxy URL"),
         ("url: 'http://a/A1b2C3d4E5f6G7h8/sse'", "[secret-in-path]"),
         (
             "url: 'http://a', apiKey: {source: admin, authorization_type: bearer}",
@@ -243,7 +247,7 @@ fn reports_whatever_it_drops_changes_or_lacks() {
             "customUserVar MCP_API_KEY",
         ),
         ("url: 'http://a', oauth: {clientId: b}", "did you mean `client_id`?"),
-        ("url: 'http://a', oauth: {}", "still to be supplied: the ChatUI's spec.ingress.host"),
+        ("url: 'http://a', oauth: {}", "you still need to set the ChatUI's spec.ingress.host"),
         ("url: 'http://a', oauth: {}, requiresOAuth: false", "a.oauth: dropped"),
         (
             "url: 'http://a', oauth: {token_url: 'https://b.example.com'}",
@@ -304,11 +308,11 @@ mcpSettings: {allowedDomains: ['*.example.com', old.example.org], autoApprove: t
 mcpServers: {a: {url: 'https://a.example.com/sse'}}",
     );
     let notes = [
-        ":1: note: version: quoted",
+        ":1: note: version: put in quotes",
         ":2: warning: future: kept",
         "custom[0].apiKey: this seems",
         "custom[2].baseURL: this seems",
-        "with Agents and their tools on",
+        "turns on Agents and their tools",
         "`old.example.org`",
         "autoApprove: dropped",
     ];

@@ -1,5 +1,5 @@
-//! Tests of `kubectl mcp` as a program, without a cluster. LibreChat's own schema is the judge of
-//! its format. `audit` is tested in tests/cluster.
+//! Tests of `kubectl mcp` as a program, without a cluster. Rendered configs are checked with
+//! LibreChat's own schema. `audit` is tested in tests/cluster.
 
 // Clippy exempts only the bodies of `#[test]` functions, not their helpers.
 #![allow(clippy::unwrap_used)]

@@ -39,7 +39,10 @@ fn text_shows_the_file_the_line_the_excerpt_and_the_remedy() {
 fn text_keeps_a_value_with_a_semicolon_in_one_piece() {
     let spec = json!({"mode": "external", "serverName": "a; b", "external": {"url": "http://a"}});
     let text = mcp(&["lint", "-"], &resource("MCPServer", "docs", &spec)).stdout;
-    assert_holds(&text, &["the server name `a; b` holds more", "help: set spec.serverName"]);
+    assert_holds(
+        &text,
+        &["the server name `a; b` contains characters other", "help: set spec.serverName"],
+    );
 }
 
 #[test]

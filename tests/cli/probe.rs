@@ -221,7 +221,7 @@ fn prints_the_tools_and_pins_them_until_one_changes() {
 fn says_why_a_server_is_not_probed_and_fails_only_if_that_can_be_fixed() {
     let local = server_at("docs", "http://127.0.0.1:1/mcp");
     let output = mcp(&["probe", "-"], &local);
-    assert_holds(&output.stdout, &["NotProbed: it is on loopback; add --allow-loopback"]);
+    assert_holds(&output.stdout, &["NotProbed: its URL points at localhost; add --allow-loopback"]);
     assert_holds(&output.failed(), &["host-forbidden", "spec.external.url"]);
 
     let external = json!({"url": "http://127.0.0.1:1/mcp", "headersSecretRef": {"name": "auth"}});

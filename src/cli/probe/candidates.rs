@@ -24,14 +24,14 @@ use crate::{
 pub struct Candidate {
     pub id: Id,
     pub spec: McpServerSpec,
-    /// Or the outcome that says why there is nothing to probe.
+    /// What to probe, or an outcome that says why the server cannot be probed.
     pub target: Result<(Target, Trust), Outcome>,
-    /// Whether the spec or a Secret must be fixed before anything can be said.
+    /// Whether the spec or a Secret must be fixed before the server can be probed.
     pub is_blocked: bool,
 }
 
 /// What a server's probe depends on besides its spec.
-struct Surroundings<'a> {
+struct ProbeInputs<'a> {
     settings: &'a Settings,
     allow_loopback: bool,
     secrets: &'a Secrets,
@@ -40,7 +40,7 @@ struct Surroundings<'a> {
     ca_bundles: &'a BTreeMap<Id, Result<String, ca_bundle::Error>>,
 }
 
-impl Surroundings<'_> {
+impl ProbeInputs<'_> {
     /// Also returns the findings that refuse the server.
     fn candidate(&self, id: Id, spec: McpServerSpec) -> (Candidate, Vec<Finding>) {
         let (mut settings, license) = (self.settings.clone(), License::unrestricted());
@@ -57,7 +57,7 @@ impl Surroundings<'_> {
         let wired = match verdict.accepted {
             Ok(server) => Wired::new(server, self.secrets, facts).map_err(|why| why.message),
             Err(_) if is_on_loopback(&id, &spec, facts) => {
-                Err("it is on loopback; add --allow-loopback to probe it".into())
+                Err("its URL points at localhost; add --allow-loopback to probe it".into())
             }
             Err(_) => Err("its spec breaks the rules; fix the findings first".into()),
         };
@@ -92,8 +92,8 @@ pub fn in_files(files: &Files, allow_loopback: bool, report: &mut Report) -> Vec
     let candidates = files.servers.iter().filter_map(|manifest| {
         let spec = manifest.spec(Resource::McpServer, report)?;
         let secrets = files.related.secrets_in(&manifest.id.namespace);
-        let surroundings = Surroundings { settings, allow_loopback, secrets, chat_uis, ca_bundles };
-        let (candidate, findings) = surroundings.candidate(manifest.id.clone(), spec);
+        let inputs = ProbeInputs { settings, allow_loopback, secrets, chat_uis, ca_bundles };
+        let (candidate, findings) = inputs.candidate(manifest.id.clone(), spec);
         findings
             .into_iter()
             .for_each(|finding| manifest.report(report, locate(&manifest.node, finding)));
@@ -131,9 +131,8 @@ pub async fn stored(
         let secret = get(client, &id.sibling("Secret", used.name)).await?;
         secrets.extend(secret.map(|secret| (used.name.into(), secret)));
     }
-    let surroundings =
-        Surroundings { settings, allow_loopback, secrets: &secrets, chat_uis, ca_bundles };
-    let (candidate, findings) = surroundings.candidate(id, spec);
+    let inputs = ProbeInputs { settings, allow_loopback, secrets: &secrets, chat_uis, ca_bundles };
+    let (candidate, findings) = inputs.candidate(id, spec);
     for finding in findings {
         report.push(Located { file: None, object: Some(candidate.id.clone()), finding });
     }

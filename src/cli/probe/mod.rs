@@ -21,9 +21,10 @@ const PROBES_AT_ONCE: usize = 16;
 
 /// Connect to servers as LibreChat would, and list their tools
 ///
-/// Probes the MCPServers in manifests, with the Secrets and any ChatUI among them, or one stored
-/// server. It sends each server its credentials, from this machine, and calls no tool. The exit
-/// status is 1 if a server is not reachable, or its tools are unusable or not the approved ones.
+/// Probes the MCPServers in manifest files, using the Secrets and any ChatUI in the same files.
+/// With --cluster, it probes one MCPServer from the cluster instead. It connects from this machine
+/// and sends each server its credentials, but never calls a tool. The exit status is 1 if a server
+/// is unreachable, or if its tools are unusable or differ from the approved ones.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   kubectl mcp probe deploy/
@@ -31,13 +32,13 @@ const PROBES_AT_ONCE: usize = 16;
   kubectl mcp probe docs.yaml --pin
   kubectl mcp probe local.yaml --allow-loopback -o json")]
 pub struct Command {
-    /// Files, folders (searched for *.yaml, *.yml and *.json) or - for standard input
+    /// Files, directories (searched for *.yaml, *.yml and *.json), or - for standard input
     #[arg(required_unless_present = "cluster", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Probe the stored MCPServer of this name, with its Secrets
+    /// Probe the MCPServer with this name in the cluster, using its Secrets
     #[arg(long, value_name = "NAME", conflicts_with = "paths")]
     cluster: Option<String>,
-    /// The namespace of the stored server, or of the manifests that name none
+    /// The namespace of the --cluster server, or the default for manifests that do not set one
     #[arg(short, long, value_parser = super::args::dns_label)]
     namespace: Option<String>,
     #[command(flatten)]
@@ -45,10 +46,10 @@ pub struct Command {
     /// Allow servers on localhost, such as a forwarded port
     #[arg(long)]
     allow_loopback: bool,
-    /// Print the block for the spec that approves the tools as they are now
+    /// Print a `spec.tools.approved` block that approves the server's current tools
     #[arg(long, conflicts_with = "output")]
     pin: bool,
-    /// How to print the result
+    /// The output format
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
 }
@@ -88,7 +89,7 @@ impl Command {
         };
         ensure!(
             !candidates.is_empty() || report.outcome() == Outcome::Errors,
-            "found no MCPServer; name the file that declares it, or use `kubectl mcp import` first"
+            "found no MCPServer; pass the file that declares it, or use `kubectl mcp import` first"
         );
 
         let prober = Prober::new(Guard { allow_loopback: self.allow_loopback, api_address: None });

@@ -24,7 +24,8 @@ pub struct Probed {
 }
 
 impl Probed {
-    /// Pinning fails without a list of tools, and is how changed ones get approved.
+    /// With `--pin`, changed tools are not a failure, since pinning is how they get approved. A
+    /// missing tool list is.
     pub fn has_failed(&self, is_pinning: bool) -> bool {
         let is_unapproved =
             if is_pinning { self.outcome.listing.is_none() } else { self.change().is_some() };

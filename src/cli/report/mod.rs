@@ -1,4 +1,4 @@
-//! Findings with their places, and the three forms that they are printed in.
+//! Collects findings with their locations, and prints them as text, JSON or SARIF.
 
 mod entry;
 mod sarif;
@@ -91,7 +91,7 @@ impl Report {
         print(format_args!("{json}\n"))
     }
 
-    /// The list of `-o json`, for a command that prints more beside it.
+    /// The findings as in `-o json`, for a command that adds other fields to its output.
     pub fn json_rows(&mut self, sources: &[InputFile]) -> serde_json::Value {
         let lines = self.arrange(sources);
         let rows = self.findings.iter().map(|found| self.row(found, sources, &lines));

@@ -1,4 +1,5 @@
-//! Findings for people: the line at fault, with anything like a credential starred out.
+//! Prints findings as text, each with its source line. Anything that looks like a credential is
+//! masked.
 
 use std::{fmt, sync::LazyLock};
 

@@ -1,7 +1,7 @@
 //! Finds literal credentials. The rules, `lint` and `import` all use this one detector.
 //!
-//! It goes by names, such as `X-Api-Key`, and by shapes, such as a long run of mixed letters and
-//! digits. It can miss one, so its findings are only ever warnings.
+//! It looks at names, such as `X-Api-Key`, and at the form of values, such as a long run of mixed
+//! letters and digits. It can miss one, so its findings are only ever warnings.
 
 mod prose;
 #[cfg(test)]
@@ -63,7 +63,8 @@ pub fn find(context: Context, text: &str) -> Vec<Span> {
     merged(spans)
 }
 
-/// Whether `import` should move a value to a Secret. That does no harm, so a doubt is enough.
+/// Whether `import` should move a value to a Secret. Moving a harmless value costs nothing, so this
+/// errs on the side of yes.
 pub fn may_be_credential(name: &str, value: &str) -> bool {
     !value.trim().is_empty()
         && (name.split(['-', '_']).any(is_credential_name)
@@ -87,7 +88,8 @@ fn flag_name(argument: &str) -> Option<&str> {
     argument.strip_prefix("--").filter(|name| !name.contains('=') && !name.starts_with("no-"))
 }
 
-/// The words beside placeholders that are more than a label such as `Bearer` or `session=`.
+/// The words next to placeholders that look like keys. Labels such as `Bearer` or `session=` do
+/// not.
 fn beside_placeholders(text: &str) -> Vec<Span> {
     let literals = placeholder::tokens(text).into_iter().filter_map(|token| match token {
         Token::Text(literal) if !literal.contains("${") => Some(literal),

@@ -11,7 +11,8 @@ fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid regex")
 }
 
-/// A URL's user info, also if a slash in the password spoils the URL, or a well-known token.
+/// A URL's user info, even if a slash in the password makes the URL invalid, or a token in a
+/// well-known format.
 static EVIDENT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r#"://([^/\s"']+|[^/\s"':\[]+:[0-9]*[^\s"'/0-9][^\s"']*)@"#,
@@ -85,7 +86,7 @@ pub fn long_words(text: &str) -> impl Iterator<Item = Span> {
     WORD.find_iter(text).filter(move |word| is_mixed(word.as_str())).map(|word| word.range())
 }
 
-/// The text with a star for each byte of a possible credential, so that offsets still hold.
+/// The text with a star for each byte of a possible credential, so that byte offsets stay valid.
 pub fn masked(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
     let user_info =

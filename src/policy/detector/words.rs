@@ -1,4 +1,4 @@
-//! What one name or one word says about being a credential.
+//! Tells whether a single name or value looks like a credential.
 
 use std::sync::LazyLock;
 
@@ -58,7 +58,7 @@ pub fn is_credential_name(name: &str) -> bool {
         && !QUALIFIERS.contains(&&*last_word(rest).0)
 }
 
-/// Whether a value of this name, or a path segment after it, identifies something and is no secret.
+/// Whether a value of this name, or a path segment after it, is an identifier and not a secret.
 pub fn is_id_name(name: &str) -> bool {
     const WORDS: [&str; 19] = [
         "account",
@@ -85,7 +85,8 @@ pub fn is_id_name(name: &str) -> bool {
     WORDS.contains(&last.strip_suffix('s').unwrap_or(&last))
 }
 
-/// Whether the value under a credential's name is one, and not a reference, a switch or a filler.
+/// Whether the value of a credential field is a real credential, and not a reference, a boolean or
+/// a dummy value.
 pub fn is_literal(value: &str) -> bool {
     const FILLERS: [&str; 24] = [
         "",
@@ -128,7 +129,8 @@ pub fn is_literal(value: &str) -> bool {
         || sample_in(value).is_some())
 }
 
-/// A stand-in that was copied from documentation, or that a template printed for a missing value.
+/// A sample value that was copied from documentation, or that a template printed for a missing
+/// value.
 pub fn sample_in(text: &str) -> Option<Span> {
     static SAMPLE: LazyLock<Regex> = LazyLock::new(|| {
         let noun = "(?:key|token|secret|password|id)";
@@ -137,11 +139,12 @@ pub fn sample_in(text: &str) -> Option<Span> {
         );
         Regex::new(&pattern).expect("a valid regex")
     });
-    // An XML element is no stand-in.
+    // An XML element such as `<key>a</key>` is not a sample value.
     SAMPLE.find(text).filter(|_| !text.contains("</")).map(|found| found.range())
 }
 
-/// Whether a whole value is a token, with no name to say so. Digests and UUIDs are too common.
+/// Whether a value looks like a token by itself, whatever its field is called. Digests and UUIDs do
+/// not count, because they are too common as ordinary values.
 pub fn is_token(value: &str) -> bool {
     value.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_.+=".contains(&b))
         && value.contains(|c: char| c.is_ascii_uppercase())

@@ -1,4 +1,4 @@
-//! Warnings: specs that load, and probably do not do what their author meant.
+//! Warnings about specs that LibreChat loads, but that probably do not do what their author meant.
 
 use serde_json::Value;
 
@@ -38,9 +38,9 @@ fn timeout_short(server: &Server, faults: &mut Faults) {
 pub const TRANSPORT_MISMATCH: Rule = Rule {
     id: "transport-mismatch",
     class: Class::Advice,
-    summary: "The transport agrees with the end of the URL's path",
-    reason: "By convention `/sse` speaks sse and `/mcp` speaks streamable HTTP. With the wrong one \
-             LibreChat does not connect.",
+    summary: "The transport matches the end of the URL's path",
+    reason: "By convention, a path that ends in `/sse` uses the sse transport, and one that ends \
+             in `/mcp` uses streamable HTTP. With the wrong transport, LibreChat cannot connect.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/sse'}}",
         "{mode: external, external: {url: 'http://docs/sse', type: sse}}",
@@ -59,7 +59,7 @@ fn transport_mismatch(url: &UrlField, _: Facts) -> Option<Fault> {
     };
     Some(Fault::new(
         format!("the path ends in {ending}, but type is {}", transport.as_str()),
-        format!("set type to {likely} if that is what the server speaks"),
+        format!("set type to {likely} if that is the transport that the server uses"),
     ))
 }
 
@@ -67,8 +67,9 @@ pub const HEADER_UNSENDABLE: Rule = Rule {
     id: "header-unsendable",
     class: Class::Advice,
     summary: "LibreChat can send each header",
-    reason: "Its HTTP client fails on a value beyond Latin-1 and on the headers that it manages \
-             itself, and tool calls fail with another Accept or Content-Type. Over a websocket it sends no OAuth token.",
+    reason: "LibreChat's HTTP client fails on values with characters outside Latin-1, and on \
+             headers that it manages itself. Tool calls fail with a different Accept or \
+             Content-Type. Over a websocket, LibreChat does not send an OAuth token.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', headers: {X-Team: Zespół}}}",
         "{mode: external, external: {url: 'http://docs/mcp', headers: {X-Team: Zesp%C3%B3%C5%82}}}",
@@ -90,8 +91,8 @@ fn header_unsendable(server: &Server, faults: &mut Faults) {
     if server.interactive().is_some() && defaults::transport(external) == Transport::Websocket {
         faults.at(
             format!("{OAUTH}.interactive"),
-            "LibreChat sends no token over a websocket",
-            "connect by streamable-http or sse",
+            "LibreChat does not send an OAuth token over a websocket",
+            "use the streamable-http or sse transport",
         );
     }
 }
@@ -99,9 +100,9 @@ fn header_unsendable(server: &Server, faults: &mut Faults) {
 pub const INSTRUCTIONS_UNUSED: Rule = Rule {
     id: "instructions-unused",
     class: Class::Advice,
-    summary: "serverInstructions: true is used only where LibreChat connects at its start",
-    reason: "LibreChat fetches a server's own instructions only then, with no user. Text in the \
-             spec always works.",
+    summary: "serverInstructions: true is used only if LibreChat connects to the server at startup",
+    reason: "LibreChat fetches a server's own instructions only at startup, when no user is signed \
+             in. Instructions that are written in the spec always work.",
     example: Example::server(
         "{mode: external, serverInstructions: true, startup: false, external: {url: 'http://docs/mcp'}}",
         "{mode: external, serverInstructions: Search before you answer., startup: false, \
@@ -128,17 +129,19 @@ fn instructions_unused(server: &Server, faults: &mut Faults) {
     faults.at(
         "spec.serverInstructions",
         format!("LibreChat never fetches the instructions of a server with {obstacle}"),
-        "write them out here",
+        "put the text of the instructions in this field",
     );
 }
 
 pub const DISPLAY_NAME: Rule = Rule {
     id: "display-name",
     class: Class::Advice,
-    summary: "The display name is ASCII letters, digits, single spaces, hyphens and apostrophes",
-    reason: "LibreChat exits on most other characters, so they are rendered as spaces. So are \
-             hyphens and apostrophes, unless the ChatUI's `librechat.version` allows them. Letters beyond \
-             ASCII are kept, unless the version is known to be too old for them.",
+    summary: "The display name has only ASCII letters, digits, single spaces, hyphens and \
+              apostrophes",
+    reason: "Most other characters make LibreChat exit at startup, so the operator replaces them \
+             with spaces. It also replaces hyphens and apostrophes, unless the ChatUI's \
+             `librechat.version` is v0.8.8-rc2 or newer. Non-ASCII letters are kept, unless \
+             LibreChat's version is known to be too old for them.",
     example: Example::server(
         "{mode: external, displayName: Docs (EU), external: {url: 'http://docs/mcp'}}",
         "{mode: external, displayName: Docs EU, external: {url: 'http://docs/mcp'}}",
@@ -152,7 +155,7 @@ fn display_name(server: &Server, faults: &mut Faults) {
         None => "it has no letter or digit, so users see the server name".to_owned(),
         Some(shown) if !shown.is_ascii() => {
             format!(
-                "users see {}, which makes LibreChat before {} exit",
+                "users see {}, which makes LibreChat versions before {} exit at startup",
                 quoted(&shown),
                 Version::FULL_TITLES
             )
@@ -167,7 +170,8 @@ pub const SERVER_NAME_LONG: Rule = Rule {
     id: "server-name-long",
     class: Class::Advice,
     summary: "The server name has at most 32 characters",
-    reason: "Model providers refuse a request if one `<tool>_mcp_<server name>` is over 64 characters.",
+    reason: "Tools are named `<tool>_mcp_<server name>`. Model providers reject the whole request \
+             if one such name is longer than 64 characters.",
     example: Example::server(
         "{mode: external, serverName: platform-infrastructure-documentation, \
           external: {url: 'http://docs/mcp'}}",
@@ -182,7 +186,7 @@ fn server_name_long(server: &Server, faults: &mut Faults) {
         let room = 64 - "_mcp_".len() - name.len();
         faults.at(
             server_name_field(server),
-            format!("the server name leaves {room} characters for a tool's name"),
+            format!("the server name is long, and leaves only {room} characters for a tool's name"),
             "set a shorter spec.serverName",
         );
     }
@@ -192,7 +196,7 @@ pub const IN_CLUSTER_MISMATCH: Rule = Rule {
     id: "in-cluster-mismatch",
     class: Class::Advice,
     summary: "A private host is not marked inCluster: false",
-    reason: "The mark contradicts the URL, so one of the two is probably left over from an edit.",
+    reason: "The field contradicts the URL, so one of the two is probably left over from an edit.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs.team-a.svc/mcp', inCluster: false}}",
         "{mode: external, external: {url: 'http://docs.team-a.svc/mcp'}}",
@@ -212,7 +216,8 @@ pub const PORT_BLOCKED: Rule = Rule {
     id: "port-blocked",
     class: Class::Advice,
     summary: "No URL has a port that the Fetch standard blocks",
-    reason: "LibreChat's HTTP client never connects to the ports of some other protocols, such as 6000 and 10080.",
+    reason: "LibreChat's HTTP client refuses to connect to some ports that are reserved for other \
+             protocols, such as 6000 and 10080.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs:6000/mcp'}}",
         "{mode: external, external: {url: 'http://docs:8080/mcp'}}",
@@ -228,7 +233,7 @@ fn port_blocked(url: &UrlField, _: Facts) -> Option<Fault> {
         .filter(|port| url.role != Role::Proxy && http::is_blocked_port(*port))?;
     Some(Fault::new(
         format!("LibreChat never connects to port {port}"),
-        "give the Service another port",
+        "expose the server on another port",
     ))
 }
 
@@ -250,7 +255,7 @@ fn timeout_ignored(server: &Server, faults: &mut Faults) {
         .is_some_and(|it| it.transport == Some(Transport::Sse) && it.sse_read_timeout_ms.is_some())
     {
         let problem =
-            "with type sse, LibreChat ignores this and drops an idle stream after timeoutMs";
+            "with type sse, LibreChat ignores this field and closes an idle stream after timeoutMs";
         faults.at("spec.external.sseReadTimeoutMs", problem, "set timeoutMs instead");
     }
 }

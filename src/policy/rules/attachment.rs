@@ -1,4 +1,4 @@
-//! The fields by which servers attach to a ChatUI of another namespace.
+//! Rules on the fields that attach a server to a ChatUI in another namespace.
 
 use super::shape::server_name_problem;
 use crate::{
@@ -21,8 +21,9 @@ use crate::{
 pub const CHAT_UI_REF: Rule = Rule {
     id: "chat-ui-ref",
     class: Class::Spec,
-    summary: "Each of chatUIRefs has a valid namespace and name",
-    reason: "No ChatUI can have any other, so the server would never be attached.",
+    summary: "Each chatUIRefs entry has a valid namespace and name",
+    reason: "No ChatUI can have an invalid namespace or name, so the server would never be \
+             attached.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs.team-a.svc/mcp'}, \
           chatUIRefs: [{namespace: chat, name: chat/main}]}",
@@ -52,9 +53,10 @@ fn chat_ui_refs(server: &Server, faults: &mut Faults) {
 pub const ALLOWED_SERVERS: Rule = Rule {
     id: "allowed-servers",
     class: Class::Spec,
-    summary: "Each of allowedServers names one namespace or has one selector, and grants what can be used",
-    reason: "An entry that is not understood admits nobody. Names are granted to one namespace \
-             only, since two that shared a name could take it from each other.",
+    summary: "Each allowedServers entry has either a namespace or a selector, and valid names, \
+              hosts and limits",
+    reason: "An invalid entry allows no namespace. A server name can be granted to only one \
+             namespace, because two namespaces that shared a name could take it from each other.",
     example: Example::chat_ui(
         "{allowedServers: [{namespaceSelector: {matchLabels: {chat: 'yes'}}, serverNames: [wiki]}]}",
         "{allowedServers: [{namespace: team-docs, serverNames: [wiki]}]}",
@@ -75,14 +77,14 @@ fn allowed_servers(spec: &ChatUiSpec, faults: &mut Faults) {
                 .any(|it| it.namespace != entry.namespace && it.server_names.contains(name))
             {
                 let problem = format!("{} is also granted to another namespace", quoted(name));
-                faults.at(field, problem, "keep one");
+                faults.at(field, problem, "grant it to only one namespace");
             }
         }
         for (position, _) in entry.hosts.iter().enumerate().filter(|(_, it)| !Host::is_pattern(it))
         {
             faults.at(
                 format!("{path}.hosts[{position}]"),
-                "matches no host",
+                "this is not a valid host or wildcard",
                 "write a name, an IP address or `*.domain`, without a scheme, port or path",
             );
         }
@@ -94,7 +96,9 @@ fn allowed_servers(spec: &ChatUiSpec, faults: &mut Faults) {
 
 fn admitted_namespaces(entry: &AllowedServers, path: &str, faults: &mut Faults) {
     match (&entry.namespace, &entry.namespace_selector) {
-        (None, None) => faults.at(path, "it admits nobody", "set namespace or namespaceSelector"),
+        (None, None) => {
+            faults.at(path, "this entry selects no namespace", "set namespace or namespaceSelector")
+        }
         (Some(_), Some(_)) => {
             faults.at(path, "both namespace and namespaceSelector are set", "keep one");
         }
@@ -105,13 +109,13 @@ fn admitted_namespaces(entry: &AllowedServers, path: &str, faults: &mut Faults) 
         ),
         (None, Some(selector)) if parse_selector(selector).is_none() => faults.at(
             format!("{path}.namespaceSelector"),
-            "an expression is invalid",
-            "use In or NotIn with values, or Exists or DoesNotExist without",
+            "one of the matchExpressions is invalid",
+            "use In or NotIn with values, or Exists or DoesNotExist without values",
         ),
         (None, Some(_)) if !entry.server_names.is_empty() => faults.at(
             format!("{path}.serverNames"),
-            "a name cannot be granted to a selector",
-            "add an entry with `namespace` for the team that gets it",
+            "serverNames cannot be used with namespaceSelector",
+            "add an entry with `namespace` for the team that should have these names",
         ),
         _ => {}
     }
@@ -121,8 +125,9 @@ pub const NOT_ATTACHED: Rule = Rule {
     id: "not-attached",
     class: Class::Advice,
     summary: "A server can be attached to each ChatUI that it names",
-    reason: "That ChatUI leaves the server out. This never denies, since the ChatUI's admin may \
-             admit the namespace later. It does not tell whether a ChatUI exists.",
+    reason: "Otherwise that ChatUI leaves the server out of its config. This is only a warning, \
+             because the ChatUI's admin may allow the namespace later. The warning does not reveal \
+             whether the ChatUI exists.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp'}, \
           chatUIRefs: [{namespace: chat, name: main}]}",
@@ -157,9 +162,9 @@ pub fn reported_not_attached(
 pub const SERVER_NAME_HELD: Rule = Rule {
     id: "server-name-held",
     class: Class::Advice,
-    summary: "A server does not ask for a name that another holds in a ChatUI that lists it",
-    reason: "Users' keys and tokens are stored under the name, so it stays with its holder, and \
-             the newcomer is left out.",
+    summary: "The server name is not already used by another server in the same ChatUI",
+    reason: "LibreChat stores users' keys and tokens under the server name. The server that \
+             already has the name therefore keeps it, and the new server is left out.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp'}, serverName: github}",
         "{mode: external, external: {url: 'http://docs/mcp'}, serverName: github-docs}",

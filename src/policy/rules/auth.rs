@@ -19,7 +19,8 @@ pub const OAUTH_ONE_OF: Rule = Rule {
     id: "oauth-one-of",
     class: Class::Spec,
     summary: "OAuth uses exactly one flow",
-    reason: "Both flows set the Authorization header, and each needs something else of the ChatUI.",
+    reason: "Both flows set the Authorization header, and they need different settings on the \
+             ChatUI.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp', \
           oauth: {interactive: {}, onBehalfOf: {scopes: [read]}}}}",
@@ -42,7 +43,7 @@ pub const OAUTH_ENDPOINTS: Rule = Rule {
     id: "oauth-endpoints",
     class: Class::Spec,
     summary: "The authorization and token URLs are set together or not at all",
-    reason: "With only one of them, LibreChat ignores it and looks for both by discovery.",
+    reason: "If only one is set, LibreChat ignores it and finds both through OAuth discovery.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp', oauth: {interactive: \
           {tokenURL: 'https://sso.example.com/token', clientSecretRef: {name: docs-oauth}}}}}",
@@ -66,8 +67,8 @@ fn oauth_endpoints(server: &Server, faults: &mut Faults) {
 pub const OAUTH_SCOPES: Rule = Rule {
     id: "oauth-scopes",
     class: Class::Spec,
-    summary: "On-behalf-of has a scope, and no scope is blank",
-    reason: "LibreChat exits on an on-behalf-of server without scopes.",
+    summary: "On-behalf-of OAuth has at least one scope, and no scope is blank",
+    reason: "LibreChat exits at startup if an on-behalf-of server has no scopes.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp', oauth: {onBehalfOf: {}}}}",
         "{mode: external, external: {url: 'https://docs.example.com/mcp', \
@@ -79,7 +80,7 @@ pub const OAUTH_SCOPES: Rule = Rule {
 fn oauth_scopes(server: &Server, faults: &mut Faults) {
     if server.on_behalf_of().is_some_and(|flow| flow.scopes.is_empty()) {
         let remedy = "list the scopes of the downstream token";
-        faults.at(format!("{OAUTH}.onBehalfOf.scopes"), "there is no scope", remedy);
+        faults.at(format!("{OAUTH}.onBehalfOf.scopes"), "at least one scope is required", remedy);
     }
     let is_blank = |scope: &str| scope.chars().all(|c| c.is_whitespace() || c == '\u{feff}');
     for (flow, scopes) in [
@@ -96,7 +97,7 @@ fn oauth_scopes(server: &Server, faults: &mut Faults) {
 pub const API_KEY: Rule = Rule {
     id: "api-key",
     class: Class::Spec,
-    summary: "An API key has a header to go in, and exactly one source",
+    summary: "An API key has a header name and exactly one source",
     reason: "LibreChat would load such a server and send no key, or send it in the wrong header.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp', \
@@ -110,15 +111,20 @@ pub const API_KEY: Rule = Rule {
 fn api_key(server: &Server, faults: &mut Faults) {
     let Some(key) = server.external.and_then(|external| external.api_key.as_ref()) else { return };
     if key.header().is_none() {
-        faults.at(CUSTOM_HEADER, "type custom needs a header", "name one, such as X-Api-Key");
+        faults.at(
+            CUSTOM_HEADER,
+            "authorizationType custom requires a header name",
+            "set one, such as X-Api-Key",
+        );
     }
     let (problem, remedy) = match (key.source, &key.secret_ref) {
         (ApiKeySource::Admin, None) => {
-            ("source admin needs a Secret", "name one, or set source to user")
+            ("source admin requires a Secret", "set secretRef, or set source to user")
         }
-        (ApiKeySource::User, Some(_)) => {
-            ("with source user, each user enters a key", "remove this, or set source to admin")
-        }
+        (ApiKeySource::User, Some(_)) => (
+            "with source user, each user enters their own key",
+            "remove secretRef, or set source to admin",
+        ),
         _ => return,
     };
     faults.at("spec.external.apiKey.secretRef", problem, remedy);
@@ -138,7 +144,8 @@ pub const HEADER_INVALID: Rule = Rule {
 };
 
 fn header_invalid(server: &Server, faults: &mut Faults) {
-    const BAD_NAME: (&str, &str) = ("not a header name", "use letters, digits and dashes");
+    const BAD_NAME: (&str, &str) =
+        ("this is not a valid header name", "use letters, digits and dashes");
     let Some(external) = server.external else { return };
     let mut seen = BTreeSet::new();
     for (map, name, value) in headers_of(external) {
@@ -146,9 +153,12 @@ fn header_invalid(server: &Server, faults: &mut Faults) {
         let (problem, remedy) = if !is_header_name(name) {
             BAD_NAME
         } else if !is_first {
-            ("this header is set twice, since case does not count", "keep one")
+            ("this header is set twice, because header names are case-insensitive", "keep one")
         } else if value.contains(char::is_control) {
-            ("the value holds a control character", "put it on one line, with no line break after")
+            (
+                "the value contains a control character",
+                "put it on one line, without a trailing newline",
+            )
         } else {
             continue;
         };
@@ -168,8 +178,8 @@ pub fn is_header_name(name: &str) -> bool {
 pub const AUTH_CONFLICT: Rule = Rule {
     id: "auth-conflict",
     class: Class::Spec,
-    summary: "Each header has one source, and so has the proxy",
-    reason: "One would overwrite the other in silence.",
+    summary: "No header and no proxy is set by two different fields",
+    reason: "One field would silently overwrite the other.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp', \
           apiKey: {source: user, authorizationType: bearer}, oauth: {interactive: {}}}}",

@@ -58,9 +58,9 @@ fn plaintext_credentials(server: &Server, faults: &mut Faults) {
 pub const INLINE_CREDENTIAL: Rule = Rule {
     id: "inline-credential",
     class: Class::Advice,
-    summary: "No URL, header, argument or variable holds a literal credential",
-    reason: "The value is seen by whoever can read the resource, the rendered ConfigMap or \
-             LibreChat's log.",
+    summary: "No URL, header, argument or environment variable contains a literal credential",
+    reason: "Anyone who can read the resource, the rendered ConfigMap or LibreChat's log can see \
+             the value.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', headers: {Authorization: Bearer abc123}}}",
         "{mode: external, external: {url: 'http://docs/mcp', headersSecretRef: {name: docs-auth}}}",
@@ -71,15 +71,17 @@ pub const INLINE_CREDENTIAL: Rule = Rule {
 fn inline_credential(server: &Server, faults: &mut Faults) {
     const PROBLEM: &str = "this looks like a credential";
     const AS_VARIABLE: &str =
-        "move it to a Secret, declare that in spec.secretVars, and write `{{NAME}}` here";
+        "move it to a Secret, reference the Secret in spec.secretVars, and write `{{NAME}}` here";
     for (slot, text) in sent_texts(server) {
         if !detector::find(slot.context(), text).is_empty() {
             let remedy = match slot {
                 _ if text.contains("{{") => AS_VARIABLE,
                 Slot::Header { map: HEADERS, .. } => {
-                    "move it to a Secret, and name that in headersSecretRef"
+                    "move it to a Secret, and reference the Secret in headersSecretRef"
                 }
-                Slot::Variable(_) => "move it to a Secret, and name that in envSecretRef",
+                Slot::Variable(_) => {
+                    "move it to a Secret, and reference the Secret in envSecretRef"
+                }
                 _ => AS_VARIABLE,
             };
             faults.at(slot.path(), PROBLEM, remedy);
@@ -90,7 +92,7 @@ fn inline_credential(server: &Server, faults: &mut Faults) {
         faults.at(
             "spec.stdio.command",
             PROBLEM,
-            "move it to a Secret, and name that in envSecretRef",
+            "move it to a Secret, and reference the Secret in envSecretRef",
         );
     }
     for url in
@@ -99,7 +101,7 @@ fn inline_credential(server: &Server, faults: &mut Faults) {
         faults.at(
             &*url.path,
             PROBLEM,
-            "move it to the Secret of clientSecretRef or headersSecretRef",
+            "move it to the Secret that clientSecretRef or headersSecretRef references",
         );
     }
 }
@@ -121,6 +123,7 @@ fn secret_in_path(template: &Template, server: &Server) -> Option<Fault> {
     placeholder::scan(path).names.into_iter().find(|name| server.is_secret_var(name))?;
     Some(Fault::new(
         "LibreChat will log the secret in this path",
-        "send it in the query or a header if the server allows, or else protect LibreChat's log",
+        "send it in the query or a header if the server supports that, or restrict access to \
+         LibreChat's log",
     ))
 }

@@ -1,4 +1,4 @@
-//! Warnings about what was left behind by a desktop setup, an example or a template.
+//! Warnings about values that are left over from a desktop setup, an example or a template.
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
@@ -53,8 +53,9 @@ fn desktop_host(url: &UrlField, _: Facts) -> Option<Fault> {
 pub const COMMAND_ARGUMENTS: Rule = Rule {
     id: "command-arguments",
     class: Class::Advice,
-    summary: "A command has no arguments in it",
-    reason: "LibreChat uses no shell, so it looks for a program with the whole text as its name.",
+    summary: "The command field contains only the program, without arguments",
+    reason: "LibreChat does not use a shell, so it treats the whole string as the name of the \
+             program.",
     example: Example::server(
         "{mode: stdio, stdio: {command: npx -y docs}}",
         "{mode: stdio, stdio: {command: npx, args: ['-y', docs]}}",
@@ -80,8 +81,8 @@ fn command_arguments(server: &Server, faults: &mut Faults) {
 pub const SAMPLE_VALUE: Rule = Rule {
     id: "sample-value",
     class: Class::Advice,
-    summary: "No value is a stand-in from an example, or was left empty by a template",
-    reason: "LibreChat sends it as it is, and the server refuses it.",
+    summary: "No value is a sample from documentation, or was left empty by a template",
+    reason: "LibreChat sends the value unchanged, and the server rejects it.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/<YOUR_KEY>/mcp'}}",
         "{mode: external, external: {url: 'https://docs.example.com/mcp'}}",
@@ -105,11 +106,15 @@ fn sample_value(server: &Server, faults: &mut Faults) {
         let problem = match is_emptied {
             true => "a value is missing here, as if a template left it empty",
             false if detector::sample_in(text).is_some() => {
-                "this has a stand-in for the real value"
+                "this looks like a sample value from documentation"
             }
             false => continue,
         };
-        faults.at(slot.path(), problem, "fill it in, from a Secret if it is a credential");
+        faults.at(
+            slot.path(),
+            problem,
+            "set the real value, and use a Secret if it is a credential",
+        );
     }
 }
 
@@ -117,7 +122,8 @@ pub const PLACEHOLDER_SYNTAX: Rule = Rule {
     id: "placeholder-syntax",
     class: Class::Advice,
     summary: "No value has a placeholder in a syntax that LibreChat does not expand",
-    reason: "LibreChat fills in only `{{NAME}}`. It sends `{NAME}`, `$NAME` and `$(NAME)` as they are.",
+    reason: "LibreChat expands only `{{NAME}}`. It sends `{NAME}`, `$NAME` and `$(NAME)` as \
+             literal text.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', headers: {X-User: '{LIBRECHAT_USER_ID}'}}}",
         "{mode: external, external: {url: 'http://docs/mcp', headers: {X-User: '{{LIBRECHAT_USER_ID}}'}}}",
@@ -147,7 +153,7 @@ fn placeholder_syntax(server: &Server, faults: &mut Faults) {
         if may_have_one && !is_skipped && placeholder::tokens(text).into_iter().any(is_near_miss) {
             faults.at(
                 slot.path(),
-                "this looks like a placeholder, but is sent as it is",
+                "this looks like a placeholder, but LibreChat sends it as literal text",
                 "write it as `{{NAME}}`",
             );
         }
@@ -157,8 +163,9 @@ fn placeholder_syntax(server: &Server, faults: &mut Faults) {
 pub const VARIABLE_UNUSED: Rule = Rule {
     id: "variable-unused",
     class: Class::Advice,
-    summary: "Each of customUserVars and secretVars is used",
-    reason: "An unused one is sent nowhere. LibreChat also hides a server's tools until the user has entered every variable.",
+    summary: "Every variable in customUserVars and secretVars is used",
+    reason: "An unused variable never reaches the server. LibreChat also hides a server's tools \
+             until the user has entered every variable.",
     example: Example::server(
         "{mode: external, customUserVars: {TOKEN: {title: Token}}, external: {url: 'http://docs/mcp'}}",
         "{mode: external, customUserVars: {TOKEN: {title: Token}}, \
@@ -179,6 +186,6 @@ fn variable_unused(server: &Server, faults: &mut Faults) {
             "write {} where the server expects it, or remove it",
             quoted(&format!("{{{{{name}}}}}"))
         );
-        faults.at(entry(map, name), "this value is sent nowhere", remedy);
+        faults.at(entry(map, name), "this variable is never used", remedy);
     }
 }

@@ -20,8 +20,10 @@ const PLAIN: &str = "{mode: external, external: {url: 'https://docs.example.com/
 pub const STDIO_DISABLED: Rule = Rule {
     id: "stdio-disabled",
     class: Class::Security,
-    summary: "Mode stdio is used only in the PlatformConfig's security.stdioNamespaces",
-    reason: "The command runs inside LibreChat's pod, where it can read every secret of LibreChat.",
+    summary: "Mode stdio is used only in namespaces listed in the PlatformConfig's \
+              security.stdioNamespaces",
+    reason: "The command runs inside LibreChat's pod, where it can read all of LibreChat's \
+             secrets.",
     example: Example::server(
         "{mode: stdio, stdio: {command: uvx, args: [mcp-server-time]}}",
         PLAIN,
@@ -36,8 +38,8 @@ fn stdio_disabled(server: &Server, faults: &mut Faults) {
         faults.at(
             "spec.mode",
             format!("namespace {} may not run commands in LibreChat's pod", quoted(namespace)),
-            "run the server as a Service, or have the namespace added to the PlatformConfig's \
-             security.stdioNamespaces",
+            "run the server as a Service, or ask a cluster admin to add the namespace to the \
+             PlatformConfig's security.stdioNamespaces",
         );
     }
 }
@@ -46,7 +48,7 @@ pub const LICENSE_OAUTH: Rule = Rule {
     id: "license-oauth",
     class: Class::License,
     summary: "OAuth is used only with the license feature mcp-oauth",
-    reason: "Both OAuth flows are licensed. Headers and API keys are free.",
+    reason: "Both OAuth flows require a license. Headers and API keys are free.",
     example: Example::server(WITH_OAUTH, PLAIN).given(Given::NoLicense),
     checks: &[Check::Server(|server, faults| unlicensed(server, Feature::OAuth, faults))],
 };
@@ -55,7 +57,7 @@ pub const LICENSE_CATALOG: Rule = Rule {
     id: "license-catalog",
     class: Class::License,
     summary: "Mode catalog is used only with the license feature bundled-mcp-catalog",
-    reason: "The bundled servers are licensed. Servers that you run yourself are free.",
+    reason: "The bundled servers require a license. Servers that you run yourself are free.",
     example: Example::server("{mode: catalog, catalog: websearch}", PLAIN).given(Given::NoLicense),
     checks: &[Check::Server(|server, faults| unlicensed(server, Feature::Catalog, faults))],
 };
@@ -74,7 +76,7 @@ fn unlicensed(server: &Server, feature: Feature, faults: &mut Faults) {
         return;
     };
     let why = match license.state {
-        LicenseState::Valid | LicenseState::Grace => "the license lacks it",
+        LicenseState::Valid | LicenseState::Grace => "the installed license does not include it",
         LicenseState::Community | LicenseState::Invalid => &license.note,
     };
     let fault = Fault::new(
@@ -87,8 +89,9 @@ fn unlicensed(server: &Server, feature: Feature, faults: &mut Faults) {
 pub const LICENSE_EXPIRING: Rule = Rule {
     id: "license-expiring",
     class: Class::Advice,
-    summary: "A licensed feature does not rest on an expired license",
-    reason: "A license works for 14 days past its expiry. Then the servers that need it are unwired.",
+    summary: "The license for a feature in use has not expired",
+    reason: "A license keeps working for 14 days after it expires. After that, the servers that \
+             need it are removed from LibreChat's config.",
     example: Example::server(WITH_OAUTH, PLAIN).given(Given::LicenseInGrace),
     checks: &[Check::Server(license_expiring)],
 };
@@ -98,13 +101,13 @@ fn license_expiring(server: &Server, faults: &mut Faults) {
     if license.state == LicenseState::Grace {
         let granted = Feature::ALL.into_iter().filter(|feature| license.grants(*feature));
         for field in granted.filter_map(|feature| field_using(server, feature)) {
-            faults.at(field, &license.note, "install a new one");
+            faults.at(field, &license.note, "install a new license");
         }
     }
 }
 
-/// Whether the policy's limits on hosts pass over this one. `inCluster: true` does not count, or
-/// anybody could exempt their own server.
+/// Whether this host is exempt from `allowedHosts` and `requireTLS`. `inCluster: true` does not
+/// count, or anybody could exempt their own server.
 fn is_exempt(host: &Host, server: &Server) -> bool {
     if server.facts.settings.policy.exempt_only_services {
         host.is_service() || host.forbidden() == Some(Forbidden::Loopback)
@@ -116,7 +119,8 @@ fn is_exempt(host: &Host, server: &Server) -> bool {
 pub const HOST_NOT_ALLOWED: Rule = Rule {
     id: "host-not-allowed",
     class: Class::Policy,
-    summary: "A server outside the cluster is on one of the PlatformConfig's policy.allowedHosts",
+    summary: "A server outside the cluster uses a host listed in the PlatformConfig's \
+              policy.allowedHosts",
     reason: "Tool calls carry parts of users' chats, so the platform team may limit who gets them.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.org/mcp'}}",
@@ -135,7 +139,7 @@ fn host_not_allowed(server: &Server, faults: &mut Faults) {
     {
         let fault = Fault::new(
             format!("the host {} is not allowed", quoted(&host.to_string())),
-            "have it added to the PlatformConfig's policy.allowedHosts",
+            "ask a cluster admin to add it to the PlatformConfig's policy.allowedHosts",
         );
         faults.add(URL, fault.offender(host));
     }
@@ -171,7 +175,8 @@ pub const TIMEOUT_LIMIT: Rule = Rule {
     id: "timeout-limit",
     class: Class::Policy,
     summary: "A call's timeout is at most the PlatformConfig's policy.maxTimeoutMs",
-    reason: "A chat waits for each tool call, so a server that hangs holds it up for that long.",
+    reason: "A chat waits for each tool call, so a server that hangs blocks the chat until the \
+             timeout.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 600000}}",
         "{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 120000}}",
@@ -187,7 +192,7 @@ fn timeout_limit(server: &Server, faults: &mut Faults) {
         && TIMEOUTS_MS.contains(&ms)
     {
         let fault = Fault::new(
-            format!("{ms} is over the PlatformConfig's policy.maxTimeoutMs"),
+            format!("{ms} exceeds the PlatformConfig's policy.maxTimeoutMs"),
             format!("set it to {limit} or less"),
         );
         faults.add(field, fault.offender(ms));

@@ -17,9 +17,11 @@ use crate::{
 pub const SECRET_ACCESS: Rule = Rule {
     id: "secret-access",
     class: Class::Security,
-    summary: "Whoever changes a spec may get every Secret that it names",
-    reason: "The Secret's values are sent to the spec's URL, so writing the spec amounts to reading \
-             them. This denies in every mode, since nothing can check it later.",
+    summary: "The user who changes a spec has the get permission on every Secret that it \
+              references",
+    reason: "The Secret's values are sent to the spec's URL, so writing the spec amounts to \
+             reading them. This rule is enforced in every admission mode, because only the webhook \
+             knows who made the request.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', headersSecretRef: {name: payroll}}}",
         "{mode: external, external: {url: 'http://docs/mcp', headersSecretRef: {name: docs-auth}}}",
@@ -42,11 +44,11 @@ pub fn secret_access(secret: &SecretUse, access: SecretAccess) -> Option<Finding
     let fault = match access {
         SecretAccess::Allowed => return None,
         SecretAccess::Denied => Fault::new(
-            format!("you may not get the Secret {name}"),
-            "ask for that right, or have somebody who has it make this change",
+            format!("you do not have permission to get the Secret {name}"),
+            "ask for that permission, or ask someone who has it to make this change",
         ),
         SecretAccess::Unknown => Fault::new(
-            format!("the API server did not say whether you may get the Secret {name}"),
+            format!("the check of your permission to get the Secret {name} failed"),
             "try again",
         ),
     };
@@ -55,16 +57,17 @@ pub fn secret_access(secret: &SecretUse, access: SecretAccess) -> Option<Finding
 
 /// A spec that does not fit its type, so that no rule can run.
 pub fn unreadable(Unreadable { path, problem }: &Unreadable) -> Finding {
-    let fault = Fault::new(printable(problem), "`kubectl explain` shows what the field takes");
+    let fault =
+        Fault::new(printable(problem), "`kubectl explain` shows which values the field accepts");
     Finding::new(&VALUE_INVALID, format!("spec{}", printable(path)), fault)
 }
 
 pub const REF_UNWIRED: Rule = Rule {
     id: "ref-unwired",
     class: Class::Advice,
-    summary: "Every reference of a ChatUI can be wired",
-    reason: "Such a server is left out, and the others are wired. This never denies, since GitOps \
-             tools apply objects in any order.",
+    summary: "Every server in a ChatUI's mcpRefs can be added to the config",
+    reason: "A server that cannot be added is left out, and the others still work. This is only a \
+             warning, because GitOps tools apply objects in any order.",
     example: Example::chat_ui("{mcpRefs: [{name: dosc}]}", "{mcpRefs: [{name: docs}]}")
         .given(Given::OnlyServer("docs")),
     checks: &[],
@@ -96,7 +99,7 @@ pub fn unwired_references(spec: &ChatUiSpec, wiring: &[Result<Resolved, Unwired>
 pub const OAUTH_PROVIDER_UNLISTED: Rule = Rule {
     id: "oauth-provider-unlisted",
     class: Class::Advice,
-    summary: "A ChatUI lists extra origins if one of its private servers finds its OAuth provider by discovery",
+    summary: "A ChatUI sets extraAllowedOrigins if one of its private servers uses OAuth discovery",
     reason: "Such a server often has a private provider too. The operator cannot know its address, \
              and LibreChat blocks it unless it is on the allowlist.",
     example: Example::chat_ui(
@@ -113,7 +116,8 @@ fn unlisted_provider(spec: &ChatUiSpec, server: &Resolved) -> Option<Fault> {
     let Auth::Interactive(sign_in) = &remote.auth else { return None };
     (sign_in.endpoints.is_none() && spec.extra_allowed_origins().is_empty()).then(|| {
         Fault::new(
-            "this private server's OAuth provider is found by discovery, and is blocked if it is private too",
+            "this server is private and uses OAuth discovery, and LibreChat will block its OAuth \
+             provider if that is private too",
             "add the provider's origin to spec.librechat.extraAllowedOrigins",
         )
     })

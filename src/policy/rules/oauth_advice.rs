@@ -1,4 +1,4 @@
-//! Warnings about OAuth settings that LibreChat loads and cannot act on as written.
+//! Warnings about OAuth settings that LibreChat loads but cannot use as written.
 
 use crate::{
     librechat::placeholder,
@@ -12,7 +12,7 @@ use crate::{
 pub const OAUTH_ENDPOINTS_UNUSED: Rule = Rule {
     id: "oauth-endpoints-unused",
     class: Class::Advice,
-    summary: "OAuth endpoints come with a client id",
+    summary: "OAuth endpoints are set only together with a client id",
     reason: "Without a client id LibreChat ignores the URLs, discovers the provider and registers \
              a client there.",
     example: Example::server(
@@ -32,7 +32,7 @@ fn oauth_endpoints_unused(server: &Server, faults: &mut Faults) {
         faults.at(
             AUTHORIZATION_URL,
             "LibreChat ignores this and tokenURL without a client id",
-            "name a Secret with the key client-id in clientSecretRef, or remove both URLs",
+            "set clientSecretRef to a Secret that has the key client-id, or remove both URLs",
         );
     }
 }
@@ -72,7 +72,8 @@ fn oauth_unsupported(server: &Server, faults: &mut Faults) {
 pub const OAUTH_HEADERS_SHARED: Rule = Rule {
     id: "oauth-headers-shared",
     class: Class::Advice,
-    summary: "Headers for the OAuth provider come with both endpoints and a client id",
+    summary: "Headers for the OAuth provider are set only together with both endpoints and a \
+              client id",
     reason: "Otherwise LibreChat discovers the provider by asking the MCP server, and sends it those headers too.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp', \
@@ -131,7 +132,8 @@ pub const BODY_PLACEHOLDER: Rule = Rule {
     id: "body-placeholder",
     class: Class::Advice,
     summary: "With OAuth, a {{LIBRECHAT_BODY_...}} placeholder is in requestHeaders and not in headers",
-    reason: "It has a value only during a chat. LibreChat lists the tools outside of one, so it finds none.",
+    reason: "Such a placeholder has a value only during a chat request. LibreChat lists a server's \
+             tools outside of any chat, so it would find no tools.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp', oauth: {interactive: {}}, \
           headers: {X-Chat: '{{LIBRECHAT_BODY_CONVERSATIONID}}'}}}",

@@ -16,7 +16,7 @@ use crate::{
 pub const MODE_FIELDS: Rule = Rule {
     id: "mode-fields",
     class: Class::Spec,
-    summary: "The mode's own field is set, and no other mode's",
+    summary: "The field for the chosen mode is set, and the fields for the other modes are not",
     reason: "A block that the mode does not use would look configured and do nothing.",
     example: Example::server(
         "{mode: catalog, catalog: websearch, external: {url: 'https://docs.example.com/mcp'}}",
@@ -34,7 +34,9 @@ fn mode_fields(server: &Server, faults: &mut Faults) {
     ] {
         let (problem, remedy) = match (spec.mode == mode, is_set) {
             (true, false) => (format!("mode {name} needs this field"), "set it, or change mode"),
-            (false, true) => (format!("only mode {name} uses this"), "remove it, or change mode"),
+            (false, true) => {
+                (format!("only mode {name} uses this field"), "remove it, or change mode")
+            }
             _ => continue,
         };
         faults.at(format!("spec.{name}"), problem, remedy);
@@ -59,7 +61,7 @@ fn catalog_unknown(server: &Server, faults: &mut Faults) {
     faults.at(
         "spec.catalog",
         format!("no bundled server is called {}", quoted(key)),
-        format!("the nearest is {}", quoted(nearest)),
+        format!("the closest match is {}", quoted(nearest)),
     );
 }
 
@@ -67,8 +69,8 @@ pub const TRANSPORT_FIELD: Rule = Rule {
     id: "transport-field",
     class: Class::Spec,
     summary: "A websocket server has no headers, API key, proxy or on-behalf-of flow",
-    reason: "LibreChat sends no header over a websocket and uses no proxy for one. It exits on a \
-             websocket with on-behalf-of OAuth.",
+    reason: "LibreChat does not send headers or use a proxy for a websocket. It exits at startup \
+             if a websocket server uses on-behalf-of OAuth.",
     example: Example::server(
         "{mode: external, external: {url: 'wss://docs.example.com/ws', headers: {X-Team: a}}}",
         "{mode: external, external: {url: 'https://docs.example.com/mcp', headers: {X-Team: a}}}",
@@ -89,7 +91,7 @@ fn transport_field(server: &Server, faults: &mut Faults) {
         ("spec.external.oauth.onBehalfOf", server.on_behalf_of().is_some()),
     ];
     for (field, _) in fields.into_iter().filter(|(_, is_set)| *is_set) {
-        let remedy = "remove it, or connect by streamable-http or sse";
+        let remedy = "remove it, or use the streamable-http or sse transport";
         faults.at(field, "LibreChat cannot use this over a websocket", remedy);
     }
 }
@@ -97,10 +99,12 @@ fn transport_field(server: &Server, faults: &mut Faults) {
 pub const SERVER_NAME: Rule = Rule {
     id: "server-name",
     class: Class::Spec,
-    summary: "The server name is 1 to 58 letters, digits, dashes and underscores, with no delimiter",
-    reason: "Tools are named `<tool>_mcp_<server name>`. Model providers refuse such a name if it \
-             has dots or over 64 characters, and LibreChat splits it at `_mcp_` and `_action_`. \
-             Chats also fail with a name that every JavaScript object has, such as `constructor`.",
+    summary: "The server name is 1 to 58 letters, digits, dashes and underscores, and is not \
+              reserved",
+    reason: "Tools are named `<tool>_mcp_<server name>`. Model providers reject such a name if it \
+             has dots or is longer than 64 characters, and LibreChat splits it at `_mcp_` and \
+             `_action_`. Chats also fail if the server name is a built-in property of JavaScript \
+             objects, such as `constructor`.",
     example: Example::server(
         "{mode: external, serverName: my_mcp_docs, external: {url: 'http://docs/mcp'}}",
         "{mode: external, serverName: my-docs, external: {url: 'http://docs/mcp'}}",
@@ -127,11 +131,15 @@ pub fn server_name_problem(name: &str) -> Option<&'static str> {
     Some(match name {
         "" => "is empty",
         _ if is_object_property(name) => "is reserved in JavaScript",
-        _ if !name.chars().all(is_allowed) => "holds more than ASCII letters, digits, - and _",
-        _ if name.len() > 58 => "is over 58 characters",
-        _ if name.contains("_mcp_") => "holds `_mcp_`, where LibreChat splits tool names",
+        _ if !name.chars().all(is_allowed) => {
+            "contains characters other than ASCII letters, digits, - and _"
+        }
+        _ if name.len() > 58 => "is longer than 58 characters",
+        _ if name.contains("_mcp_") => {
+            "contains `_mcp_`, which LibreChat uses as a separator in tool names"
+        }
         _ if name.contains("_action_") || name.starts_with("action_") => {
-            "makes LibreChat take its tools for Actions"
+            "makes LibreChat mistake the server's tools for Actions"
         }
         _ => return None,
     })

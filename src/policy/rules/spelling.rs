@@ -18,9 +18,9 @@ use crate::{
 pub const FIELD_MISSPELLED: Rule = Rule {
     id: "field-misspelled",
     class: Class::Spec,
-    summary: "A ChatUI has no field that is one typo away from one of ours",
-    reason: "A ChatUI keeps unknown fields for other operators. A misspelled `mcpRefs` would be kept \
-             too, and LibreChat would restart with no servers.",
+    summary: "A ChatUI has no field that looks like a misspelling of a known field",
+    reason: "A ChatUI preserves unknown fields for other operators. A misspelled `mcpRefs` would \
+             be kept too, and LibreChat would restart with no servers.",
     example: Example::chat_ui("{mcpRef: []}", "{mcpRefs: [], mongo: {replicas: 3}}"),
     checks: &[],
 };
@@ -52,7 +52,8 @@ fn check_object(schema: &Value, object: &Value, path: &str, findings: &mut Vec<F
     }
 }
 
-/// Stricter than a suggestion, since this denies: `ssl` is not `sso`, and `egress` is not `ingress`.
+/// Stricter than the matching for "did you mean" hints, because a match denies the request: `ssl`
+/// is not `sso`, and `egress` is not `ingress`.
 fn is_near_miss(key: &str, name: &str) -> bool {
     let letters = |text: &str| printable(text).to_lowercase().replace(['_', '-'], "");
     let (key, name) = (letters(key), letters(name));

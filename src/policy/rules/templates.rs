@@ -16,8 +16,8 @@ pub const PLACEHOLDER_UNKNOWN: Rule = Rule {
     id: "placeholder-unknown",
     class: Class::Spec,
     summary: "Every {{placeholder}} is built in or declared, and no stray braces surround it",
-    reason: "LibreChat sends an unknown placeholder as it stands. It also expands in several \
-             passes, so stray braces could assemble a placeholder that no rule has seen.",
+    reason: "LibreChat sends an unknown placeholder as literal text. It also expands in several \
+             passes, so stray braces could form a new placeholder that no rule has checked.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', headers: {X-User: '{{user.id}}'}}}",
         "{mode: external, external: {url: 'http://docs/mcp', \
@@ -41,14 +41,15 @@ fn placeholder_unknown(template: &Template, server: &Server) -> Option<Fault> {
     if let Some(name) = template.scan.names.iter().find(|name| !is_known(name)) {
         if server.is_secret_var(name) {
             let remedy = "use clientSecretRef or the flow's headersSecretRef";
-            return Some(Fault::new("secretVars are not filled into OAuth settings", remedy));
+            return Some(Fault::new("secretVars cannot be used in OAuth settings", remedy));
         }
         let mut remedy =
-            "declare it in spec.customUserVars or spec.secretVars, or use a known one".to_owned();
+            "declare it in spec.customUserVars or spec.secretVars, or use a known placeholder"
+                .to_owned();
         if server.templates.len() * known().count() <= MOST_COMPARISONS {
             remedy += &format!(" such as {}", braced(nearest(name, known()).unwrap_or_default()));
         }
-        return Some(Fault::new(format!("{} is no placeholder", braced(name)), remedy));
+        return Some(Fault::new(format!("{} is not a known placeholder", braced(name)), remedy));
     }
     template.scan.has_loose_braces.then(|| {
         Fault::new(
@@ -64,7 +65,7 @@ fn reserved_variables(server: &Server, faults: &mut Faults) {
         faults.at(
             entry("spec.customUserVars", name),
             "this name would let users overwrite LibreChat's own placeholders",
-            "choose one that does not start with LIBRECHAT_",
+            "choose a name that does not start with LIBRECHAT_",
         );
     }
 }
@@ -72,9 +73,11 @@ fn reserved_variables(server: &Server, faults: &mut Faults) {
 pub const SECRET_VAR: Rule = Rule {
     id: "secret-var",
     class: Class::Spec,
-    summary: "Each of secretVars has a name of its own, and is used where LibreChat can send it",
-    reason: "A value reaches LibreChat as a `${VARIABLE}`. LibreChat does not expand a text that \
-             starts with one and ends with `}`, and it never sends a URL's fragment.",
+    summary: "Each secretVars entry has a valid, unique name, and is used where LibreChat can send \
+              it",
+    reason: "The operator passes each value to LibreChat as a `${VARIABLE}`. LibreChat does not \
+             expand a string that starts with such a variable, has another placeholder and ends \
+             with `}`. It also never sends the fragment of a URL.",
     example: Example::server(
         "{mode: external, secretVars: {KEY: {name: docs, key: token}}, external: \
           {url: 'http://docs/mcp', headers: {X-Key: '{{KEY}}:{{LIBRECHAT_USER_ID}}'}}}",
@@ -88,11 +91,14 @@ fn secret_var_names(server: &Server, faults: &mut Faults) {
     for name in server.spec.secret_vars.keys() {
         let is_word = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));
         let (problem, remedy) = if name.is_empty() || !is_word {
-            ("not a variable name", "use letters, digits and underscores")
+            ("this is not a valid variable name", "use letters, digits and underscores")
         } else if name.starts_with(placeholder::RESERVED_PREFIX) {
-            ("this prefix is for LibreChat's own placeholders", "choose another name")
+            (
+                "the prefix LIBRECHAT_ is reserved for LibreChat's own placeholders",
+                "choose another name",
+            )
         } else if server.user_variables().any(|other| other == name) {
-            ("users also enter a value of this name", "rename one of the two")
+            ("a variable that users enter has the same name", "rename one of the two")
         } else {
             continue;
         };
@@ -107,23 +113,30 @@ fn secret_var_position(template: &Template, server: &Server) -> Option<Fault> {
     if template.is_url {
         let (_, fragment) = template.text.split_once('#')?;
         placeholder::scan(fragment).names.into_iter().find(|name| is_secret(name))?;
-        return Some(Fault::new("what follows `#` is never sent", "move the secret to the query"));
+        return Some(Fault::new(
+            "the part of a URL after `#` is never sent to the server",
+            "move the secret to the query",
+        ));
     }
     // Without a placeholder of LibreChat's, the whole text goes into one variable.
-    (!names.iter().all(|name| is_secret(name)) && would_not_expand(template.text, is_secret)).then(|| {
-        Fault::new(
-            "LibreChat cannot expand a text that starts with a secret, has a placeholder and ends with `}`",
-            "put some text before the secret or at the end, or use two headers or variables",
-        )
-    })
+    (!names.iter().all(|name| is_secret(name)) && would_not_expand(template.text, is_secret)).then(
+        || {
+            Fault::new(
+                "LibreChat cannot expand a value that starts with a secret, contains one of \
+                 LibreChat's placeholders and ends with `}`",
+                "put some text before the secret or at the end, or use two headers or variables",
+            )
+        },
+    )
 }
 
 pub const ENV_REFERENCE: Rule = Rule {
     id: "env-reference",
     class: Class::Security,
-    summary: "No field that LibreChat expands holds ${",
-    reason: "LibreChat fills `${NAME}` from its own environment, which holds its API keys and SSO \
-             secret. In a URL it sends the value out when it starts, before anybody logs in.",
+    summary: "No field that LibreChat expands contains a ${VAR} reference",
+    reason: "LibreChat replaces `${NAME}` with a variable from its own environment, which contains \
+             its API keys and SSO secret. If the reference is in a URL, LibreChat sends the value \
+             to that server at startup, before anyone logs in.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.com/mcp?key=${OPENAI_API_KEY}'}}",
         "{mode: external, external: {url: 'https://docs.example.com/mcp', \
@@ -143,8 +156,9 @@ fn variable_in_text(template: &Template, _: &Server) -> Option<Fault> {
 fn variable_in(text: &str) -> Option<Fault> {
     text.contains("${").then(|| {
         Fault::new(
-            "`${...}` would be filled from LibreChat's environment",
-            "for a secret, write `{{NAME}}` and declare it in spec.secretVars; write any other value out",
+            "`${...}` would be expanded from LibreChat's own environment",
+            "for a secret, write `{{NAME}}` and declare it in spec.secretVars, and otherwise write \
+             the literal value",
         )
     })
 }
@@ -152,9 +166,10 @@ fn variable_in(text: &str) -> Option<Fault> {
 pub const TOKEN_FORWARDING: Rule = Rule {
     id: "token-forwarding",
     class: Class::Security,
-    summary: "Users' SSO tokens go only to the PlatformConfig's security.tokenHosts",
+    summary: "Users' SSO tokens are sent only to hosts in the PlatformConfig's security.tokenHosts",
     reason: "Whoever receives an OpenID or Graph token can act as that user. Both the server and \
-             its proxy must be listed. Once the list is not empty, it also limits on-behalf-of servers.",
+             its proxy must be listed. If the list is not empty, servers that use on-behalf-of \
+             OAuth must also be on it.",
     example: Example::server(
         "{mode: external, external: {url: 'https://docs.example.org/mcp', \
           headers: {Authorization: 'Bearer {{LIBRECHAT_OPENID_ACCESS_TOKEN}}'}}}",
@@ -191,8 +206,9 @@ fn exchanged_token(server: &Server, faults: &mut Faults) {
 fn unlisted_receiver(server: &Server) -> Option<Fault> {
     if server.external?.proxy_secret_ref.is_some() {
         return Some(Fault::new(
-            "the user's token would pass a proxy whose host is hidden in a Secret",
-            "name the proxy in spec.external.proxy",
+            "the user's token would pass through a proxy whose host is in a Secret and cannot be \
+             checked",
+            "put the proxy's URL in spec.external.proxy",
         ));
     }
     let listed = &server.facts.settings.security.token_hosts;
@@ -200,6 +216,6 @@ fn unlisted_receiver(server: &Server) -> Option<Fault> {
     let host = hosts.find(|host| !host.is_listed_in(listed))?;
     Some(Fault::new(
         format!("the user's token would go to {}", quoted(&host.to_string())),
-        "have that host added to the PlatformConfig's security.tokenHosts",
+        "ask a cluster admin to add that host to the PlatformConfig's security.tokenHosts",
     ))
 }

@@ -11,15 +11,15 @@ use crate::{
     text::entry,
 };
 
-/// LibreChat makes a regular expression of a pattern, and each `*` multiplies its cost.
+/// LibreChat compiles each pattern to a regular expression, and each `*` multiplies its cost.
 const MOST_WILDCARDS: usize = 2;
 
 pub const TOOL_PATTERN: Rule = Rule {
     id: "tool-pattern",
     class: Class::Spec,
     summary: "Each entry of `tools.deny` and `tools.ask` is a tool's name, with at most two `*`",
-    reason: "LibreChat knows no other wildcard, and the operator adds the server's name. Any other \
-             pattern would match nothing, and the tool would run unchecked.",
+    reason: "`*` is the only wildcard that LibreChat supports, and the operator adds the server's \
+             name. Any other pattern would match nothing, and the tool would run unchecked.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp'}, tools: {deny: ['mcp:docs:delete']}}",
         "{mode: external, external: {url: 'http://docs/mcp'}, tools: {deny: ['delete_*']}}",
@@ -34,13 +34,16 @@ fn patterns(server: &Server, faults: &mut Faults) {
     for (list, patterns) in [("deny", &tools.deny), ("ask", &tools.ask)] {
         for (index, pattern) in patterns.iter().enumerate() {
             let (problem, remedy) = if pattern.is_empty() || !pattern.chars().all(is_allowed) {
-                ("this is no tool's name", "use letters, digits, `_-./`, and `*` for any text")
+                (
+                    "this is not a valid tool name or pattern",
+                    "use letters, digits, `_-./`, and `*` for any text",
+                )
             } else if pattern.matches('*').count() > MOST_WILDCARDS {
                 ("it has more than two `*`", "use several simpler patterns")
             } else if pattern.ends_with(&suffix) {
                 (
-                    "it ends in the server's name, which is added anyway",
-                    "write the tool's name alone",
+                    "it ends in the server's name, which the operator adds by itself",
+                    "write only the tool's name",
                 )
             } else {
                 continue;
@@ -53,9 +56,11 @@ fn patterns(server: &Server, faults: &mut Faults) {
 pub const TOOL_DIGEST: Rule = Rule {
     id: "tool-digest",
     class: Class::Spec,
-    summary: "`tools.approved` holds digests, and `tools.onChange` is set only beside it",
-    reason: "A tool matches only the digest that a probe computes for it. Without any digests, no \
-             change would ever be acted on.",
+    summary: "`tools.approved` contains valid digests, and `tools.onChange` is set only together \
+              with it",
+    reason: "A tool matches only the digest that a probe computes for it. Without \
+             `tools.approved`, there is nothing to compare with, so `onChange` would never take \
+             effect.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp'}, tools: {approved: {search: 'yes'}}}",
         "{mode: external, external: {url: 'http://docs/mcp'}, tools: {approved: {search: \
@@ -69,7 +74,7 @@ fn digests(server: &Server, faults: &mut Faults) {
     const PIN: &str = "copy the block that `kubectl mcp probe --pin` prints";
     let Some(tools) = &server.spec.tools else { return };
     for (name, _) in tools.approved.iter().flatten().filter(|(_, digest)| !is_digest(digest)) {
-        faults.at(entry("spec.tools.approved", name), "this is no `sha256:` digest", PIN);
+        faults.at(entry("spec.tools.approved", name), "this is not a valid `sha256:` digest", PIN);
     }
     if tools.on_change == Some(OnChange::Unwire) && tools.approved.is_none() {
         faults.at("spec.tools.onChange", "there is no spec.tools.approved to compare with", PIN);
@@ -97,7 +102,8 @@ fn unprobed(server: &Server, faults: &mut Faults) {
     if server.spec.mode != Mode::External {
         faults.at(FIELD, "only servers of mode external are probed", "remove it");
     } else if !server.facts.settings.probes.covers(server.facts.namespace) {
-        let remedy = "have it added to the PlatformConfig's spec.mcp.probes.namespaces";
+        let remedy = "ask a cluster admin to add the namespace to the PlatformConfig's \
+             spec.mcp.probes.namespaces";
         faults.at(
             FIELD,
             "probes are off for this namespace, so nothing checks the digests",

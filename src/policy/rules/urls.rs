@@ -15,9 +15,10 @@ use crate::{
 pub const URL_INVALID: Rule = Rule {
     id: "url-invalid",
     class: Class::Spec,
-    summary: "A URL is absolute, with a host, and holds no white space or backslash",
-    reason: "LibreChat exits on a URL that it cannot parse. Parsers repair white space and \
-             backslashes in different ways, so the host that was checked might not be the one reached.",
+    summary: "A URL is absolute, has a host, and contains no whitespace or backslash",
+    reason: "LibreChat exits at startup if it cannot parse a URL. URL parsers handle whitespace \
+             and backslashes in different ways, so the host that was checked might not be the one \
+             reached.",
     example: Example::server(
         "{mode: external, external: {url: 'docs:8080/mcp'}}",
         "{mode: external, external: {url: 'http://docs:8080/mcp'}}",
@@ -34,15 +35,16 @@ fn url_invalid(url: &UrlField, _: Facts) -> Option<Fault> {
             "write it like https://host:8443/path"
         }
     };
-    Some(Fault::new(format!("not a URL: {error}"), remedy))
+    Some(Fault::new(format!("this is not a valid URL: {error}"), remedy))
 }
 
 pub const URL_SCHEME: Rule = Rule {
     id: "url-scheme",
     class: Class::Spec,
-    summary: "A URL's scheme suits its use",
-    reason: "LibreChat exits when a transport and its scheme disagree, or a proxy's scheme is \
-             unknown. Other schemes, such as ftp, load and never connect.",
+    summary: "A URL's scheme is supported for that field and transport",
+    reason: "LibreChat exits at startup if the scheme does not match the transport, or if a \
+             proxy's scheme is unknown. It accepts other schemes, such as ftp, but can never \
+             connect to them.",
     example: Example::server(
         "{mode: external, external: {url: 'wss://docs.example.com/mcp', type: streamable-http}}",
         "{mode: external, external: {url: 'https://docs.example.com/mcp', type: streamable-http}}",
@@ -75,9 +77,9 @@ fn url_scheme(url: &UrlField, _: Facts) -> Option<Fault> {
 pub const PLACEHOLDER_IN_HOST: Rule = Rule {
     id: "placeholder-in-host",
     class: Class::Security,
-    summary: "A URL's scheme, host and port hold no placeholder",
-    reason: "Users choose their own names and variables, so they would choose where LibreChat \
-             connects to, past every host rule.",
+    summary: "A URL's scheme, host and port contain no placeholder",
+    reason: "Users control their own names and variables, so they could choose where LibreChat \
+             connects to and bypass every rule on hosts.",
     example: Example::server(
         "{mode: external, external: {url: 'https://{{LIBRECHAT_USER_ID}}.example.com/mcp'}}",
         "{mode: external, external: {url: 'https://docs.example.com/{{LIBRECHAT_USER_ID}}/mcp'}}",
@@ -88,8 +90,8 @@ pub const PLACEHOLDER_IN_HOST: Rule = Rule {
 fn placeholder_in_host(url: &UrlField, _: Facts) -> Option<Fault> {
     (url.parsed == Err(UrlError::PlaceholderInOrigin)).then(|| {
         Fault::new(
-            "the scheme, host or port holds a placeholder",
-            "write them out, and move the placeholder to the path or a header",
+            "the scheme, host or port contains a placeholder",
+            "use literal values for them, and move the placeholder to the path or a header",
         )
     })
 }
@@ -97,8 +99,8 @@ fn placeholder_in_host(url: &UrlField, _: Facts) -> Option<Fault> {
 pub const URL_CREDENTIALS: Rule = Rule {
     id: "url-credentials",
     class: Class::Security,
-    summary: "A URL holds no user name or password",
-    reason: "Whoever can read the resource or LibreChat's log would see them.",
+    summary: "A URL contains no user name or password",
+    reason: "Anyone who can read the resource or LibreChat's log would see them.",
     example: Example::server(
         "{mode: external, external: {url: 'https://user:password@docs.example.com/mcp'}}",
         "{mode: external, external: {url: 'https://docs.example.com/mcp', \
@@ -109,21 +111,25 @@ pub const URL_CREDENTIALS: Rule = Rule {
 
 fn url_credentials(url: &UrlField, _: Facts) -> Option<Fault> {
     let remedy = match url.role {
-        Role::Server(_) => "remove them, and send an Authorization header by headersSecretRef",
-        Role::Proxy => "keep the URL in a Secret, and name it in proxySecretRef",
-        Role::OAuth => "remove them, and name the client's Secret in clientSecretRef",
+        Role::Server(_) => "remove them, and use headersSecretRef to send an Authorization header",
+        Role::Proxy => "keep the URL in a Secret, and reference the Secret in proxySecretRef",
+        Role::OAuth => "remove them, and reference the client's Secret in clientSecretRef",
         Role::ExtraOrigin => "remove them",
     };
-    url.endpoint()?.has_user_info().then(|| Fault::new("the URL holds credentials", remedy))
+    url.endpoint()?
+        .has_user_info()
+        .then(|| Fault::new("the URL contains a user name or password", remedy))
 }
 
 pub const HOST_FORBIDDEN: Rule = Rule {
     id: "host-forbidden",
     class: Class::Security,
-    summary: "No URL points at the node, the cloud's metadata, the Kubernetes API or the catalog",
-    reason: "The operator puts wired hosts on LibreChat's allowlist, which lifts its own guard \
-             against such requests. Every spelling of an address counts. Loopback can be allowed, \
-             for sidecars.",
+    summary: "No URL points at localhost, a link-local address, a cloud metadata service, the \
+              Kubernetes API or the catalog",
+    reason: "The operator adds each server's host to LibreChat's allowlist, which turns off \
+             LibreChat's own protection against server-side request forgery for that host. The \
+             rule covers every way of writing an address. A cluster admin can allow loopback \
+             addresses for sidecars.",
     example: Example::server(
         "{mode: external, external: {url: 'http://localhost:3001/mcp'}}",
         "{mode: external, external: {url: 'http://docs.team-a.svc:3001/mcp'}}",
@@ -138,8 +144,8 @@ fn host_forbidden(url: &UrlField, facts: Facts) -> Option<Fault> {
         Forbidden::Loopback if facts.settings.security.allow_loopback => return None,
         Forbidden::Loopback => (
             "LibreChat's own pod",
-            "use the name of a Service, or for a sidecar have the PlatformConfig's \
-             security.allowLoopback set",
+            "use the name of a Service, or, for a sidecar, ask a cluster admin to set the \
+             PlatformConfig's security.allowLoopback",
         ),
         Forbidden::LinkLocal => ("a link-local address", ELSEWHERE),
         Forbidden::Metadata => ("a cloud's metadata service", ELSEWHERE),
@@ -154,7 +160,8 @@ pub const INGRESS_HOST: Rule = Rule {
     id: "ingress-host",
     class: Class::Spec,
     summary: "A ChatUI's ingress host is a DNS name with an optional port",
-    reason: "The OAuth callback URL is built from it, and LibreChat exits on one that it cannot parse.",
+    reason: "The OAuth callback URL is built from it, and LibreChat exits at startup if it cannot \
+             parse the callback URL.",
     example: Example::chat_ui(
         "{ingress: {host: 'https://chat.example.com/'}}",
         "{ingress: {host: chat.example.com}}",
@@ -166,7 +173,7 @@ fn ingress_host(spec: &ChatUiSpec, faults: &mut Faults) {
     if spec.ingress_host().is_some_and(|host| !is_ingress_host(host)) {
         faults.at(
             "spec.ingress.host",
-            "not a DNS name with an optional port",
+            "this is not a DNS name with an optional port",
             "write it like chat.example.com or chat.example.com:8443, with no scheme or path",
         );
     }
@@ -183,8 +190,10 @@ pub fn is_ingress_host(text: &str) -> bool {
 pub const PUBLIC_URL: Rule = Rule {
     id: "public-url",
     class: Class::Spec,
-    summary: "A ChatUI's public URL is an http or https URL with at most a path",
-    reason: "The OAuth callback is this URL with a path appended, and LibreChat exits on one that it cannot parse.",
+    summary: "A ChatUI's public URL is an http or https URL without a query, fragment or \
+              credentials",
+    reason: "The OAuth callback is this URL with a path appended, and LibreChat exits at startup \
+             if it cannot parse the callback URL.",
     example: Example::chat_ui(
         "{librechat: {publicURL: example.com/chat}}",
         "{librechat: {publicURL: 'https://example.com/chat'}}",
@@ -196,7 +205,7 @@ fn public_url(spec: &ChatUiSpec, faults: &mut Faults) {
     if spec.public_url().is_some_and(|url| !is_public_url(url)) {
         faults.at(
             "spec.librechat.publicURL",
-            "not an http or https URL with only a host, a port and a path",
+            "this is not an http or https URL with only a host, a port and a path",
             "write it like https://example.com/chat",
         );
     }

@@ -23,8 +23,8 @@ pub const VALUE_INVALID: Rule = Rule {
     id: "value-invalid",
     class: Class::Spec,
     summary: "Timeouts, names and options have values that work",
-    reason: "LibreChat exits on a value that its schema refuses, such as a negative timeout. It \
-             loads a timeout of 0 or over 2147483647, and then fails every call.",
+    reason: "LibreChat exits at startup if its schema rejects a value, such as a negative timeout. \
+             It accepts a timeout of 0 or above 2147483647, but then every call fails.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 0}}",
         "{mode: external, external: {url: 'http://docs/mcp', timeoutMs: 120000}}",
@@ -57,12 +57,20 @@ fn timeouts(server: &Server, faults: &mut Faults) {
 
 fn options(server: &Server, faults: &mut Faults) {
     if !matches!(server.spec.server_instructions, None | Some(Value::String(_) | Value::Bool(_))) {
-        faults.at("spec.serverInstructions", "neither text nor a boolean", "write text or true");
+        faults.at(
+            "spec.serverInstructions",
+            "this is neither a string nor a boolean",
+            "write a string, true or false",
+        );
     }
     for name in server.spec.custom_user_vars.keys() {
         if name.is_empty() || name == PROTOTYPE_KEY || name.contains(['{', '}']) {
             let remedy = "use letters, digits and underscores";
-            faults.at(entry("spec.customUserVars", name), "not a variable name", remedy);
+            faults.at(
+                entry("spec.customUserVars", name),
+                "this is not a valid variable name",
+                remedy,
+            );
         }
     }
     if server.interactive().is_some_and(|flow| flow.audience.as_deref() == Some("")) {
@@ -79,11 +87,11 @@ fn secret_references(server: &Server, faults: &mut Faults) {
         let field = secret.field;
         if !is_dns_name(secret.name) {
             let remedy = "use lower-case letters, digits, dashes and dots";
-            faults.at(format!("{field}.name"), "no Secret can have this name", remedy);
+            faults.at(format!("{field}.name"), "this is not a valid Secret name", remedy);
         }
         if secret.key.is_some_and(|key| !is_secret_key(key)) {
             let remedy = "use letters, digits, dashes, underscores and dots";
-            faults.at(format!("{field}.key"), "no Secret can have this key", remedy);
+            faults.at(format!("{field}.key"), "this is not a valid Secret key", remedy);
         }
     }
 }
@@ -97,7 +105,7 @@ fn process(server: &Server, faults: &mut Faults) {
         faults.at("spec.stdio.command", NUL.0, NUL.1);
     }
     if stdio.cwd.as_ref().is_some_and(|cwd| cwd.is_empty() || cwd.contains('\0')) {
-        faults.at("spec.stdio.cwd", "not a path", "name a directory, or remove it");
+        faults.at("spec.stdio.cwd", "this is not a valid path", "name a directory, or remove it");
     }
     for (index, _) in stdio.args.iter().enumerate().filter(|(_, arg)| arg.contains('\0')) {
         faults.at(format!("spec.stdio.args[{index}]"), NUL.0, NUL.1);
@@ -105,7 +113,7 @@ fn process(server: &Server, faults: &mut Faults) {
     for (name, value) in &stdio.env {
         if !is_env_name(name) {
             let remedy = "use letters, digits and underscores";
-            faults.at(entry("spec.stdio.env", name), "not a variable name", remedy);
+            faults.at(entry("spec.stdio.env", name), "this is not a valid variable name", remedy);
         } else if value.contains('\0') {
             faults.at(entry("spec.stdio.env", name), NUL.0, NUL.1);
         }
@@ -118,13 +126,17 @@ fn process(server: &Server, faults: &mut Faults) {
     };
     if stdio.stderr.as_ref().is_some_and(|stderr| !is_stream(stderr)) {
         let remedy = "use inherit, pipe, ignore or a file descriptor's number";
-        faults.at("spec.stdio.stderr", "not a place for output", remedy);
+        faults.at("spec.stdio.stderr", "this is not a valid destination for error output", remedy);
     }
 }
 
 fn librechat_version(spec: &ChatUiSpec, faults: &mut Faults) {
     if spec.version().is_some_and(|text| Version::parse(text).is_none()) {
-        faults.at("spec.librechat.version", "not a version", "write it like v0.8.8 or v0.8.8-rc4");
+        faults.at(
+            "spec.librechat.version",
+            "this is not a valid version",
+            "write it like v0.8.8 or v0.8.8-rc4",
+        );
     }
 }
 

@@ -1,4 +1,5 @@
-//! What makes LibreChat's MCP client or a model provider refuse a tool, and text that hides itself.
+//! What makes LibreChat's MCP client or a model provider refuse a tool, and invisible characters in
+//! its text.
 //!
 //! LibreChat inlines `$ref`, drops `$` and `x-` keywords and flattens unions for Gemini, so none of
 //! those is a problem.
@@ -28,7 +29,8 @@ const TASK_SUPPORT: Shape = ("required, optional or forbidden", |value| {
 
 const REQUIRED_FIELDS: &[&str] = &["/name", "/inputSchema"];
 
-/// The fields whose type the TypeScript client checks. It takes no null for a missing one.
+/// The fields whose type the TypeScript client checks. It does not accept null for an optional
+/// field.
 const FIELDS: &[(&str, Shape)] = &[
     ("/name", TEXT),
     ("/title", TEXT),
@@ -64,7 +66,7 @@ pub fn problems(tool: &Value, server_name: &str, sanitizer: &Sanitizer) -> Vec<S
         found.extend(schema_problems(&tool["inputSchema"], sanitizer));
     }
     if let Some(hidden) = hidden_character(tool) {
-        found.push(format!("holds the invisible character U+{:04X}", u32::from(hidden)));
+        found.push(format!("contains the invisible character U+{:04X}", u32::from(hidden)));
     }
     found
 }
@@ -83,7 +85,8 @@ fn client_fault(tool: &Value) -> Option<String> {
         let plain = local.filter(|pointer| pointer.starts_with('/') && !pointer.contains('%'));
         plain.is_some_and(|pointer| output.pointer(pointer).is_none())
     };
-    any_schema(output, &is_dangling).then(|| "outputSchema has a `$ref` to nothing".into())
+    any_schema(output, &is_dangling)
+        .then(|| "outputSchema has a `$ref` that does not resolve".into())
 }
 
 fn name_problem(name: &str, server_name: &str) -> Option<String> {

@@ -17,10 +17,11 @@ const TOOLS_INVALID: Rule = Rule {
     class: Class::Probe,
     ..Rule::lint(
         "tools-invalid",
-        "LibreChat and the model providers accept every tool, and none hides characters",
-        "One tool that LibreChat's MCP client cannot read takes all the server's tools with it, and \
-         one that a provider refuses fails the whole chat request. Invisible characters can carry \
-         instructions to the model. The examples are items of `tools/list`.",
+        "LibreChat and the model providers accept every tool, and no tool contains invisible \
+         characters",
+        "If LibreChat's MCP client cannot read one tool, it drops all of the server's tools. If a \
+         model provider rejects one tool, the whole chat request fails. Invisible characters can \
+         carry instructions to the model. The examples are items of `tools/list`.",
         [
             "name: tag\ninputSchema: {type: object, properties: {labels: {type: array}}}\n",
             "name: tag\ninputSchema: {type: object, properties: {labels: {type: array, items: {}}}}\n",
@@ -32,7 +33,7 @@ const TOOLS_CHANGED: Rule = Rule {
     class: Class::Probe,
     ..Rule::lint(
         "tools-changed",
-        "The server's tools are those of `spec.tools.approved`",
+        "The server's tools match `spec.tools.approved`",
         "The model follows a tool's description, and the server can change it at any time. The \
          examples are items of `tools/list`, and the passing one is approved.",
         [

@@ -84,7 +84,10 @@ fn names_each_problem_of_a_tool() {
         (json!({"name": 7}), "tools: name must be a string"),
         (parameter(json!(true)), "tools: inputSchema.properties must be"),
         (json!({"annotations": {"readOnlyHint": "yes"}}), "annotations.readOnlyHint must be"),
-        (json!({"outputSchema": {"allOf": [{"$ref": "#/$defs/x"}]}}), "a `$ref` to nothing"),
+        (
+            json!({"outputSchema": {"allOf": [{"$ref": "#/$defs/x"}]}}),
+            "a `$ref` that does not resolve",
+        ),
         (json!({"name": "files.read"}), "needs a name of only letters"),
         (json!({"name": "a".repeat(56)}), "a name of 65 characters"),
         (json!({"name": "3d_view"}), "Gemini"),

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Hiding a shorter value would garble ordinary words, and tell the reader what it is.
+/// Masking a shorter value would also mask parts of ordinary words, which would reveal the value.
 const SHORTEST_SECRET: usize = 6;
 
 /// Control and format characters, line separators, and the variation selectors that can carry data.
@@ -12,7 +12,7 @@ static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\x{E0000}-\x{E01EF}]").expect("a valid regex")
 });
 
-/// Knows the credentials that a server was sent, since it may repeat them.
+/// Masks the credentials that were sent to a server, because the server may echo them back.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Sanitizer {
     secrets: Vec<String>,

@@ -95,7 +95,7 @@ fn values_that_would_be_misread_or_too_large_are_refused_without_being_shown() {
     let large = "hunter2".repeat(9000);
     let in_path = json!({"mode": "external", "external": {"url": "http://a/x/{{A}}/mcp"}});
     for (spec, values, cause) in [
-        (with_header("{{A}}"), ["{{LIBRECHAT_OPENID_TOKEN}}", "b"], "holds `{{`"),
+        (with_header("{{A}}"), ["{{LIBRECHAT_OPENID_TOKEN}}", "b"], "contains `{{`"),
         (with_header("{{A}}{{B}}"), ["hunter2{", "{LIBRECHAT_OPENID_TOKEN}}"], "forms a `{{"),
         (
             with_header("a{{A}}{{LIBRECHAT_USER_SAMLID}}{{B}}"),
@@ -104,7 +104,7 @@ fn values_that_would_be_misread_or_too_large_are_refused_without_being_shown() {
         ),
         (with_header("a{{{A}}}"), ["{LIBRECHAT_OPENID_TOKEN}", "b"], "forms a `{{"),
         (with_header("{{A}}"), ["hunter2\nX: 1", "b"], "control character"),
-        (with_header("{{A}}{{A}}"), [&large, "b"], "past 120 KiB"),
+        (with_header("{{A}}{{A}}"), [&large, "b"], "larger than 120 KiB"),
         (in_path, ["..", "b"], "relative path"),
     ] {
         let Unwired { reason, message, .. } = wire("a", spec, values).unwrap_err();

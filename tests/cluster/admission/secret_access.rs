@@ -135,7 +135,7 @@ fn a_failed_access_review_denies_even_in_audit_mode() {
         Some(team.try_apply(&server_using(&name, &name))).filter(|reply| !reply.is_ok())
     });
     assert_eq!(reply.denied(), DENIED);
-    assert!(reply.message().contains("did not say whether"), "{reply:?}");
+    assert!(reply.message().contains("the check of your permission"), "{reply:?}");
     let labels = [r#"reason="access_review""#];
     assert_eq!(cluster.metric(WEBHOOK, "mcp_gate_admission_errors_total", &labels), 1.0);
     team.apply(good_server("plain"));

@@ -140,7 +140,7 @@ fn huge_secrets_and_config_maps_cost_little_memory_and_each_secret_one_read() {
 
     await_server(&other, "docs", "Ready", "Ready");
     let refusal = await_server(&team, "s0", "Refused", "InvalidSecret");
-    assert!(refusal["message"].as_str().unwrap().contains("has over 2000 keys"));
+    assert!(refusal["message"].as_str().unwrap().contains("has more than 2000 keys"));
     let reasons = [vec!["InvalidSecret"; 24], vec!["wired"], vec!["ConfigTooLarge"; 199]].concat();
     await_wiring(&team, &reasons);
     await_rest(&cluster);
