@@ -15,7 +15,7 @@ use crate::{
         allowlist::{self, Allowlist, Domain},
         callback_url,
         config::CATALOG_RECOVERY,
-        public_url_of, title,
+        placeholder, public_url_of, title,
     },
     lint::{Place, librechat::blocked},
     policy::{
@@ -149,18 +149,31 @@ fn version(drafts: &[Draft], notes: &mut Vec<Note>) -> Option<String> {
     Some(version.to_string())
 }
 
+/// Whether the server gets the user's SSO token, through on-behalf-of OAuth or a placeholder.
+fn uses_sso_token(draft: &Draft) -> bool {
+    let Some(external) = &draft.spec.external else { return false };
+    let headers = external.headers.values().chain(external.request_headers.values());
+    oauth(draft).is_some_and(|oauth| oauth.on_behalf_of.is_some())
+        || headers.chain([&external.url]).any(|text| placeholder::holds_token(text))
+}
+
 fn sso(drafts: &[Draft], options: &Options, notes: &mut Vec<Note>) -> Option<Sso> {
-    let servers =
-        keys_of(drafts, |draft| oauth(draft).is_some_and(|oauth| oauth.on_behalf_of.is_some()))?;
+    let servers = keys_of(drafts, uses_sso_token)?;
     let issuer = options
         .environment
         .get("OPENID_ISSUER")
         .filter(|url| detector::find(Context::Text, url).is_empty());
-    notes.push(match issuer {
-        Some(_) => Note::general(Level::Note, "the ChatUI's spec.sso.issuer is set from OPENID_ISSUER"),
-        None => Note::general(Level::Warning, format!("you still need to set the ChatUI's spec.sso.issuer; until then these servers are left \
-             out of the config: {servers}")),
-    });
+    let (level, text) = match issuer {
+        Some(_) => (Level::Note, "the ChatUI's spec.sso.issuer is set from OPENID_ISSUER".into()),
+        None => (
+            Level::Warning,
+            format!(
+                "you still need to set the ChatUI's spec.sso.issuer; until then these servers are \
+                 left out of the config: {servers}"
+            ),
+        ),
+    };
+    notes.push(Note::general(level, text));
     issuer.map(|issuer| Sso { issuer: Some(issuer.to_owned()), ..Sso::default() })
 }
 

@@ -46,8 +46,9 @@ pub fn text() -> impl Strategy<Value = String> {
 }
 
 pub fn template() -> impl Strategy<Value = String> {
-    let sound =
-        one_of("{{LIBRECHAT_USER_ID}}|{{LIBRECHAT_BODY_MESSAGEID}}|{{SECRET}}|Bearer |a|{\"a\":1}");
+    let sound = one_of(
+        "{{LIBRECHAT_USER_ID}}|{{LIBRECHAT_BODY_MESSAGEID}}|{{SECRET}}|{{AWKWARD}}|Bearer |a|{\"a\":1}",
+    );
     prop_oneof![12 => joined(prop_oneof![sound, one_of(YAML_TRAPS)], 3), 1 => braces()].boxed()
 }
 
@@ -80,7 +81,7 @@ fn url(schemes: &'static str) -> impl Strategy<Value = String> {
         [::10.0.0.7]|[2002:a00:7::]|[64:ff9b::a00:7]|[fec0::1]|[ff02::1]";
     let odd_host = joined(one_of("a|0|1|.|-|xn--|ß|%41|%|。|[|]|:|@|*|\u{ad}|\u{200d}|א|0x"), 5);
     let host = prop_oneof![9 => one_of(hosts), 1 => odd_host];
-    let path = "|/|/mcp|/sse|/a%20b?c=d&e#f|/u/{{LIBRECHAT_USER_ID}}|/é|/'\"<>|?a:b|/%|?k={{SECRET}}|/{{SECRET}}/{{SECRET}}";
+    let path = "|/|/mcp|/sse|/a%20b?c=d&e#f|/u/{{LIBRECHAT_USER_ID}}|/é|/'\"<>|?a:b|/%|?k={{SECRET}}|/{{SECRET}}/{{AWKWARD}}";
     (one_of(schemes), host, one_of("||:80|:443|:8080|:65535|:|:0080"), one_of(path))
         .prop_map(|(scheme, host, port, path)| format!("{scheme}://{host}{port}{path}"))
         .boxed()
@@ -184,18 +185,27 @@ pub fn spec() -> impl Strategy<Value = McpServerSpec> {
     let name = sometimes(one_of("no|1|010|null|-|---|_|1e3|2026-01-01|constructor|Docs_2"));
     let texts = [option::of(text()), option::of(text()), option::of(text())];
     let switches = any::<[Option<bool>; 2]>();
-    (connection, name, texts, sometimes(instructions), switches, btree_map(text(), variable, 0..2))
-        .prop_map(|(mut spec, name, [title, description, icon], instructions, on, variables)| {
+    let patterns = || vec(one_of("*|delete_*|*a*|no|1|-|files.write|a/b"), 0..3);
+    let tools = option::weighted(0.2, (patterns(), patterns()))
+        .prop_map(|lists| lists.map(|(deny, ask)| json!({"deny": deny, "ask": ask})));
+    let variables = btree_map(text(), variable, 0..2);
+    (connection, name, texts, sometimes(instructions), switches, variables, tools).prop_map(
+        |(mut spec, name, [title, description, icon], instructions, on, variables, tools)| {
             let shared = json!({
                 "serverName": name, "displayName": title, "description": description,
                 "iconPath": icon, "serverInstructions": instructions,
                 "chatMenu": on[0], "startup": on[1], "customUserVars": variables,
-                "secretVars": {"SECRET": {"name": "key", "key": "value"}},
+                "tools": tools,
+                "secretVars": {
+                    "SECRET": {"name": "key", "key": "value"},
+                    "AWKWARD": {"name": "key", "key": "awkward"},
+                },
             });
             json_patch::merge(&mut spec, &shared);
             // A merge drops the nulls, which a map does not take.
             let written = std::mem::take(&mut spec);
             json_patch::merge(&mut spec, &written);
             serde_json::from_value(spec).unwrap()
-        })
+        },
+    )
 }

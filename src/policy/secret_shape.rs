@@ -16,7 +16,9 @@ pub fn of_header(name: &str, value: &str) -> Option<Mistake> {
         |word: &str| ["Basic", "Bearer", "Token"].iter().any(|it| it.eq_ignore_ascii_case(word));
     let words: Vec<_> = value.split_whitespace().collect();
     let of_authorization = || match words[..] {
-        [scheme] if is_scheme(scheme) => {
+        [first, ..]
+            if (words.len() == 1 && is_scheme(first)) || detector::is_emptied_header(value) =>
+        {
             Some(("it has an authentication scheme but no token", "fill the token in"))
         }
         [token] if !token.contains("${") => {

@@ -31,7 +31,7 @@ fn secrets() -> Secrets {
     let secrets = [
         ("headers", secret(&[("X-Secret", "hunter2: #1\n"), ("X_Secret", "hunter2 ${HOME}")])),
         ("client", secret(&[("client-id", "hunter2-id"), ("client-secret", MARK)])),
-        ("key", secret(&[("value", MARK)])),
+        ("key", secret(&[("value", MARK), ("awkward", "hunter2 #?&%/\\\"é ${HOME} $&")])),
         ("proxy", secret(&[("value", "http://bob:hunter2@proxy:3128")])),
         ("large", secret(&keys.iter().map(|key| (&**key, &*large)).collect::<Vec<_>>())),
     ];
@@ -134,9 +134,20 @@ fn admitted_implies_loads() {
         let chat_ui = json!({
             "ingress": {"host": "chat.example.com"},
             "sso": {"issuer": "https://sso.example.com"},
-            "librechat": {"extraAllowedOrigins": origins, "version": version, "publicURL": url},
+            "librechat": {
+                "extraAllowedOrigins": origins, "version": version, "publicURL": url,
+                "toolRules": true,
+            },
         });
         let (_, rendered) = render_all(&Base::default(), chat_ui, &servers);
+        // The schema that loads these is newer than rc1, which accepts only such titles.
+        if version == Some("v0.8.8-rc1") {
+            let config = yaml::read_librechat(&rendered.yaml).unwrap();
+            let entries = config["mcpServers"].as_object().unwrap().values();
+            for title in entries.filter_map(|entry| entry["title"].as_str()) {
+                assert!(title.chars().all(|c| c.is_ascii_alphanumeric() || c == ' '), "{title}");
+            }
+        }
         wired += rendered.servers().count();
         configs.push(rendered);
     }

@@ -154,3 +154,15 @@
 - {case: service-short, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://docs/mcp"}}, warnings: []}
 - {case: service-svc, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://docs.team-a.svc/mcp"}}, warnings: []}
 - {case: service-full, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://docs.team-a.svc.cluster.local./mcp"}}, warnings: []}
+
+# Values that are left over from a desktop, an example or a template
+- {case: lower-case-near-miss, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {Authorization: "Bearer {token}"}}}, warnings: [placeholder-syntax]}
+- {case: near-miss-in-url, spec: {mode: external, external: {url: "https://a.example.com/{tenant_id}/mcp"}}, warnings: [placeholder-syntax]}
+- {case: format-string-in-argument, platform: {security: {stdioNamespaces: [team-a]}}, spec: {mode: stdio, stdio: {command: docs, args: [--format, "{name} <mail>"]}}, warnings: []}
+- {case: marker-in-url, spec: {mode: external, external: {url: "https://a.example.com/<workspace>/mcp"}}, warnings: [sample-value]}
+- {case: mail-address-in-header, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {From: "Docs <docs@example.com>"}}}, warnings: []}
+- {case: sample-key, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {X-Api-Key: REPLACE_WITH_YOUR_KEY}}}, warnings: [sample-value]}
+- {case: script-printed-undefined, spec: {mode: external, external: {url: "https://a.example.com/mcp", headers: {Authorization: Bearer undefined}}}, warnings: [sample-value]}
+- {case: desktop-host-in-variable, platform: {security: {stdioNamespaces: [team-a]}}, spec: {mode: stdio, stdio: {command: docs, env: {DB: "host.docker.internal:5432"}}}, warnings: [desktop-host]}
+- {case: docker-in-a-service-name, platform: {security: {stdioNamespaces: [team-a]}}, spec: {mode: stdio, stdio: {command: docs, env: {DB: "docker.internal.example.com"}}}, warnings: []}
+- {case: key-in-url-after-flag, platform: {security: {stdioNamespaces: [team-a]}}, spec: {mode: stdio, stdio: {command: docs, args: ["--url=https://a.example.com/Zk3Q7Lw9Xv2Rt5Yb8Nc1/mcp"]}}, warnings: [inline-credential]}

@@ -10,7 +10,7 @@ mod url;
 mod words;
 
 pub use prose::masked;
-pub use words::{is_credential_name, sample_in};
+pub use words::{is_credential_name, is_emptied_header, sample_in};
 
 use crate::{
     librechat::placeholder::{self, Token},
@@ -49,9 +49,7 @@ pub fn find(context: Context, text: &str) -> Vec<Span> {
         return vec![words::span_of(value, text)];
     }
     let mut spans = prose::credentials(text);
-    for address in
-        text.split_whitespace().filter(|word| word.contains("://") && word.starts_with("http"))
-    {
+    for address in urls_in(text) {
         let start = words::span_of(address, text).start;
         spans.extend(
             url::credentials(address).iter().map(|span| start + span.start..start + span.end),
@@ -81,6 +79,15 @@ pub fn masked_url(url: &str) -> String {
         .rev()
         .for_each(|span| masked.replace_range(span, "***"));
     masked
+}
+
+/// The http and websocket URLs in a text, including those after a flag, as in `--url=https://a`.
+fn urls_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || c == '"' || c == '\'').filter_map(|word| {
+        let before = &word[..word.find("://")?];
+        let scheme = ["http", "https", "ws", "wss"].into_iter().find(|it| before.ends_with(it))?;
+        Some(&word[before.len() - scheme.len()..])
+    })
 }
 
 /// The name of a flag whose value is the next argument.

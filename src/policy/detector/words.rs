@@ -24,8 +24,11 @@ fn last_word(name: &str) -> (String, &str) {
 /// Whether a header, variable, flag or query parameter of this name takes a credential. The last
 /// word decides, so `X-Api-Key` and `apiKey` do and `X-Token-Budget` does not.
 pub fn is_credential_name(name: &str) -> bool {
-    const WORDS: [&str; 12] = [
+    const WORDS: [&str; 15] = [
         "authorization",
+        "credentials",
+        "creds",
+        "jwt",
         "auth",
         "bearer",
         "key",
@@ -38,7 +41,17 @@ pub fn is_credential_name(name: &str) -> bool {
         "signature",
         "credential",
     ];
-    const ENDINGS: [&str; 6] = ["token", "secret", "password", "passphrase", "apikey", "accesskey"];
+    const ENDINGS: [&str; 9] = [
+        "token",
+        "secret",
+        "password",
+        "passphrase",
+        "apikey",
+        "accesskey",
+        "authkey",
+        "privatekey",
+        "secretkey",
+    ];
     /// After one of these, the word means something else, as in `X-Partition-Key`.
     const QUALIFIERS: [&str; 11] = [
         "cache",
@@ -88,45 +101,40 @@ pub fn is_id_name(name: &str) -> bool {
 /// Whether the value of a credential field is a real credential, and not a reference, a boolean or
 /// a dummy value.
 pub fn is_literal(value: &str) -> bool {
-    const FILLERS: [&str; 24] = [
-        "",
-        "0",
-        "1",
-        "basic",
-        "bearer",
-        "disabled",
-        "dummy",
-        "empty",
-        "enabled",
-        "false",
-        "lm-studio",
-        "n/a",
-        "no",
-        "none",
-        "not-needed",
-        "oauth",
-        "off",
-        "ollama",
-        "on",
-        "sk-no-key-required",
-        "true",
-        "unused",
-        "user_provided",
-        "yes",
-    ];
+    /// `$NAME`, `$(NAME)` or `{name}`, which were meant as references.
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)^(?:\$[A-Z_][A-Z0-9_]*|\$\(\w+\)|\{[A-Za-z_][\w.-]*\})$")
+            .expect("a valid regex")
+    });
     let value = value.trim();
-    let is_variable = |word: &str| {
-        word.strip_prefix('$')
-            .is_some_and(|name| name.chars().all(|c| c.is_ascii_uppercase() || "_()".contains(c)))
-    };
+    let is_reference = |word: &str| word.starts_with(['$', '{']) && REFERENCE.is_match(word);
     let is_path =
         ["/", "./", "~/"].iter().any(|start| value.starts_with(start)) && !is_generated(value);
-    !(FILLERS.iter().any(|filler| filler.eq_ignore_ascii_case(value))
+    !(is_filler(value)
         || value.contains("{{")
         || value.contains("${")
-        || value.split(' ').any(is_variable)
+        || value.split(' ').any(is_reference)
         || is_path
         || sample_in(value).is_some())
+}
+
+/// Whether a value is a switch, or a dummy key for a server that needs none, such as `not-needed`.
+fn is_filler(value: &str) -> bool {
+    const WORDS: &str = "0 1 anything api basic bearer disabled dummy empty enabled fake false \
+        ignored key lm lmstudio localai n/a na needed no nokey none not null oauth off ollama on \
+        placeholder required sk studio true undefined unused used vllm xxx xxxx yes";
+    let mut words = value.split([' ', '-', '_']).filter(|word| !word.is_empty());
+    value == "user_provided"
+        || words.all(|word| WORDS.split(' ').any(|filler| filler.eq_ignore_ascii_case(word)))
+}
+
+/// Whether a header has no value after its scheme, or only what a script prints for a missing one.
+pub fn is_emptied_header(value: &str) -> bool {
+    let is_one_of = |word: &str, list: &[&str]| list.iter().any(|it| it.eq_ignore_ascii_case(word));
+    let value = value.trim();
+    let (scheme, token) = value.split_once(' ').unwrap_or((value, ""));
+    is_one_of(scheme, &["", "Basic", "Bearer"])
+        && is_one_of(token.trim(), &["", "null", "undefined"])
 }
 
 /// A sample value that was copied from documentation, or that a template printed for a missing
@@ -134,9 +142,13 @@ pub fn is_literal(value: &str) -> bool {
 pub fn sample_in(text: &str) -> Option<Span> {
     static SAMPLE: LazyLock<Regex> = LazyLock::new(|| {
         let noun = "(?:key|token|secret|password|id)";
-        let pattern = format!(
-            r"(?i-u)(?:<|%3C)(?:no value|nil|your[\w -]+|[\w -]*{noun}(?:[ _-]here)?)(?:>|%3E)|\b(?:sk-)?(?:your|insert)[_-][\w-]*{noun}(?:[_-]here)?\b|\b(?:change|replace)[_-]?me\b|\bx{{8,}}\b"
-        );
+        let forms = [
+            format!(r"(?:<|%3C)(?:no value|nil|your[\w -]+|[\w -]*{noun}(?:[ _-]here)?)(?:>|%3E)"),
+            format!(r"\b(?:sk-)?(?:your|insert|replace[_-]with)[_-][\w-]*{noun}(?:[_-]here)?\b"),
+            format!(r"{noun}[_-](?:goes[_-])?here\b"),
+            r"\b(?:change|replace)[_-]?me\b|(?:\b|_)x{8,}\b".into(),
+        ];
+        let pattern = format!("(?i-u){}", forms.join("|"));
         Regex::new(&pattern).expect("a valid regex")
     });
     // An XML element such as `<key>a</key>` is not a sample value.

@@ -26,10 +26,27 @@ pub const DESKTOP_HOST: Rule = Rule {
         "{mode: external, external: {url: 'http://host.docker.internal:3001/mcp'}}",
         "{mode: external, external: {url: 'http://docs.team-a.svc:3001/mcp'}}",
     ),
-    checks: &[Check::Url(desktop_host)],
+    checks: &[Check::Url(desktop_host_in_url), Check::Server(desktop_host_in_process)],
 };
 
-fn desktop_host(url: &UrlField, _: Facts) -> Option<Fault> {
+fn desktop_host_in_url(url: &UrlField, _: Facts) -> Option<Fault> {
+    desktop_host(url.endpoint()?.host().name()?)
+}
+
+/// A process is often given the address of a database or of a server that it bridges to.
+fn desktop_host_in_process(server: &Server, faults: &mut Faults) {
+    if server.stdio.is_none() {
+        return;
+    }
+    for (slot, text) in sent_texts(server) {
+        let mut words = text.split(|c: char| !(c.is_ascii_alphanumeric() || ".-".contains(c)));
+        if let Some(fault) = words.find_map(desktop_host) {
+            faults.add(slot.path(), fault);
+        }
+    }
+}
+
+fn desktop_host(name: &str) -> Option<Fault> {
     const DOMAINS: [&str; 7] = [
         ".docker.internal",
         ".containers.internal",
@@ -39,7 +56,6 @@ fn desktop_host(url: &UrlField, _: Facts) -> Option<Fault> {
         ".rancher-desktop.internal",
         ".minikube.internal",
     ];
-    let name = url.endpoint()?.host().name()?;
     (DOMAINS.iter().any(|domain| name.ends_with(domain)) || name.starts_with("docker.for.")).then(
         || {
             Fault::new(
@@ -91,11 +107,11 @@ pub const SAMPLE_VALUE: Rule = Rule {
 };
 
 fn sample_value(server: &Server, faults: &mut Faults) {
+    static MARKER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u)<[A-Za-z][\w -]*>").expect("a valid regex"));
     for (slot, text) in sent_texts(server) {
         let is_emptied = match slot {
-            Slot::Header { .. } => {
-                ["", "Basic", "Bearer"].iter().any(|it| it.eq_ignore_ascii_case(text.trim()))
-            }
+            Slot::Header { .. } => detector::is_emptied_header(text),
             Slot::Url => text
                 .split(['?', '&'])
                 .skip(1)
@@ -103,9 +119,14 @@ fn sample_value(server: &Server, faults: &mut Faults) {
             Slot::Variable(name) => text.is_empty() && detector::is_credential_name(name),
             Slot::Argument { .. } => false,
         };
+        // In an argument or a variable, a word in angle brackets may be a format string or markup.
+        let has_marker = matches!(slot, Slot::Url | Slot::Header { .. })
+            && text.contains('<')
+            && !text.contains("</")
+            && MARKER.is_match(text);
         let problem = match is_emptied {
             true => "a value is missing here, as if a template left it empty",
-            false if detector::sample_in(text).is_some() => {
+            false if has_marker || detector::sample_in(text).is_some() => {
                 "this looks like a sample value from documentation"
             }
             false => continue,
@@ -140,12 +161,18 @@ fn placeholder_syntax(server: &Server, faults: &mut Faults) {
         );
         Regex::new(&pattern).expect("a valid regex")
     });
+    // A lower-case name counts only in a URL or a header. A program may take it as a format string.
+    static LOWER_CASE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\{ ?[A-Za-z_][\w.-]+ ?\}|\$\(\w+\)").expect("a valid regex")
+    });
     // A shell expands its own variables.
     let program = server.stdio.and_then(|stdio| stdio.command.rsplit('/').next());
     let is_shell = matches!(program, Some("sh" | "bash" | "dash" | "zsh"));
-    let is_near_miss =
-        |token| matches!(token, placeholder::Token::Text(text) if NEAR_MISS.is_match(text));
     for (slot, text) in sent_texts(server) {
+        let is_near_miss = |token| {
+            let placeholder::Token::Text(text) = token else { return false };
+            NEAR_MISS.is_match(text) || (server.external.is_some() && LOWER_CASE.is_match(text))
+        };
         let may_have_one =
             text.contains(['{', '$', '%']) || text.contains(placeholder::RESERVED_PREFIX);
         // `${NAME}` is reported by `env-reference`.
