@@ -121,7 +121,7 @@ fn huge_secrets_and_config_maps_cost_little_memory_and_each_secret_one_read() {
     let create = |object: Value| {
         cluster.api.post(&path(object["kind"].as_str().unwrap(), &team.name), &object).ok()
     };
-    (0..12).for_each(|index| drop(create(config_map(&format!("unrelated-{index}"), keys.clone()))));
+    (0..50).for_each(|index| drop(create(config_map(&format!("unrelated-{index}"), keys.clone()))));
     create(secret("many", keys));
     create(secret(
         "large",
