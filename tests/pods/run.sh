@@ -9,7 +9,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 
 # The cluster has no route out, so everything is fetched and built first.
-tools=$(tests/stack/tools.sh kubectl helm helm3)
+tools=$(tests/stack/tools.sh kubectl helm helm3 mcp-servers)
 cargo=(cargo test --locked --features websearch --test pods)
 "${cargo[@]}" --no-run
 export MCP_GATE_MODEL_DIR=${tools%/bin}/models
