@@ -14,7 +14,6 @@ mod tool_rules;
 mod variables;
 mod wired;
 
-pub use crate::text::digest;
 pub use base::{Base, BaseError};
 pub use fingerprint::Fingerprint;
 pub use limits::BoundedWiring;
@@ -27,6 +26,7 @@ pub use wired::Wired;
 use crate::{
     librechat::config,
     policy::{Chat, Resolved, Unwired},
+    text::digest,
     yaml,
 };
 

@@ -3,6 +3,7 @@
 //! It is stateless. Queries, URLs and pages are private to the user, so they are never logged.
 
 mod args;
+mod causes;
 mod metrics;
 mod models;
 mod pii;
@@ -16,7 +17,7 @@ mod tools;
 mod web;
 mod workers;
 
-use std::{error::Error, process::ExitCode, sync::Arc, time::Duration};
+use std::{process::ExitCode, sync::Arc, time::Duration};
 
 use anyhow::{Context, ensure};
 use clap::Parser;
@@ -28,7 +29,6 @@ use self::{
     models::{CrossEncoder, NameFinder},
     pii::Redactor,
     searxng::Searxng,
-    text::{one_line, patterns},
     toolbox::Toolbox,
     web::{AddressGuard, Fetcher},
     workers::Workers,
@@ -113,13 +113,4 @@ async fn toolbox(args: &Args, metrics: Metrics) -> anyhow::Result<Toolbox> {
         max_chars: args.max_chars.into(),
         fetch_timeout: args.fetch_timeout,
     })
-}
-
-/// An error and its chain of causes. For an HTTP error, the last cause is the most informative.
-fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
-    std::iter::successors(Some(error), |&error| error.source())
-}
-
-fn root_cause(error: reqwest::Error) -> String {
-    causes(&error.without_url()).last().map(ToString::to_string).unwrap_or_default()
 }

@@ -12,7 +12,7 @@ use backon::{ExponentialBuilder, Retryable};
 use reqwest::{Client, StatusCode};
 use tokio::{fs, io::AsyncWriteExt};
 
-use crate::render::digest::hex;
+use crate::text::digest::hex;
 
 pub const CONFIG: &str = "config.json";
 pub const VOCABULARY: &str = "vocab.txt";

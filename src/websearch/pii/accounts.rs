@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use iban::Iban;
 
-use crate::websearch::patterns;
+use crate::websearch::text::patterns;
 
 patterns! {
     EMAIL = r"(?x) [\pL0-9] [\pL\pM0-9._%+'-]* (?: @ | %40 | \x20?\[at\]\x20? | \x20?\(at\)\x20? )

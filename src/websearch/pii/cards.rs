@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::digit_runs::{self, Candidate};
-use crate::websearch::patterns;
+use crate::websearch::text::patterns;
 
 patterns! {
     GROUPING = r"^(?:[0-9]{4,}[ .-]{1,3})*[0-9]+$";

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::websearch::patterns;
+use crate::websearch::text::patterns;
 
 patterns! {
     RUN = r"\(?\+? ?\(?[0-9]+(?:\)? {0,2}[./-]? ?\(?[0-9]+)*";

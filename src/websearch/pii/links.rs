@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::PiiKind;
-use crate::websearch::patterns;
+use super::kind::PiiKind;
+use crate::websearch::text::patterns;
 
 patterns! {
     // A host, the prefix of a DOI or the first segment of a path, and then the rest of the URL.

@@ -6,61 +6,22 @@
 mod accounts;
 mod cards;
 mod digit_runs;
+mod kind;
 mod links;
 mod normalized;
 mod phone_context;
 mod phones;
 
-use std::{collections::BTreeSet, iter, ops::Range};
+use std::{iter, ops::Range};
 
 use phonenumber::country;
-use schemars::JsonSchema;
-use serde::Serialize;
 
+pub use self::kind::{PiiKind, PiiKinds, describe};
 use self::normalized::Normalized;
 use super::models::{LanguageHint, NameFinder};
 
 /// How many bytes around an excerpt are searched too. No match is longer than this.
 const MARGIN: usize = 320;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(rename = "Kind")]
-pub enum PiiKind {
-    Email,
-    Iban,
-    Card,
-    Phone,
-    Name,
-}
-
-pub type PiiKinds = BTreeSet<PiiKind>;
-
-impl PiiKind {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Email => "email",
-            Self::Iban => "iban",
-            Self::Card => "card",
-            Self::Phone => "phone",
-            Self::Name => "name",
-        }
-    }
-
-    fn noun(self) -> &'static str {
-        match self {
-            Self::Email => "e-mail address",
-            Self::Iban => "IBAN",
-            Self::Card => "card number",
-            Self::Phone => "phone number",
-            Self::Name => "name",
-        }
-    }
-}
-
-pub fn describe(kinds: &PiiKinds) -> String {
-    kinds.iter().map(|kind| kind.noun()).collect::<Vec<_>>().join(", ")
-}
 
 struct Span {
     kind: PiiKind,

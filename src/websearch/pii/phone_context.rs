@@ -1,7 +1,7 @@
 //! Reads the words around a number to tell whether it is a phone number or something else.
 
 use super::digit_runs::Candidate;
-use crate::websearch::patterns;
+use crate::websearch::text::patterns;
 
 /// How many bytes before a number are searched for a word that introduces it.
 const LOOK_BEHIND: usize = 48;

@@ -11,7 +11,7 @@ use super::{
     digit_runs::{self, Candidate},
     phone_context,
 };
-use crate::websearch::patterns;
+use crate::websearch::text::patterns;
 
 patterns! {
     NORTH_AMERICAN = r"(?x) ^ (?:1[\x20.-]?)?

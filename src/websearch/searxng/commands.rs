@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use crate::websearch::patterns;
+use crate::websearch::text::patterns;
 
 patterns! {
     TIMEOUT = r"^<\pN+$";

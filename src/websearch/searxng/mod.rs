@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use self::config::InstanceConfig;
-use super::{root_cause, web::read_at_most};
+use super::{causes::root_cause, web::read_at_most};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 const CONFIG_TIMEOUT: Duration = Duration::from_secs(5);

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use url::{Position, Url};
 
-use super::{ToolError, Toolbox};
+use super::{error::ToolError, steps::Toolbox};
 use crate::websearch::{
     pii::{PiiKinds, describe},
     reply::FetchReply,

@@ -6,15 +6,18 @@ use futures::future::join_all;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{TITLE_CHARS, ToolError, Toolbox};
+use super::{
+    error::ToolError,
+    steps::{TITLE_CHARS, Toolbox},
+};
 use crate::websearch::{
     models::LanguageHint,
-    one_line, patterns,
     pii::{PiiKinds, describe},
     rank::{KEPT_CHARS, PageText, RankedPage, rank},
     reply::{SearchReply, SearchResult},
     searxng::{Hit, Query, TimeRange},
     split,
+    text::{one_line, patterns},
     web::{Format, PageError},
 };
 

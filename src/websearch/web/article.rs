@@ -5,16 +5,21 @@ use dom_smoothie::{CandidateSelectMode, Config, Readability};
 use url::Url;
 
 use super::{
-    Format,
     boilerplate::{self, has_tag},
     markup,
     text_size::TextSizes,
 };
-use crate::websearch::one_line;
+use crate::websearch::text::one_line;
 
 /// If less text than this is left, the content may have been removed with the boilerplate.
 const MIN_ARTICLE_BYTES: usize = 250;
 const MAX_LEAD_PARAGRAPHS: usize = 2;
+
+#[derive(Clone, Copy)]
+pub enum Format {
+    Plain,
+    Markdown,
+}
 
 #[derive(Default)]
 pub struct Article {

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use dom_query::{NodeId, NodeRef};
 
 use super::text_size::{TextSize, TextSizes};
-use crate::websearch::patterns;
+use crate::websearch::text::patterns;
 
 // These two are matched against the output of `name_words`.
 patterns! {

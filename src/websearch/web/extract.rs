@@ -7,17 +7,11 @@ use regex::bytes::Regex;
 use url::Url;
 
 use super::{
-    PageError,
-    article::{self, Article},
+    article::{self, Article, Format},
+    error::PageError,
     fetcher::Download,
     markup, pdf,
 };
-
-#[derive(Clone, Copy)]
-pub enum Format {
-    Plain,
-    Markdown,
-}
 
 pub struct Page {
     pub url: Url,

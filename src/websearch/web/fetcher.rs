@@ -15,12 +15,13 @@ use tokio::{
 };
 use url::{Host, Url};
 
-use super::{AddressGuard, PageError};
-use crate::websearch::{causes, root_cause};
+use super::{
+    address::AddressGuard,
+    error::PageError,
+    limits::{MAX_BYTES, MAX_REDIRECTS},
+};
+use crate::websearch::causes::{causes, root_cause};
 
-pub const MAX_REDIRECTS: usize = 5;
-/// Counted after decompression.
-pub const MAX_BYTES: usize = 2 << 20;
 const MAX_DOWNLOADS: usize = 64;
 
 pub struct Fetcher {

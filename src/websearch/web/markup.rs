@@ -1,10 +1,6 @@
 //! Parses HTML within limits. A few kilobytes of markup can otherwise cost minutes or gigabytes.
 
-use std::{
-    cell::Cell,
-    iter::successors,
-    time::{Duration, Instant},
-};
+use std::{cell::Cell, iter::successors, time::Instant};
 
 use dom_query::{Document, NodeId, NodeRef};
 use html5ever::{
@@ -14,13 +10,13 @@ use html5ever::{
 };
 use url::Url;
 
+use super::limits::MAX_PARSE_TIME;
+
 const MAX_NODES: usize = 100_000;
 /// An unclosed `<b>` is copied into every later paragraph, with all its attributes.
 const MAX_ATTRIBUTES: usize = 24;
 /// The parser's work for each tag grows with the depth; browsers stop nesting here too.
 const MAX_DEPTH: usize = 512;
-/// Catches input that the other limits miss, such as one tag that never ends.
-pub const MAX_PARSE_TIME: Duration = Duration::from_secs(5);
 
 const MAX_READABILITY_DEPTH: usize = 64;
 const MAX_READABILITY_BYTES: usize = 16 << 20;

@@ -14,8 +14,12 @@ use anyhow::ensure;
 use pdf_extract::{Document, PlainTextOutput, decode_text_string, output_doc_page};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-use super::{PageError, article::Article, fetcher::MAX_BYTES, markup::MAX_PARSE_TIME};
-use crate::websearch::one_line;
+use super::{
+    article::Article,
+    error::PageError,
+    limits::{MAX_BYTES, MAX_PARSE_TIME},
+};
+use crate::websearch::text::one_line;
 
 /// The hidden subcommand that runs `run_child`.
 pub const SUBCOMMAND: &str = "read-pdf";
