@@ -35,6 +35,13 @@ class Page:
     is_held_out: bool
 
 
+@dataclass
+class Result:
+    page: Page
+    text: str
+    cpu_seconds: float
+
+
 def load(folder: Path) -> list[Page]:
     pages = []
     for entry in json.loads((folder / "evaldata.json").read_bytes()).values():
@@ -101,40 +108,49 @@ def count(snippets: list[str], text: str) -> int:
     return sum(" ".join(snippet.split()) in line for snippet in snippets)
 
 
-def scores(results: list[tuple[Page, str]]) -> tuple[float, float, float]:
-    found = sum(count(page.wanted, text) for page, text in results)
-    returned = found + sum(count(page.unwanted, text) for page, text in results)
-    wanted = sum(len(page.wanted) for page, _ in results)
-    return found / returned, found / wanted, 2 * found / (returned + wanted)
+def cells(results: list[Result]) -> list[str]:
+    found = sum(count(it.page.wanted, it.text) for it in results)
+    returned = found + sum(count(it.page.unwanted, it.text) for it in results)
+    wanted = sum(len(it.page.wanted) for it in results)
+    scores = 2 * found / (returned + wanted), found / returned, found / wanted
+    missed = sum(count(it.page.wanted, it.text) == 0 for it in results)
+    milliseconds = sum(it.cpu_seconds for it in results) * 1000 / len(results)
+    return [*(f"{score:.3f}" for score in scores), str(missed), f"{milliseconds:.0f} ms"]
 
 
-def report(name: str, pages: list[Page], text: Callable[[int], str], cpu: Callable[[], float]) -> None:
-    start = cpu()
-    results = [(page, text(index)) for index, page in enumerate(pages)]
-    milliseconds = (cpu() - start) * 1000 / len(pages)
-    held_out = [result for result in results if result[0].is_held_out]
-    cells = [f"{value:.3f}" for value in (*scores(results), scores(held_out)[2])]
-    empty = sum(count(page.wanted, text) == 0 for page, text in results)
-    print(f"| {name} | {' | '.join(cells)} | {empty} | {milliseconds:.0f} ms |", flush=True)
+def run(pages: list[Page], text: Callable[[int], str], cpu: Callable[[], float]) -> list[Result]:
+    results = []
+    for index, page in enumerate(pages):
+        start = cpu()
+        results.append(Result(page, text(index), cpu() - start))
+    return results
+
+
+def report(runs: list[tuple[str, list[Result]]]) -> None:
+    print("| Pages | Extractor | F1 | Precision | Recall | Nothing found | CPU time a page |")
+    print("|---|---|---|---|---|---|---|")
+    for label, held_out in ("All", [False, True]), ("Tuning", [False]), ("Held out", [True]):
+        for name, results in runs:
+            chosen = [it for it in results if it.page.is_held_out in held_out]
+            print(f"| {label} ({len(chosen)}) | {name} | {' | '.join(cells(chosen))} |")
 
 
 def main(folder: str, *programs: str) -> None:
     pages = load(Path(folder))
     origin = serve(pages)
-    print(f"{len(pages)} pages, {sum(page.is_held_out for page in pages)} of them held out\n")
-    print("| Extractor | Precision | Recall | F1 | F1, held out | Pages missed | CPU time a page |")
-    print("|---|---|---|---|---|---|---|")
+    runs = []
     for program in programs:
         server = Server(program, origin)
         try:
-            report(Path(program).name, pages, server.text, server.cpu_seconds)
+            runs.append((Path(program).name, run(pages, server.text, server.cpu_seconds)))
         finally:
             server.process.kill()
 
     def peer(index: int) -> str:
         return trafilatura.extract(pages[index].html, include_comments=False) or ""
 
-    report(f"trafilatura {trafilatura.__version__}", pages, peer, time.process_time)
+    runs.append((f"trafilatura {trafilatura.__version__}", run(pages, peer, time.process_time)))
+    report(runs)
 
 
 if __name__ == "__main__":
