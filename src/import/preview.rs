@@ -128,8 +128,22 @@ fn findings_of(
     }
     found
         .iter()
-        .map(|it| it.rule.warning(&draft.place(&it.field), &it.problem, &it.remedy))
+        .map(|it| it.rule.warning(&draft.place(&it.field), &it.problem, remedy_in_config(it)))
         .collect()
+}
+
+/// The remedy with librechat.yaml's keys, for rules whose own remedy names fields of an MCPServer.
+fn remedy_in_config(finding: &Finding) -> &str {
+    match finding.rule.id {
+        "server-name" => "change the key to a short name of letters, digits and dashes",
+        "server-name-long" => "use a shorter key",
+        "command-arguments" => "move them to args",
+        "timeout-ignored" => "set timeout instead",
+        "body-placeholder" => "send it in requestHeaders",
+        "oauth-headers-shared" => "set authorization_url, token_url and client_id under oauth",
+        "oauth-endpoints-unused" => "set client_id, or remove both URLs",
+        _ => &finding.remedy,
+    }
 }
 
 fn origin_of(field: &str) -> String {

@@ -30,8 +30,6 @@ impl Draft<'_> {
         if oauth.is_some() {
             self.drop_header(&mut server.headers, AUTHORIZATION, "the OAuth token replaces it");
         }
-        let has_credential_header =
-            server.headers.keys().any(|name| detector::is_credential_name(name));
         let api_key = match server.api_key.take() {
             Some(_) if transport == api::Transport::Websocket => {
                 self.drop("apiKey", "LibreChat does not send headers over a websocket");
@@ -39,6 +37,8 @@ impl Draft<'_> {
             }
             key => key.and_then(|key| self.api_key(key, &mut server.headers, oauth.is_some())),
         };
+        let has_credential_header =
+            server.headers.keys().any(|name| detector::is_credential_name(name));
         let (headers, headers_secret_ref) = self.split("headers", server.headers, "headers");
         let request_headers = self.request_headers(server.request_headers, oauth.is_some());
         // A server that has a credential of its own does not ask users to sign in.
@@ -124,6 +124,18 @@ impl Draft<'_> {
             (ApiKeySource::Admin, None) => Err("it has no key, so LibreChat sent nothing"),
             (ApiKeySource::User, _) if is_written => {
                 Err("LibreChat ignored it and sent the value in headers")
+            }
+            // A Secret cannot contain a placeholder, but a header can, and LibreChat sends the same.
+            (ApiKeySource::Admin, Some(value)) if value.contains("{{") => {
+                self.drop_header(headers, header, "apiKey replaces it");
+                let prefix = key.authorization_type.prefix();
+                headers.insert(header.to_owned(), format!("{prefix}{}", value.trim()));
+                self.note(
+                    Level::Note,
+                    "apiKey",
+                    "becomes a header, because its key has a placeholder",
+                );
+                return None;
             }
             (ApiKeySource::Admin, Some(value)) => {
                 self.drop_header(headers, header, "apiKey replaces it");
@@ -219,6 +231,8 @@ impl Draft<'_> {
             let stored = self.store(&format!("oauth_headers.{name}"), "provider", name, value);
             headers_secret_ref = Some(SecretRef { name: stored.name });
         }
+        let scope = self.fill_identifiers("oauth.scope", &flow.scope);
+        let audience = flow.audience.map(|text| self.fill_identifiers("oauth.audience", &text));
         self.redirect_uri = flow.redirect_uri.map(|url| self.environment.fill(url.trim()));
         let mut url =
             |field, url: Option<String>| url.map(|url| self.oauth_url(field, &url)).transpose();
@@ -227,13 +241,13 @@ impl Draft<'_> {
             token_url: url("oauth.token_url", flow.token_url)?,
             revocation_url: url("oauth.revocation_endpoint", flow.revocation_endpoint)?,
             client_secret_ref,
-            scopes: scopes(&flow.scope),
+            scopes: scopes(&scope),
             token_exchange_method: flow.token_exchange_method.map(|method| match &*method {
                 "default_post" => TokenExchangeMethod::DefaultPost,
                 _ => TokenExchangeMethod::BasicAuth,
             }),
             headers_secret_ref,
-            audience: flow.audience,
+            audience,
             skip_code_challenge_check: flow.skip_code_challenge_check,
             send_resource_parameter: flow.send_resource_parameter,
             grant_types: flow.grant_types_supported,

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{SecretKeyRef, SecretRef},
     endpoint::after_origin,
-    librechat::{placeholder, variables},
+    librechat::{Environment, placeholder, variables},
     policy::{
         VARIABLE_PREFIX,
         detector::{self, Context},
@@ -57,7 +57,8 @@ impl Draft<'_> {
 
     /// An OAuth endpoint, which cannot use `secretVars`.
     pub(super) fn oauth_url(&mut self, field: &str, template: &str) -> Result<String, Note> {
-        const REMEDY: &str = "if it is not a secret, write the literal value";
+        const REMEDY: &str =
+            "if it is not a secret, write the literal value or set it with --env-file";
         let (start, rest) = self.fill_origin(field, template)?;
         if let Some(name) =
             variables::names(template).next().filter(|_| !PLAIN_PATH.is_match(after_origin(&start)))
@@ -68,8 +69,29 @@ impl Draft<'_> {
                 REMEDY,
             ));
         }
-        self.keep_in_spec(field, rest, REMEDY)?;
-        Ok(start + rest)
+        let rest = self.fill_identifiers(field, rest);
+        self.keep_in_spec(field, &rest, REMEDY)?;
+        Ok(start + &rest)
+    }
+
+    /// Replaces the variables that are clearly not secrets, such as `${AZURE_TENANT_ID}`, with their
+    /// values. OAuth URLs and scopes often have one, and cannot use `secretVars`.
+    pub(super) fn fill_identifiers(&mut self, field: &str, template: &str) -> String {
+        let is_public = |name: &str, value: &str| {
+            !name.split(['-', '_']).any(detector::is_credential_name)
+                && (detector::is_id_name(name) || PLAIN_PATH.is_match(&format!("/{value}")))
+        };
+        let identifiers = variables::names(template).filter_map(|name| {
+            let value = self.environment.get(name).or(self.is_preview.then_some("unknown"))?;
+            is_public(name, value).then_some((name, value))
+        });
+        let filled = Environment::from_iter(identifiers).fill(template);
+        if filled != template {
+            let text =
+                "a variable in it is replaced by its value, which is now written in the spec";
+            self.note(Level::Note, field, text);
+        }
+        filled
     }
 
     /// Splits a URL after its origin, and fills the variables of the first part in.

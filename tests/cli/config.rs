@@ -206,7 +206,9 @@ mcpServers:
         "10 warning oauth-unsupported mcpServers.a.oauth.grant_types_supported",
         "12 warning command-arguments mcpServers.b.command",
     ];
-    assert_eq!(brief(&lint(config)), without_settings);
+    let findings = lint(config);
+    assert_eq!(brief(&findings), without_settings);
+    assert_holds(&findings[4].message, &["move them to args"]);
 
     let folder = Folder::new();
     folder.write("platform.yaml", platform(&json!({"policy": {"requireTLS": true}})));

@@ -191,3 +191,57 @@ mcpServers: {gone: {url: '${UNSET}'}}",
         &[":2: warning: modelSpecs.list[0].mcpServers[0]: no server is called `gone`"],
     );
 }
+
+#[test]
+fn identifiers_in_oauth_settings_are_filled_in_and_secrets_are_not() {
+    const TENANT: &str = "0f1e2d3c-4b5a-4978-8796-a5b4c3d2e1f0";
+    let folder = Folder::new();
+    folder.write(".env", format!("TENANT_ID={TENANT}\nREALM=staff\nSECRET_ID=hunter2\nX=hunter2"));
+    let config = |name: &str| {
+        let oauth = json!({
+            "client_id": "chat", "scope": "api://${TENANT_ID}/read", "audience": "${REALM}",
+            "authorization_url": format!("https://sso.example.com/${{{name}}}/authorize"),
+            "token_url": "https://sso.example.com/realms/${REALM}/token",
+        });
+        let server = json!({"url": "https://a.example.com/sse", "oauth": oauth});
+        json!({"version": "1", "mcpServers": {"a": server}}).to_string()
+    };
+    let import = |name| folder.run(&["import", "-", "--env-file", ".env"], &config(name));
+
+    assert_eq!(lint(&config("TENANT_ID")), []);
+    assert_eq!(
+        objects(&import("TENANT_ID").ok())["MCPServer/a"]["spec"]["external"]["oauth"],
+        json!({"interactive": {
+            "authorizationURL": format!("https://sso.example.com/{TENANT}/authorize"),
+            "tokenURL": "https://sso.example.com/realms/staff/token",
+            "clientSecretRef": {"name": "mcp-a-oauth"},
+            "scopes": [format!("api://{TENANT}/read")],
+            "audience": "staff",
+        }})
+    );
+    for name in ["SECRET_ID", "X"] {
+        let output = import(name);
+        assert_holds(&output.stderr, &["server `a` is left out", "may be a secret"]);
+        assert!(!output.stdout.contains("hunter2"), "{}", output.stdout);
+    }
+}
+
+#[test]
+fn an_api_key_that_each_user_enters_becomes_a_header() {
+    let output = import_servers(
+        "a: {url: 'http://a/sse', customUserVars: {KEY: {title: Key, description: Yours}}, \
+         apiKey: {source: admin, authorization_type: bearer, key: '{{KEY}}'}}",
+    );
+    let rendered = parse(&mcp(&["render", "-"], &output.ok()).ok());
+    assert_eq!(rendered["mcpServers"]["a"]["headers"], json!({"Authorization": "Bearer {{KEY}}"}));
+}
+
+#[test]
+fn a_server_with_a_token_placeholder_gets_the_issuer_from_the_environment() {
+    let output = import_servers(
+        "a: {url: 'https://a.example.com/sse', headers: {X: '{{LIBRECHAT_OPENID_ID_TOKEN}}'}}",
+    );
+    let manifests = needed_settings(&output.stderr) + &output.ok();
+    let rendered = parse(&mcp(&["render", "-"], &manifests).ok());
+    assert_eq!(rendered["mcpServers"]["a"]["headers"]["X"], "{{LIBRECHAT_OPENID_ID_TOKEN}}");
+}

@@ -10,7 +10,7 @@ mod url;
 mod words;
 
 pub use prose::masked;
-pub use words::{is_credential_name, is_emptied_header, sample_in};
+pub use words::{is_credential_name, is_emptied_header, is_id_name, sample_in};
 
 use crate::{
     librechat::placeholder::{self, Token},

@@ -254,8 +254,7 @@ fn timeout_ignored(server: &Server, faults: &mut Faults) {
         .external
         .is_some_and(|it| it.transport == Some(Transport::Sse) && it.sse_read_timeout_ms.is_some())
     {
-        let problem =
-            "with type sse, LibreChat ignores this field and closes an idle stream after timeoutMs";
+        let problem = "with type sse, LibreChat ignores this field and closes an idle stream after the call timeout";
         faults.at("spec.external.sseReadTimeoutMs", problem, "set timeoutMs instead");
     }
 }

@@ -31,7 +31,7 @@ fn oauth_endpoints_unused(server: &Server, faults: &mut Faults) {
     if flow.authorization_url.is_some() && flow.token_url.is_some() {
         faults.at(
             AUTHORIZATION_URL,
-            "LibreChat ignores this and tokenURL without a client id",
+            "without a client id, LibreChat ignores the authorization and token URLs",
             "set clientSecretRef to a Secret that has the key client-id, or remove both URLs",
         );
     }
