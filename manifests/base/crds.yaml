@@ -47,16 +47,17 @@ spec:
           them into the ConfigMap <name>-librechat and the Secret <name>-mcp-env.
         properties:
           spec:
-            description: The servers to wire, and the LibreChat to wire them into.
-              Other fields are kept and ignored.
+            description: The MCP servers to add to a LibreChat, and where that LibreChat
+              runs. A server that is in LibreChat's config is called wired. Unknown
+              fields are preserved and ignored, so that another operator can use them.
             properties:
               allowedServers:
                 description: The namespaces whose MCPServers may attach themselves
-                  with `spec.chatUIRefs`. If several entries admit a namespace, it
-                  gets what each of them grants.
+                  with `spec.chatUIRefs`. If several entries match a namespace, it
+                  gets everything that they allow.
                 items:
-                  description: Admits the servers of some namespaces. Set either `namespace`
-                    or `namespaceSelector`.
+                  description: Allows MCPServers in other namespaces to attach to
+                    this ChatUI. Set either `namespace` or `namespaceSelector`.
                   properties:
                     hosts:
                       description: In-cluster hosts that the servers may use outside
@@ -67,17 +68,18 @@ spec:
                       maxItems: 256
                       type: array
                     maxServers:
-                      description: How many servers each namespace may attach. The
-                        newest are left out. Defaults to 20.
+                      description: How many servers each namespace may attach. Beyond
+                        this limit, the newest servers are left out. Defaults to 20.
                       format: int64
                       type: integer
                     namespace:
-                      description: One namespace, by name.
+                      description: The name of the namespace to allow.
                       maxLength: 253
                       type: string
                     namespaceSelector:
-                      description: Every namespace with these labels. Whoever can
-                        label a namespace can join, and `{}` admits all.
+                      description: Allows every namespace that matches this label
+                        selector. Anyone who can label a namespace can then attach
+                        servers. An empty selector, `{}`, matches all namespaces.
                       properties:
                         matchExpressions:
                           description: matchExpressions is a list of label selector
@@ -121,8 +123,9 @@ spec:
                           type: object
                       type: object
                     serverNames:
-                      description: Server names that the namespace may use as they
-                        are. Any other becomes `<namespace>_<name>`. Only beside `namespace`.
+                      description: Server names that this namespace may use without
+                        a prefix. Any other name becomes `<namespace>_<name>`. Can
+                        be set only together with `namespace`.
                       items:
                         maxLength: 253
                         type: string
@@ -132,23 +135,26 @@ spec:
                 maxItems: 256
                 type: array
               ingress:
-                description: Where users reach LibreChat. The operator creates no
-                  Ingress.
+                description: The host at which users reach LibreChat. The operator
+                  does not create an Ingress.
                 properties:
                   host:
                     description: A DNS name with an optional port, served over HTTPS.
-                      Interactive OAuth redirects to it.
+                      After an interactive OAuth sign-in, users are redirected to
+                      this host.
                     maxLength: 8192
                     type: string
                 type: object
                 x-kubernetes-preserve-unknown-fields: true
               librechat:
-                description: The rest of LibreChat's config, and the Deployment to
-                  hand the result to.
+                description: The rest of LibreChat's config, and the Deployment that
+                  runs LibreChat.
                 properties:
                   baseConfigRef:
-                    description: A ConfigMap with your own librechat.yaml, less `mcpServers`
-                      and `mcpSettings`.
+                    description: A ConfigMap with your own librechat.yaml, called
+                      the base config. The operator adds the servers to it, so it
+                      must not have `mcpServers`, and its `mcpSettings` may have only
+                      `catalogRecovery`.
                     properties:
                       key:
                         description: The key that holds the file. Defaults to `librechat.yaml`.
@@ -161,9 +167,25 @@ spec:
                     required:
                     - name
                     type: object
+                  caBundleRef:
+                    description: A ConfigMap with CA certificates in PEM format. LibreChat
+                      trusts them for every host, in addition to the public CAs.
+                    properties:
+                      key:
+                        description: The key that holds the certificates. Defaults
+                          to `ca.crt`.
+                        maxLength: 253
+                        type: string
+                      name:
+                        description: A ConfigMap in the same namespace.
+                        maxLength: 253
+                        type: string
+                    required:
+                    - name
+                    type: object
                   deploymentRef:
                     description: 'An existing LibreChat Deployment to mount the config
-                      into. It must consent with the annotation `core.navique.com/chat-ui:
+                      into. The Deployment must opt in with the annotation `core.navique.com/chat-ui:
                       <this ChatUI''s name>`.'
                     properties:
                       container:
@@ -179,25 +201,33 @@ spec:
                     - name
                     type: object
                   extraAllowedOrigins:
-                    description: More origins that LibreChat may reach, such as a
-                      private identity provider that it finds by discovery.
+                    description: Additional origins to put on LibreChat's allowlist,
+                      such as a private identity provider that LibreChat finds through
+                      OAuth discovery.
                     items:
                       maxLength: 8192
                       type: string
                     maxItems: 256
                     type: array
+                  publicURL:
+                    description: The URL at which users reach LibreChat. Set it if
+                      LibreChat is served under a subpath or over plain http. It takes
+                      precedence over `ingress.host`.
+                    maxLength: 8192
+                    type: string
                   rollout:
                     description: How often the Deployment is restarted for changes,
                       and when a change is rolled back.
                     properties:
                       minInterval:
-                        description: The least time between two rollouts, such as
-                          `10m`. Without it, there are at most five in any ten minutes.
+                        description: The minimum time between two rollouts, such as
+                          `10m`. If unset, there are at most five rollouts in any
+                          ten minutes.
                         maxLength: 32
                         type: string
                       paused:
-                        description: Set to true to keep the pods on their current
-                          revision, whatever changes.
+                        description: Set to true to pause rollouts. The pods keep
+                          their current revision regardless of any change.
                         type: boolean
                       timeout:
                         description: How long a new revision may go without an available
@@ -206,16 +236,24 @@ spec:
                         type: string
                     type: object
                   toolRules:
-                    description: Set to true to apply the servers' `tools.deny` and
-                      `tools.ask`. They turn on LibreChat's tool approval, which ends
-                      eager tool execution and background subagents in every chat.
-                      Otherwise a server that has such rules is left out.
+                    description: Set to true to enforce the servers' `tools.deny`
+                      and `tools.ask` lists. Such a list turns on LibreChat's tool
+                      approval, which disables eager tool execution and background
+                      subagents in every chat. Unless this is true, a server that
+                      has such a list is left out of the config.
                     type: boolean
+                  version:
+                    description: LibreChat's version, such as `v0.8.8-rc4`. Servers
+                      that need a newer version are left out of the config. Defaults
+                      to the tag of the Deployment's image, if that is a version.
+                    maxLength: 253
+                    type: string
                 type: object
               mcpRefs:
-                description: The MCPServers to wire, from the same namespace. A server
-                  name stays with the server that holds it. Of two newcomers with
-                  the same name, the earlier one gets it.
+                description: The MCPServers to add to LibreChat's config, from the
+                  same namespace. If two servers ask for the same server name, the
+                  one that already has it keeps it. If neither has it yet, the first
+                  in this list gets it.
                 items:
                   properties:
                     name:
@@ -231,8 +269,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               sso:
-                description: Says that LibreChat's OpenID login is set up, which servers
-                  need that use a user's SSO token.
+                description: Declares that LibreChat's OpenID login is set up. Required
+                  for servers that use a user's SSO token.
                 properties:
                   issuer:
                     description: The URL of the OpenID issuer.
@@ -245,17 +283,19 @@ spec:
           status:
             default:
               observedGeneration: -1
-            description: What was wired, and why the rest was not.
+            description: Which servers are in LibreChat's config, why the others are
+              not, and the state of the rollout.
             properties:
               availableRevision:
-                description: The last revision that all pods ran, to which a rollback
-                  returns.
+                description: The last revision that was rolled out to all pods. A
+                  rollback returns to it.
                 type: string
               conditions:
-                description: '`ConfigRendered`: the ConfigMap is current. `MCPWired`:
-                  it holds every listed server. `DeploymentWired`: the Deployment
-                  uses it. `RolledOut`: the pods run it. `Ready`: all of these hold,
-                  not counting attached servers.'
+                description: '`ConfigRendered` means that the rendered ConfigMap is
+                  up to date. `MCPWired` means that it contains every server in `spec.mcpRefs`.
+                  `DeploymentWired` means that the Deployment uses it, and `RolledOut`
+                  that the pods are running it. `Ready` means that all of these are
+                  true. Attached servers do not affect `Ready`.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -263,24 +303,26 @@ spec:
                       format: date-time
                       type: string
                     message:
-                      description: Why, and what to do next.
+                      description: A human-readable message that explains the status
+                        and what to do next.
                       type: string
                     observedGeneration:
-                      description: The generation that was judged.
+                      description: The metadata.generation that the condition is based
+                        on.
                       format: int64
                       type: integer
                     reason:
-                      description: Why, as a stable name for programs.
+                      description: A machine-readable reason for the status.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: 'The status of the condition: True, False or Unknown.'
                       enum:
                       - "True"
                       - "False"
                       - Unknown
                       type: string
                     type:
-                      description: What the condition is about.
+                      description: The type of the condition.
                       type: string
                   required:
                   - lastTransitionTime
@@ -294,20 +336,22 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               observedGeneration:
-                description: The generation that this status describes.
+                description: The `metadata.generation` that this status is based on.
                 format: int64
                 type: integer
               revision:
-                description: The revision that the Deployment's pod template names.
+                description: The config revision that the Deployment's pod template
+                  uses.
                 type: string
               servers:
                 description: One entry for each of `spec.mcpRefs`, then one for each
-                  attached server that is allowed. If they would not fit in the object,
-                  some are left out.
+                  attached server that is allowed. The list is truncated if it would
+                  make the object too large.
                 items:
                   properties:
                     message:
-                      description: Why it is not wired, and what to do next.
+                      description: A human-readable message that says why the server
+                        is not wired, and how to fix it.
                       type: string
                     name:
                       description: The MCPServer's name.
@@ -319,14 +363,15 @@ spec:
                       description: The redirect URI to register with the OAuth provider.
                       type: string
                     reason:
-                      description: Why it is not wired, as a stable name for programs.
+                      description: A machine-readable reason why the server is not
+                        wired.
                       type: string
                     serverName:
-                      description: Its key under `mcpServers`.
+                      description: The server's key under `mcpServers` in librechat.yaml.
                       type: string
                     wired:
-                      description: Whether the config has the server as it is now
-                        declared.
+                      description: Whether the config contains the server with its
+                        current spec.
                       type: boolean
                   required:
                   - name
@@ -334,8 +379,8 @@ spec:
                   type: object
                 type: array
               wiredServers:
-                description: How many servers are wired, of those that are listed
-                  or attached, such as `3/4`.
+                description: The number of wired servers out of all listed and attached
+                  ones, such as `3/4`.
                 type: string
             type: object
             x-kubernetes-preserve-unknown-fields: true
@@ -401,8 +446,8 @@ spec:
     schema:
       openAPIV3Schema:
         description: MCPServer declares one Model Context Protocol server. A ChatUI
-          of the same namespace uses it by naming it in spec.mcpRefs. To join a ChatUI
-          of another namespace, name that in spec.chatUIRefs.
+          of the same namespace uses it by naming it in spec.mcpRefs. To attach the
+          server to a ChatUI in another namespace, list that ChatUI in spec.chatUIRefs.
         properties:
           spec:
             description: Where the server runs and how LibreChat shows it.
@@ -412,13 +457,14 @@ spec:
                 maxLength: 253
                 type: string
               chatMenu:
-                description: Set to false to keep the server out of the chat menu,
-                  for agents only.
+                description: Set to false to hide the server from the chat menu, so
+                  that only agents can use it.
                 type: boolean
               chatUIRefs:
-                description: ChatUIs to attach this server to. Each must admit this
-                  namespace in `spec.allowedServers`. Naming one lets the operator
-                  copy the values of this server's Secrets into its namespace.
+                description: ChatUIs to attach this server to. Each must allow this
+                  namespace in its `spec.allowedServers`. Listing a ChatUI permits
+                  the operator to copy the values of this server's Secrets into that
+                  ChatUI's namespace.
                 items:
                   properties:
                     name:
@@ -469,41 +515,45 @@ spec:
                 type: string
               displayName:
                 description: The name that users see. Letters, digits and spaces are
-                  kept, and so are `-` and `'` if the ChatUI's `librechat.version`
-                  allows. Any other character is shown as a space. Defaults to the
-                  server name.
+                  kept. `-` and `'` are kept if the ChatUI's `librechat.version` is
+                  v0.8.8-rc2 or newer. Any other character is shown as a space. Defaults
+                  to the server name.
                 maxLength: 8192
                 type: string
               external:
                 description: The endpoint to connect to, in mode `external`.
                 properties:
                   apiKey:
-                    description: 'A key sent in a header: one for everybody, or each
-                      user''s own.'
+                    description: An API key to send in a header. It is either shared
+                      by all users or entered by each user.
                     properties:
                       authorizationType:
                         description: '`bearer` and `basic` send `Authorization: Bearer
-                          KEY` or `Basic KEY`, with the key as it is. `custom` sends
-                          the bare key in `customHeader`.'
+                          KEY` or `Authorization: Basic KEY`. The key is not encoded.
+                          `custom` sends only the key, in the header that `customHeader`
+                          names.'
                         enum:
                         - bearer
                         - basic
                         - custom
                         type: string
                       customHeader:
-                        description: The header's name, for type `custom`.
+                        description: The name of the header, if `authorizationType`
+                          is `custom`.
                         maxLength: 253
                         type: string
                       secretRef:
-                        description: Where the key is, for source `admin`.
+                        description: The Secret key that contains the API key, if
+                          `source` is `admin`.
                         properties:
                           key:
                             description: The key that holds the value.
                             maxLength: 253
                             type: string
                           name:
-                            description: A Secret in the same namespace. Whoever changes
-                              the spec must be allowed to get it.
+                            description: The name of a Secret in the same namespace.
+                              The user who creates or changes the spec needs the `get`
+                              permission on it.
                             maxLength: 253
                             type: string
                         required:
@@ -525,39 +575,44 @@ spec:
                     additionalProperties:
                       maxLength: 8192
                       type: string
-                    description: Headers sent with each request. Values may hold `{{...}}`
-                      placeholders. Anyone who can read this resource sees them, so
-                      put credentials in `headersSecretRef`.
+                    description: Headers sent with each request. Values may contain
+                      `{{...}}` placeholders. Anyone who can read this resource can
+                      see them, so put credentials in `headersSecretRef`.
                     maxProperties: 256
                     type: object
                   headersSecretRef:
-                    description: A Secret whose keys become headers. The values reach
-                      LibreChat through its environment and never stand in its config
-                      file.
+                    description: A Secret whose keys become headers. The values are
+                      passed to LibreChat as environment variables, and never appear
+                      in its config file.
                     properties:
                       name:
-                        description: A Secret in the same namespace. Whoever changes
-                          the spec must be allowed to get it.
+                        description: The name of a Secret in the same namespace. The
+                          user who creates or changes the spec needs the `get` permission
+                          on it.
                         maxLength: 253
                         type: string
                     required:
                     - name
                     type: object
                   inCluster:
-                    description: Whether the host is private, so that LibreChat must
-                      be told to allow it. When omitted, it is detected from the host.
+                    description: Whether the host has a private address. LibreChat
+                      blocks private addresses unless the operator puts them on its
+                      allowlist. By default this is detected from the host's name.
+                      Set it to true for a public name that resolves to a private
+                      address.
                     type: boolean
                   initTimeoutMs:
-                    description: How long connecting may take, in milliseconds.
+                    description: The timeout for connecting to the server, in milliseconds.
                     format: int64
                     type: integer
                   oauth:
-                    description: OAuth 2.0, by exactly one of two flows. Needs the
-                      license feature `mcp-oauth`.
+                    description: OAuth 2.0 settings. Set exactly one of `interactive`
+                      and `onBehalfOf`. Requires the license feature `mcp-oauth`.
                     properties:
                       interactive:
-                        description: Each user signs in once, by authorization code
-                          with PKCE. The ChatUI needs `ingress.host`.
+                        description: Each user signs in once, using the authorization
+                          code flow with PKCE. The ChatUI must set `ingress.host`
+                          or `librechat.publicURL`.
                         properties:
                           audience:
                             description: The `audience` parameter, which some providers
@@ -565,18 +620,20 @@ spec:
                             maxLength: 8192
                             type: string
                           authorizationURL:
-                            description: The provider's authorization endpoint. Omit
-                              it and `tokenURL` to have both discovered.
+                            description: The provider's authorization endpoint. If
+                              this and `tokenURL` are omitted, LibreChat finds both
+                              through OAuth discovery.
                             maxLength: 8192
                             type: string
                           clientSecretRef:
                             description: A Secret with the key `client-id` and, for
-                              a confidential client, `client-secret`. Omit it to have
-                              LibreChat register a client by itself.
+                              a confidential client, `client-secret`. If omitted,
+                              LibreChat uses dynamic client registration.
                             properties:
                               name:
-                                description: A Secret in the same namespace. Whoever
-                                  changes the spec must be allowed to get it.
+                                description: The name of a Secret in the same namespace.
+                                  The user who creates or changes the spec needs the
+                                  `get` permission on it.
                                 maxLength: 253
                                 type: string
                             required:
@@ -590,8 +647,8 @@ spec:
                             maxItems: 256
                             type: array
                           forwardAudienceOnRefresh:
-                            description: Set to false to leave `audience` out when
-                              a token is refreshed, as Cognito requires.
+                            description: Set to false to omit `audience` when a token
+                              is refreshed, as Cognito requires.
                             type: boolean
                           grantTypes:
                             description: The grant types that the provider supports.
@@ -605,8 +662,9 @@ spec:
                               requests to the provider.
                             properties:
                               name:
-                                description: A Secret in the same namespace. Whoever
-                                  changes the spec must be allowed to get it.
+                                description: The name of a Secret in the same namespace.
+                                  The user who creates or changes the spec needs the
+                                  `get` permission on it.
                                 maxLength: 253
                                 type: string
                             required:
@@ -634,7 +692,7 @@ spec:
                             maxItems: 256
                             type: array
                           revocationEndpointAuthMethods:
-                            description: The ways of client authentication that the
+                            description: The client authentication methods that the
                               revocation endpoint supports.
                             items:
                               maxLength: 253
@@ -646,22 +704,22 @@ spec:
                             maxLength: 8192
                             type: string
                           scopes:
-                            description: The scopes to ask for.
+                            description: The scopes to request.
                             items:
                               maxLength: 8192
                               type: string
                             maxItems: 256
                             type: array
                           sendResourceParameter:
-                            description: Set to false to leave out the `resource`
-                              parameter, which Entra ID refuses.
+                            description: Set to false to omit the `resource` parameter,
+                              which Entra ID rejects.
                             type: boolean
                           skipCodeChallengeCheck:
                             description: Use PKCE even if the provider does not advertise
                               it.
                             type: boolean
                           tokenEndpointAuthMethods:
-                            description: The ways of client authentication that the
+                            description: The client authentication methods that the
                               token endpoint supports.
                             items:
                               maxLength: 253
@@ -681,12 +739,13 @@ spec:
                             type: string
                         type: object
                       onBehalfOf:
-                        description: LibreChat exchanges the user's SSO token, with
-                          no prompt. The ChatUI needs `sso`.
+                        description: LibreChat exchanges the user's SSO token for
+                          a token for this server, without prompting the user. The
+                          ChatUI must set `sso`.
                         properties:
                           scopes:
                             description: The scopes of the downstream token, such
-                              as `api://<client-id>/Files.Read`. At least one.
+                              as `api://<client-id>/Files.Read`. At least one is required.
                             items:
                               maxLength: 8192
                               type: string
@@ -699,16 +758,17 @@ spec:
                     maxLength: 8192
                     type: string
                   proxySecretRef:
-                    description: The proxy's URL from a Secret, for a proxy that needs
-                      a password.
+                    description: A Secret key that contains the proxy's URL. Use this
+                      for a proxy that needs a password.
                     properties:
                       key:
                         description: The key that holds the value.
                         maxLength: 253
                         type: string
                       name:
-                        description: A Secret in the same namespace. Whoever changes
-                          the spec must be allowed to get it.
+                        description: The name of a Secret in the same namespace. The
+                          user who creates or changes the spec needs the `get` permission
+                          on it.
                         maxLength: 253
                         type: string
                     required:
@@ -725,17 +785,18 @@ spec:
                     maxProperties: 256
                     type: object
                   sseReadTimeoutMs:
-                    description: How long an event stream may stay silent, in milliseconds.
+                    description: How long an event stream may be idle, in milliseconds.
+                      LibreChat applies this only to `streamable-http`.
                     format: int64
                     type: integer
                   timeoutMs:
-                    description: How long a call may take, in milliseconds. Defaults
+                    description: The timeout for a tool call, in milliseconds. Defaults
                       to 60000.
                     format: int64
                     type: integer
                   type:
                     description: The transport. Defaults to `websocket` for a ws or
-                      wss URL, else to `streamable-http`.
+                      wss URL, and to `streamable-http` otherwise.
                     enum:
                     - streamable-http
                     - sse
@@ -743,8 +804,8 @@ spec:
                     type: string
                   url:
                     description: The MCP endpoint, such as `https://docs.example.com/mcp`.
-                      LibreChat gets it byte for byte. Its path and query may hold
-                      `{{...}}` placeholders, including those of `secretVars`.
+                      It is passed to LibreChat unchanged. Its path and query may
+                      contain `{{...}}` placeholders, including those of `secretVars`.
                     maxLength: 8192
                     type: string
                 required:
@@ -756,10 +817,11 @@ spec:
                 maxLength: 262144
                 type: string
               mode:
-                description: 'Who runs the server: `catalog` (bundled, deployed by
-                  the operator, licensed), `external` (an endpoint that you run) or
-                  `stdio` (a process inside LibreChat''s pod). Set the field of the
-                  same name, and neither of the other two.'
+                description: How the server runs. `catalog` is a bundled server that
+                  the operator deploys, and requires a license. `external` is an endpoint
+                  that you run. `stdio` is a process inside LibreChat's pod. Set the
+                  field that has the same name as the mode, and leave the other two
+                  unset.
                 enum:
                 - catalog
                 - external
@@ -773,29 +835,32 @@ spec:
                       maxLength: 253
                       type: string
                     name:
-                      description: A Secret in the same namespace. Whoever changes
-                        the spec must be allowed to get it.
+                      description: The name of a Secret in the same namespace. The
+                        user who creates or changes the spec needs the `get` permission
+                        on it.
                       maxLength: 253
                       type: string
                   required:
                   - key
                   - name
                   type: object
-                description: Values from Secrets, by name. Write `{{NAME}}` to use
-                  one in a header, the URL's path or query, an argument or an environment
-                  value. In the URL it is percent-encoded.
+                description: Variables whose values come from Secrets, by name. Write
+                  `{{NAME}}` to use one in a header, the URL's path or query, an argument
+                  or an environment value. In the URL it is percent-encoded.
                 maxProperties: 32
                 type: object
               serverInstructions:
-                description: 'Guidance for the model: your own text, `true` for the
-                  text that the server offers, or `false` for none.'
+                description: Instructions for the model on how to use this server.
+                  Set a string for your own text, `true` for the text that the server
+                  provides, or `false` for none.
                 maxLength: 262144
                 x-kubernetes-preserve-unknown-fields: true
               serverName:
-                description: The key under `mcpServers`. Tool names and the OAuth
-                  callback hold it, so a change orphans saved agents' tools and users'
-                  tokens. Defaults to the catalog key, else to the resource's name
-                  with dots as dashes.
+                description: The server's key under `mcpServers` in librechat.yaml.
+                  It is part of every tool name and of the OAuth callback URL, so
+                  after a change saved agents lose these tools and users lose their
+                  stored tokens. Defaults to the catalog key in mode `catalog`, and
+                  otherwise to `metadata.name` with dots replaced by dashes.
                 maxLength: 253
                 type: string
               startup:
@@ -807,7 +872,7 @@ spec:
                   must be listed in the PlatformConfig's `security.stdioNamespaces`.
                 properties:
                   args:
-                    description: The program's arguments. They may hold `{{...}}`
+                    description: The program's arguments. They may contain `{{...}}`
                       placeholders.
                     items:
                       maxLength: 8192
@@ -827,7 +892,7 @@ spec:
                     additionalProperties:
                       maxLength: 8192
                       type: string
-                    description: The program's environment. Values may hold `{{...}}`
+                    description: The program's environment. Values may contain `{{...}}`
                       placeholders.
                     maxProperties: 256
                     type: object
@@ -835,15 +900,16 @@ spec:
                     description: A Secret whose keys become environment variables.
                     properties:
                       name:
-                        description: A Secret in the same namespace. Whoever changes
-                          the spec must be allowed to get it.
+                        description: The name of a Secret in the same namespace. The
+                          user who creates or changes the spec needs the `get` permission
+                          on it.
                         maxLength: 253
                         type: string
                     required:
                     - name
                     type: object
                   initTimeoutMs:
-                    description: How long the start may take, in milliseconds.
+                    description: The timeout for starting the program, in milliseconds.
                     format: int64
                     type: integer
                   stderr:
@@ -852,7 +918,7 @@ spec:
                     maxLength: 253
                     x-kubernetes-int-or-string: true
                   timeoutMs:
-                    description: How long a call may take, in milliseconds. Defaults
+                    description: The timeout for a tool call, in milliseconds. Defaults
                       to 30000.
                     format: int64
                     type: integer
@@ -860,8 +926,8 @@ spec:
                 - command
                 type: object
               tools:
-                description: Which of the server's tools may be called, and which
-                  definitions of them are approved.
+                description: Restricts which of the server's tools may be called,
+                  and pins the approved tool definitions.
                 properties:
                   approved:
                     additionalProperties:
@@ -869,21 +935,23 @@ spec:
                       type: string
                     description: The digest of each approved tool's definition, by
                       name, as `kubectl mcp probe --pin` prints them. Probes compare
-                      the server's tools with these, so they must be on for the namespace.
+                      the server's tools with these, so probes must be enabled for
+                      the namespace.
                     maxProperties: 1000
                     type: object
                   ask:
-                    description: Tools that the user must confirm before each call,
-                      written like those of `deny`.
+                    description: The names of tools that the user must confirm before
+                      each call. The patterns and requirements are the same as for
+                      `deny`.
                     items:
                       maxLength: 253
                       type: string
                     maxItems: 256
                     type: array
                   deny:
-                    description: Tools whose calls LibreChat refuses, by name. `*`
-                      stands for any text. The model still sees their descriptions.
-                      The ChatUI needs `librechat.toolRules`.
+                    description: The names of tools that LibreChat must not call.
+                      `*` matches any text. The model still sees their descriptions.
+                      The ChatUI must set `librechat.toolRules`.
                     items:
                       maxLength: 253
                       type: string
@@ -891,9 +959,9 @@ spec:
                     type: array
                   onChange:
                     description: What happens when a probe finds a tool that is not
-                      in `approved`, or has another digest. `Report` (the default)
-                      sets the condition ToolsApproved to False. `Unwire` also takes
-                      the server out of every ChatUI.
+                      in `approved`, or whose digest has changed. `Report` (the default)
+                      sets the condition ToolsApproved to False. `Unwire` also removes
+                      the server from every ChatUI.
                     enum:
                     - Report
                     - Unwire
@@ -903,16 +971,17 @@ spec:
             - mode
             type: object
           status:
-            description: What the operator made of the spec.
+            description: The observed state of the server.
             properties:
               chatUIs:
                 description: One entry for each of `spec.chatUIRefs`, and for each
                   ChatUI that lists the server.
                 items:
-                  description: What one ChatUI has done with this server.
+                  description: The state of this server in one ChatUI.
                   properties:
                     message:
-                      description: Why it is not wired, and what to do next.
+                      description: A human-readable message that says why the server
+                        is not wired, and how to fix it.
                       type: string
                     name:
                       description: The ChatUI's name.
@@ -924,14 +993,15 @@ spec:
                       description: The redirect URI to register with the OAuth provider.
                       type: string
                     reason:
-                      description: Why it is not wired, as a stable name for programs.
+                      description: A machine-readable reason why the server is not
+                        wired.
                       type: string
                     serverName:
                       description: The server's key under that ChatUI's `mcpServers`.
                       type: string
                     wired:
-                      description: Whether that ChatUI's config has the server as
-                        it is now declared.
+                      description: Whether that ChatUI's config contains the server
+                        with its current spec.
                       type: boolean
                   required:
                   - name
@@ -940,11 +1010,12 @@ spec:
                   type: object
                 type: array
               conditions:
-                description: '`Accepted`: the server is not refused. `Ready`: ChatUIs
-                  can wire the server. `InUse`: one has wired it. Where probes are
-                  on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`:
-                  LibreChat and the model providers accept its tools. `ToolsApproved`:
-                  they match `spec.tools.approved`.'
+                description: '`Accepted` means that the server is not refused. `Ready`
+                  means that ChatUIs can use it, and `InUse` that at least one does.
+                  Probes add three more conditions. `Reachable` means that the server
+                  responds in the way that LibreChat needs. `ToolsUsable` means that
+                  LibreChat and the model providers accept its tools. `ToolsApproved`
+                  means that the tools match `spec.tools.approved`.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -952,24 +1023,26 @@ spec:
                       format: date-time
                       type: string
                     message:
-                      description: Why, and what to do next.
+                      description: A human-readable message that explains the status
+                        and what to do next.
                       type: string
                     observedGeneration:
-                      description: The generation that was judged.
+                      description: The metadata.generation that the condition is based
+                        on.
                       format: int64
                       type: integer
                     reason:
-                      description: Why, as a stable name for programs.
+                      description: A machine-readable reason for the status.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: 'The status of the condition: True, False or Unknown.'
                       enum:
                       - "True"
                       - "False"
                       - Unknown
                       type: string
                     type:
-                      description: What the condition is about.
+                      description: The type of the condition.
                       type: string
                   required:
                   - lastTransitionTime
@@ -987,43 +1060,45 @@ spec:
                   private addresses.
                 type: boolean
               observedGeneration:
-                description: The generation that this status describes.
+                description: The `metadata.generation` that this status is based on.
                 format: int64
                 type: integer
               phase:
-                description: '`Ready` servers are wired, `Pending` ones wait for something,
-                  and `Refused` ones need a change. The Ready condition says which.'
+                description: '`Ready` means that ChatUIs can use the server. `Pending`
+                  means that it is waiting for something, such as a Secret. `Refused`
+                  means that something must be fixed first. The `Ready` condition
+                  gives the reason.'
                 enum:
                 - Ready
                 - Pending
                 - Refused
                 type: string
               probe:
-                description: What the server offered when a probe last listed its
+                description: The result of the last probe that listed the server's
                   tools.
                 properties:
                   protocolVersion:
-                    description: The revision of MCP that the server agreed to.
+                    description: The MCP protocol version that was negotiated.
                     type: string
                   serverInfo:
-                    description: What the server calls itself.
+                    description: The name and version that the server reports.
                     properties:
                       name:
                         description: The name of the server's software.
                         type: string
                       version:
-                        description: Its version.
+                        description: The version of the server's software.
                         type: string
                     required:
                     - name
                     - version
                     type: object
                   toolCount:
-                    description: How many tools it offers.
+                    description: How many tools the server offers.
                     format: int64
                     type: integer
                   tools:
-                    description: Its tools, sorted by name.
+                    description: The server's tools, sorted by name.
                     items:
                       properties:
                         digest:
@@ -1043,14 +1118,14 @@ spec:
                 - toolCount
                 type: object
               serverName:
-                description: The key under `mcpServers`.
+                description: The server's key under `mcpServers` in librechat.yaml.
                 type: string
               transport:
-                description: The transport that LibreChat is given.
+                description: The transport that LibreChat uses.
                 type: string
               url:
-                description: The endpoint that LibreChat is given, with `***` for
-                  anything that looks like a credential.
+                description: The URL that LibreChat connects to, with `***` in place
+                  of anything that looks like a credential.
                 type: string
             type: object
         required:
@@ -1109,9 +1184,10 @@ spec:
                     description: What the webhook does with a spec that breaks a rule.
                     properties:
                       mode:
-                        description: '`enforce` (the default) denies it, `warn` admits
-                          it with warnings, and `audit` admits it quietly. An unsafe
-                          server is not wired in any mode.'
+                        description: '`enforce`, the default, denies the request.
+                          `warn` admits it and returns warnings. `audit` admits it
+                          without warnings. In every mode, an unsafe server is left
+                          out of LibreChat''s config.'
                         enum:
                         - enforce
                         - warn
@@ -1124,38 +1200,40 @@ spec:
                           - warn
                           - audit
                           type: string
-                        description: Namespaces that have a mode of their own.
+                        description: Overrides the mode for individual namespaces,
+                          by name.
                         maxProperties: 4096
                         type: object
                     type: object
                   footprint:
-                    description: 'The size of the catalog''s releases: `full` (the
-                      default) reranks with a model; `minimal` needs no model and
-                      far less memory.'
+                    description: How many resources the bundled catalog servers use.
+                      `full`, the default, reranks search results with a model. `minimal`
+                      needs no model and far less memory.
                     enum:
                     - full
                     - minimal
                     type: string
                   policy:
-                    description: Your own limits on servers. Tightening them unwires
-                      nothing.
+                    description: Your organization's own limits on servers. Tightening
+                      them denies new violations, but does not remove existing servers
+                      from LibreChat.
                     properties:
                       allowedHosts:
-                        description: The only hosts outside the cluster that servers
-                          may be on, each exact or like `*.example.com`. Empty allows
-                          all.
+                        description: The hosts outside the cluster that servers may
+                          use. Each entry is an exact host or a wildcard such as `*.example.com`.
+                          An empty list allows every host.
                         items:
                           maxLength: 253
                           type: string
                         maxItems: 4096
                         type: array
                       exceptions:
-                        description: Servers that may break some of these limits until
-                          a given time.
+                        description: Temporary exceptions to these limits, each for
+                          one server or one namespace.
                         items:
                           properties:
                             expires:
-                              description: When the exception ends, such as `2030-03-01T00:00:00Z`.
+                              description: When the exception expires, such as `2030-03-01T00:00:00Z`.
                               format: date-time
                               maxLength: 253
                               type: string
@@ -1173,9 +1251,9 @@ spec:
                               maxLength: 8192
                               type: string
                             rules:
-                              description: The ids of the rules that become warnings,
-                                such as `tls-required`. Only rules of the class `policy`
-                                can be listed.
+                              description: The ids of the rules to report as warnings
+                                instead of errors, such as `tls-required`. Only rules
+                                of the class `policy` can be listed.
                               items:
                                 maxLength: 253
                                 type: string
@@ -1198,27 +1276,26 @@ spec:
                         format: int64
                         type: integer
                       requireTLS:
-                        description: Servers outside the cluster must use https or
-                          wss.
+                        description: Set to true to require https or wss for servers
+                          outside the cluster.
                         type: boolean
                     type: object
                   probes:
-                    description: Whether the reconciler connects to servers, to see
-                      that they work and which tools they have.
+                    description: Whether the reconciler connects to servers, to check
+                      that they work and to see which tools they have.
                     properties:
                       interval:
                         description: The time between two probes of a working server,
-                          such as `90s` or `1h30m`. Defaults to `5m`. A shorter time
-                          than `1s` counts as that, and a longer one than `24h` as
-                          that.
+                          such as `90s` or `1h30m`. Defaults to `5m`. The value is
+                          clamped to between `1s` and `24h`.
                         maxLength: 16
                         pattern: ^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$
                         type: string
                       namespaces:
                         description: The namespaces whose servers are probed, or `*`
-                          for all. Empty, the default, turns probes off. The reconciler
-                          then connects to the URLs that those namespaces write, with
-                          their credentials.
+                          for all. The default is an empty list, which disables probes.
+                          For each listed namespace, the reconciler connects to the
+                          URLs in its MCPServers and sends their credentials.
                         items:
                           maxLength: 253
                           type: string
@@ -1226,7 +1303,9 @@ spec:
                         type: array
                     type: object
                   security:
-                    description: Exceptions to the security rules.
+                    description: Settings that relax the security rules. Tightening
+                      them removes the affected servers from LibreChat, so preview
+                      a change with `kubectl mcp audit --platform-config`.
                     properties:
                       allowLoopback:
                         description: Allow URLs on localhost, for servers that run
@@ -1246,9 +1325,10 @@ spec:
                         maxItems: 4096
                         type: array
                       tokenHosts:
-                        description: Hosts that may receive users' SSO tokens, each
-                          exact or like `*.example.com`. Once the list is not empty,
-                          it also limits on-behalf-of servers.
+                        description: Hosts that may receive users' SSO tokens. Each
+                          entry is an exact host or a wildcard such as `*.example.com`.
+                          If the list is not empty, servers that use on-behalf-of
+                          OAuth must also be on it.
                         items:
                           maxLength: 253
                           type: string
@@ -1268,7 +1348,7 @@ spec:
                       description: The bundled server's key.
                       type: string
                     ready:
-                      description: Whether its release is available now.
+                      description: Whether the bundled server is deployed and available.
                       type: boolean
                     references:
                       description: How many accepted MCPServers use it.
@@ -1281,8 +1361,9 @@ spec:
                   type: object
                 type: array
               conditions:
-                description: '`Licensed`: a license is in force. `Ready`: the license
-                  is readable, and every release that is needed is available.'
+                description: '`Licensed` means that a license is in effect. `Ready`
+                  means that the license can be read and that every bundled server
+                  in use is available.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -1290,24 +1371,26 @@ spec:
                       format: date-time
                       type: string
                     message:
-                      description: Why, and what to do next.
+                      description: A human-readable message that explains the status
+                        and what to do next.
                       type: string
                     observedGeneration:
-                      description: The generation that was judged.
+                      description: The metadata.generation that the condition is based
+                        on.
                       format: int64
                       type: integer
                     reason:
-                      description: Why, as a stable name for programs.
+                      description: A machine-readable reason for the status.
                       type: string
                     status:
-                      description: Whether it holds.
+                      description: 'The status of the condition: True, False or Unknown.'
                       enum:
                       - "True"
                       - "False"
                       - Unknown
                       type: string
                     type:
-                      description: What the condition is about.
+                      description: The type of the condition.
                       type: string
                   required:
                   - lastTransitionTime
@@ -1333,9 +1416,9 @@ spec:
                       type: string
                     type: array
                   state:
-                    description: '`Valid`; `Grace` for 14 days after expiry; `Community`
-                      with no license in force; `Invalid` if it is unreadable or badly
-                      signed.'
+                    description: '`Valid` until the license expires, then `Grace`
+                      for 14 days. `Community` if no license is in effect. `Invalid`
+                      if the license cannot be read or its signature is wrong.'
                     enum:
                     - Valid
                     - Grace
@@ -1346,7 +1429,7 @@ spec:
                 - state
                 type: object
               observedGeneration:
-                description: The generation that this status describes.
+                description: The `metadata.generation` that this status is based on.
                 format: int64
                 type: integer
             type: object

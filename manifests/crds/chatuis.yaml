@@ -39,12 +39,12 @@ spec:
           description: ChatUI lists the MCPServers of one LibreChat. The operator renders them into the ConfigMap <name>-librechat and the Secret <name>-mcp-env.
           properties:
             spec:
-              description: The servers to wire, and the LibreChat to wire them into. Other fields are kept and ignored.
+              description: The MCP servers to add to a LibreChat, and where that LibreChat runs. A server that is in LibreChat's config is called wired. Unknown fields are preserved and ignored, so that another operator can use them.
               properties:
                 allowedServers:
-                  description: The namespaces whose MCPServers may attach themselves with `spec.chatUIRefs`. If several entries admit a namespace, it gets what each of them grants.
+                  description: The namespaces whose MCPServers may attach themselves with `spec.chatUIRefs`. If several entries match a namespace, it gets everything that they allow.
                   items:
-                    description: Admits the servers of some namespaces. Set either `namespace` or `namespaceSelector`.
+                    description: Allows MCPServers in other namespaces to attach to this ChatUI. Set either `namespace` or `namespaceSelector`.
                     properties:
                       hosts:
                         description: In-cluster hosts that the servers may use outside their own namespace, such as `*.shared-tools.svc`.
@@ -54,15 +54,15 @@ spec:
                         maxItems: 256
                         type: array
                       maxServers:
-                        description: How many servers each namespace may attach. The newest are left out. Defaults to 20.
+                        description: How many servers each namespace may attach. Beyond this limit, the newest servers are left out. Defaults to 20.
                         format: int64
                         type: integer
                       namespace:
-                        description: One namespace, by name.
+                        description: The name of the namespace to allow.
                         maxLength: 253
                         type: string
                       namespaceSelector:
-                        description: Every namespace with these labels. Whoever can label a namespace can join, and `{}` admits all.
+                        description: Allows every namespace that matches this label selector. Anyone who can label a namespace can then attach servers. An empty selector, `{}`, matches all namespaces.
                         properties:
                           matchExpressions:
                             description: matchExpressions is a list of label selector requirements. The requirements are ANDed.
@@ -92,7 +92,7 @@ spec:
                             type: object
                         type: object
                       serverNames:
-                        description: Server names that the namespace may use as they are. Any other becomes `<namespace>_<name>`. Only beside `namespace`.
+                        description: Server names that this namespace may use without a prefix. Any other name becomes `<namespace>_<name>`. Can be set only together with `namespace`.
                         items:
                           maxLength: 253
                           type: string
@@ -102,19 +102,19 @@ spec:
                   maxItems: 256
                   type: array
                 ingress:
-                  description: Where users reach LibreChat. The operator creates no Ingress.
+                  description: The host at which users reach LibreChat. The operator does not create an Ingress.
                   properties:
                     host:
-                      description: A DNS name with an optional port, served over HTTPS. Interactive OAuth redirects to it.
+                      description: A DNS name with an optional port, served over HTTPS. After an interactive OAuth sign-in, users are redirected to this host.
                       maxLength: 8192
                       type: string
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 librechat:
-                  description: The rest of LibreChat's config, and the Deployment to hand the result to.
+                  description: The rest of LibreChat's config, and the Deployment that runs LibreChat.
                   properties:
                     baseConfigRef:
-                      description: A ConfigMap with your own librechat.yaml, less `mcpServers` and `mcpSettings`.
+                      description: A ConfigMap with your own librechat.yaml, called the base config. The operator adds the servers to it, so it must not have `mcpServers`, and its `mcpSettings` may have only `catalogRecovery`.
                       properties:
                         key:
                           description: The key that holds the file. Defaults to `librechat.yaml`.
@@ -127,8 +127,22 @@ spec:
                       required:
                         - name
                       type: object
+                    caBundleRef:
+                      description: A ConfigMap with CA certificates in PEM format. LibreChat trusts them for every host, in addition to the public CAs.
+                      properties:
+                        key:
+                          description: The key that holds the certificates. Defaults to `ca.crt`.
+                          maxLength: 253
+                          type: string
+                        name:
+                          description: A ConfigMap in the same namespace.
+                          maxLength: 253
+                          type: string
+                      required:
+                        - name
+                      type: object
                     deploymentRef:
-                      description: "An existing LibreChat Deployment to mount the config into. It must consent with the annotation `core.navique.com/chat-ui: <this ChatUI's name>`."
+                      description: "An existing LibreChat Deployment to mount the config into. The Deployment must opt in with the annotation `core.navique.com/chat-ui: <this ChatUI's name>`."
                       properties:
                         container:
                           description: LibreChat's container. May be omitted if the pod has only one.
@@ -142,21 +156,25 @@ spec:
                         - name
                       type: object
                     extraAllowedOrigins:
-                      description: More origins that LibreChat may reach, such as a private identity provider that it finds by discovery.
+                      description: Additional origins to put on LibreChat's allowlist, such as a private identity provider that LibreChat finds through OAuth discovery.
                       items:
                         maxLength: 8192
                         type: string
                       maxItems: 256
                       type: array
+                    publicURL:
+                      description: The URL at which users reach LibreChat. Set it if LibreChat is served under a subpath or over plain http. It takes precedence over `ingress.host`.
+                      maxLength: 8192
+                      type: string
                     rollout:
                       description: How often the Deployment is restarted for changes, and when a change is rolled back.
                       properties:
                         minInterval:
-                          description: The least time between two rollouts, such as `10m`. Without it, there are at most five in any ten minutes.
+                          description: The minimum time between two rollouts, such as `10m`. If unset, there are at most five rollouts in any ten minutes.
                           maxLength: 32
                           type: string
                         paused:
-                          description: Set to true to keep the pods on their current revision, whatever changes.
+                          description: Set to true to pause rollouts. The pods keep their current revision regardless of any change.
                           type: boolean
                         timeout:
                           description: How long a new revision may go without an available pod before it is rolled back. Defaults to `5m`.
@@ -164,11 +182,15 @@ spec:
                           type: string
                       type: object
                     toolRules:
-                      description: Set to true to apply the servers' `tools.deny` and `tools.ask`. They turn on LibreChat's tool approval, which ends eager tool execution and background subagents in every chat. Otherwise a server that has such rules is left out.
+                      description: Set to true to enforce the servers' `tools.deny` and `tools.ask` lists. Such a list turns on LibreChat's tool approval, which disables eager tool execution and background subagents in every chat. Unless this is true, a server that has such a list is left out of the config.
                       type: boolean
+                    version:
+                      description: LibreChat's version, such as `v0.8.8-rc4`. Servers that need a newer version are left out of the config. Defaults to the tag of the Deployment's image, if that is a version.
+                      maxLength: 253
+                      type: string
                   type: object
                 mcpRefs:
-                  description: The MCPServers to wire, from the same namespace. A server name stays with the server that holds it. Of two newcomers with the same name, the earlier one gets it.
+                  description: The MCPServers to add to LibreChat's config, from the same namespace. If two servers ask for the same server name, the one that already has it keeps it. If neither has it yet, the first in this list gets it.
                   items:
                     properties:
                       name:
@@ -184,7 +206,7 @@ spec:
                     - name
                   x-kubernetes-list-type: map
                 sso:
-                  description: Says that LibreChat's OpenID login is set up, which servers need that use a user's SSO token.
+                  description: Declares that LibreChat's OpenID login is set up. Required for servers that use a user's SSO token.
                   properties:
                     issuer:
                       description: The URL of the OpenID issuer.
@@ -195,13 +217,13 @@ spec:
               type: object
               x-kubernetes-preserve-unknown-fields: true
             status:
-              description: What was wired, and why the rest was not.
+              description: Which servers are in LibreChat's config, why the others are not, and the state of the rollout.
               properties:
                 availableRevision:
-                  description: The last revision that all pods ran, to which a rollback returns.
+                  description: The last revision that was rolled out to all pods. A rollback returns to it.
                   type: string
                 conditions:
-                  description: "`ConfigRendered`: the ConfigMap is current. `MCPWired`: it holds every listed server. `DeploymentWired`: the Deployment uses it. `RolledOut`: the pods run it. `Ready`: all of these hold, not counting attached servers."
+                  description: "`ConfigRendered` means that the rendered ConfigMap is up to date. `MCPWired` means that it contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true. Attached servers do not affect `Ready`."
                   items:
                     properties:
                       lastTransitionTime:
@@ -209,24 +231,24 @@ spec:
                         format: date-time
                         type: string
                       message:
-                        description: Why, and what to do next.
+                        description: A human-readable message that explains the status and what to do next.
                         type: string
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The metadata.generation that the condition is based on.
                         format: int64
                         type: integer
                       reason:
-                        description: Why, as a stable name for programs.
+                        description: A machine-readable reason for the status.
                         type: string
                       status:
-                        description: Whether it holds.
+                        description: "The status of the condition: True, False or Unknown."
                         enum:
                           - "True"
                           - "False"
                           - Unknown
                         type: string
                       type:
-                        description: What the condition is about.
+                        description: The type of the condition.
                         type: string
                     required:
                       - lastTransitionTime
@@ -240,18 +262,18 @@ spec:
                     - type
                   x-kubernetes-list-type: map
                 observedGeneration:
-                  description: The generation that this status describes.
+                  description: The `metadata.generation` that this status is based on.
                   format: int64
                   type: integer
                 revision:
-                  description: The revision that the Deployment's pod template names.
+                  description: The config revision that the Deployment's pod template uses.
                   type: string
                 servers:
-                  description: One entry for each of `spec.mcpRefs`, then one for each attached server that is allowed. If they would not fit in the object, some are left out.
+                  description: One entry for each of `spec.mcpRefs`, then one for each attached server that is allowed. The list is truncated if it would make the object too large.
                   items:
                     properties:
                       message:
-                        description: Why it is not wired, and what to do next.
+                        description: A human-readable message that says why the server is not wired, and how to fix it.
                         type: string
                       name:
                         description: The MCPServer's name.
@@ -263,13 +285,13 @@ spec:
                         description: The redirect URI to register with the OAuth provider.
                         type: string
                       reason:
-                        description: Why it is not wired, as a stable name for programs.
+                        description: A machine-readable reason why the server is not wired.
                         type: string
                       serverName:
-                        description: Its key under `mcpServers`.
+                        description: The server's key under `mcpServers` in librechat.yaml.
                         type: string
                       wired:
-                        description: Whether the config has the server as it is now declared.
+                        description: Whether the config contains the server with its current spec.
                         type: boolean
                     required:
                       - name
@@ -277,7 +299,7 @@ spec:
                     type: object
                   type: array
                 wiredServers:
-                  description: How many servers are wired, of those that are listed or attached, such as `3/4`.
+                  description: The number of wired servers out of all listed and attached ones, such as `3/4`.
                   type: string
               type: object
               x-kubernetes-preserve-unknown-fields: true

@@ -45,7 +45,7 @@ spec:
       name: v1alpha1
       schema:
         openAPIV3Schema:
-          description: MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs. To join a ChatUI of another namespace, name that in spec.chatUIRefs.
+          description: MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs. To attach the server to a ChatUI in another namespace, list that ChatUI in spec.chatUIRefs.
           properties:
             spec:
               description: Where the server runs and how LibreChat shows it.
@@ -55,10 +55,10 @@ spec:
                   maxLength: 253
                   type: string
                 chatMenu:
-                  description: Set to false to keep the server out of the chat menu, for agents only.
+                  description: Set to false to hide the server from the chat menu, so that only agents can use it.
                   type: boolean
                 chatUIRefs:
-                  description: ChatUIs to attach this server to. Each must admit this namespace in `spec.allowedServers`. Naming one lets the operator copy the values of this server's Secrets into its namespace.
+                  description: ChatUIs to attach this server to. Each must allow this namespace in its `spec.allowedServers`. Listing a ChatUI permits the operator to copy the values of this server's Secrets into that ChatUI's namespace.
                   items:
                     properties:
                       name:
@@ -105,35 +105,35 @@ spec:
                   maxLength: 262144
                   type: string
                 displayName:
-                  description: The name that users see. Letters, digits and spaces are kept, and so are `-` and `'` if the ChatUI's `librechat.version` allows. Any other character is shown as a space. Defaults to the server name.
+                  description: The name that users see. Letters, digits and spaces are kept. `-` and `'` are kept if the ChatUI's `librechat.version` is v0.8.8-rc2 or newer. Any other character is shown as a space. Defaults to the server name.
                   maxLength: 8192
                   type: string
                 external:
                   description: The endpoint to connect to, in mode `external`.
                   properties:
                     apiKey:
-                      description: "A key sent in a header: one for everybody, or each user's own."
+                      description: An API key to send in a header. It is either shared by all users or entered by each user.
                       properties:
                         authorizationType:
-                          description: "`bearer` and `basic` send `Authorization: Bearer KEY` or `Basic KEY`, with the key as it is. `custom` sends the bare key in `customHeader`."
+                          description: "`bearer` and `basic` send `Authorization: Bearer KEY` or `Authorization: Basic KEY`. The key is not encoded. `custom` sends only the key, in the header that `customHeader` names."
                           enum:
                             - bearer
                             - basic
                             - custom
                           type: string
                         customHeader:
-                          description: The header's name, for type `custom`.
+                          description: The name of the header, if `authorizationType` is `custom`.
                           maxLength: 253
                           type: string
                         secretRef:
-                          description: Where the key is, for source `admin`.
+                          description: The Secret key that contains the API key, if `source` is `admin`.
                           properties:
                             key:
                               description: The key that holds the value.
                               maxLength: 253
                               type: string
                             name:
-                              description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                              description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
                               maxLength: 253
                               type: string
                           required:
@@ -154,45 +154,45 @@ spec:
                       additionalProperties:
                         maxLength: 8192
                         type: string
-                      description: Headers sent with each request. Values may hold `{{...}}` placeholders. Anyone who can read this resource sees them, so put credentials in `headersSecretRef`.
+                      description: Headers sent with each request. Values may contain `{{...}}` placeholders. Anyone who can read this resource can see them, so put credentials in `headersSecretRef`.
                       maxProperties: 256
                       type: object
                     headersSecretRef:
-                      description: A Secret whose keys become headers. The values reach LibreChat through its environment and never stand in its config file.
+                      description: A Secret whose keys become headers. The values are passed to LibreChat as environment variables, and never appear in its config file.
                       properties:
                         name:
-                          description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                          description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
                           maxLength: 253
                           type: string
                       required:
                         - name
                       type: object
                     inCluster:
-                      description: Whether the host is private, so that LibreChat must be told to allow it. When omitted, it is detected from the host.
+                      description: Whether the host has a private address. LibreChat blocks private addresses unless the operator puts them on its allowlist. By default this is detected from the host's name. Set it to true for a public name that resolves to a private address.
                       type: boolean
                     initTimeoutMs:
-                      description: How long connecting may take, in milliseconds.
+                      description: The timeout for connecting to the server, in milliseconds.
                       format: int64
                       type: integer
                     oauth:
-                      description: OAuth 2.0, by exactly one of two flows. Needs the license feature `mcp-oauth`.
+                      description: OAuth 2.0 settings. Set exactly one of `interactive` and `onBehalfOf`. Requires the license feature `mcp-oauth`.
                       properties:
                         interactive:
-                          description: Each user signs in once, by authorization code with PKCE. The ChatUI needs `ingress.host`.
+                          description: Each user signs in once, using the authorization code flow with PKCE. The ChatUI must set `ingress.host` or `librechat.publicURL`.
                           properties:
                             audience:
                               description: The `audience` parameter, which some providers need.
                               maxLength: 8192
                               type: string
                             authorizationURL:
-                              description: The provider's authorization endpoint. Omit it and `tokenURL` to have both discovered.
+                              description: The provider's authorization endpoint. If this and `tokenURL` are omitted, LibreChat finds both through OAuth discovery.
                               maxLength: 8192
                               type: string
                             clientSecretRef:
-                              description: A Secret with the key `client-id` and, for a confidential client, `client-secret`. Omit it to have LibreChat register a client by itself.
+                              description: A Secret with the key `client-id` and, for a confidential client, `client-secret`. If omitted, LibreChat uses dynamic client registration.
                               properties:
                                 name:
-                                  description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                                  description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
                                   maxLength: 253
                                   type: string
                               required:
@@ -206,7 +206,7 @@ spec:
                               maxItems: 256
                               type: array
                             forwardAudienceOnRefresh:
-                              description: Set to false to leave `audience` out when a token is refreshed, as Cognito requires.
+                              description: Set to false to omit `audience` when a token is refreshed, as Cognito requires.
                               type: boolean
                             grantTypes:
                               description: The grant types that the provider supports.
@@ -219,7 +219,7 @@ spec:
                               description: A Secret whose keys become headers of the requests to the provider.
                               properties:
                                 name:
-                                  description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                                  description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
                                   maxLength: 253
                                   type: string
                               required:
@@ -244,7 +244,7 @@ spec:
                               maxItems: 256
                               type: array
                             revocationEndpointAuthMethods:
-                              description: The ways of client authentication that the revocation endpoint supports.
+                              description: The client authentication methods that the revocation endpoint supports.
                               items:
                                 maxLength: 253
                                 type: string
@@ -255,20 +255,20 @@ spec:
                               maxLength: 8192
                               type: string
                             scopes:
-                              description: The scopes to ask for.
+                              description: The scopes to request.
                               items:
                                 maxLength: 8192
                                 type: string
                               maxItems: 256
                               type: array
                             sendResourceParameter:
-                              description: Set to false to leave out the `resource` parameter, which Entra ID refuses.
+                              description: Set to false to omit the `resource` parameter, which Entra ID rejects.
                               type: boolean
                             skipCodeChallengeCheck:
                               description: Use PKCE even if the provider does not advertise it.
                               type: boolean
                             tokenEndpointAuthMethods:
-                              description: The ways of client authentication that the token endpoint supports.
+                              description: The client authentication methods that the token endpoint supports.
                               items:
                                 maxLength: 253
                                 type: string
@@ -286,10 +286,10 @@ spec:
                               type: string
                           type: object
                         onBehalfOf:
-                          description: LibreChat exchanges the user's SSO token, with no prompt. The ChatUI needs `sso`.
+                          description: LibreChat exchanges the user's SSO token for a token for this server, without prompting the user. The ChatUI must set `sso`.
                           properties:
                             scopes:
-                              description: The scopes of the downstream token, such as `api://<client-id>/Files.Read`. At least one.
+                              description: The scopes of the downstream token, such as `api://<client-id>/Files.Read`. At least one is required.
                               items:
                                 maxLength: 8192
                                 type: string
@@ -302,14 +302,14 @@ spec:
                       maxLength: 8192
                       type: string
                     proxySecretRef:
-                      description: The proxy's URL from a Secret, for a proxy that needs a password.
+                      description: A Secret key that contains the proxy's URL. Use this for a proxy that needs a password.
                       properties:
                         key:
                           description: The key that holds the value.
                           maxLength: 253
                           type: string
                         name:
-                          description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                          description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
                           maxLength: 253
                           type: string
                       required:
@@ -324,22 +324,22 @@ spec:
                       maxProperties: 256
                       type: object
                     sseReadTimeoutMs:
-                      description: How long an event stream may stay silent, in milliseconds.
+                      description: How long an event stream may be idle, in milliseconds. LibreChat applies this only to `streamable-http`.
                       format: int64
                       type: integer
                     timeoutMs:
-                      description: How long a call may take, in milliseconds. Defaults to 60000.
+                      description: The timeout for a tool call, in milliseconds. Defaults to 60000.
                       format: int64
                       type: integer
                     type:
-                      description: The transport. Defaults to `websocket` for a ws or wss URL, else to `streamable-http`.
+                      description: The transport. Defaults to `websocket` for a ws or wss URL, and to `streamable-http` otherwise.
                       enum:
                         - streamable-http
                         - sse
                         - websocket
                       type: string
                     url:
-                      description: The MCP endpoint, such as `https://docs.example.com/mcp`. LibreChat gets it byte for byte. Its path and query may hold `{{...}}` placeholders, including those of `secretVars`.
+                      description: The MCP endpoint, such as `https://docs.example.com/mcp`. It is passed to LibreChat unchanged. Its path and query may contain `{{...}}` placeholders, including those of `secretVars`.
                       maxLength: 8192
                       type: string
                   required:
@@ -350,7 +350,7 @@ spec:
                   maxLength: 262144
                   type: string
                 mode:
-                  description: "Who runs the server: `catalog` (bundled, deployed by the operator, licensed), `external` (an endpoint that you run) or `stdio` (a process inside LibreChat's pod). Set the field of the same name, and neither of the other two."
+                  description: How the server runs. `catalog` is a bundled server that the operator deploys, and requires a license. `external` is an endpoint that you run. `stdio` is a process inside LibreChat's pod. Set the field that has the same name as the mode, and leave the other two unset.
                   enum:
                     - catalog
                     - external
@@ -364,22 +364,22 @@ spec:
                         maxLength: 253
                         type: string
                       name:
-                        description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                        description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
                         maxLength: 253
                         type: string
                     required:
                       - key
                       - name
                     type: object
-                  description: Values from Secrets, by name. Write `{{NAME}}` to use one in a header, the URL's path or query, an argument or an environment value. In the URL it is percent-encoded.
+                  description: Variables whose values come from Secrets, by name. Write `{{NAME}}` to use one in a header, the URL's path or query, an argument or an environment value. In the URL it is percent-encoded.
                   maxProperties: 32
                   type: object
                 serverInstructions:
-                  description: "Guidance for the model: your own text, `true` for the text that the server offers, or `false` for none."
+                  description: Instructions for the model on how to use this server. Set a string for your own text, `true` for the text that the server provides, or `false` for none.
                   maxLength: 262144
                   x-kubernetes-preserve-unknown-fields: true
                 serverName:
-                  description: The key under `mcpServers`. Tool names and the OAuth callback hold it, so a change orphans saved agents' tools and users' tokens. Defaults to the catalog key, else to the resource's name with dots as dashes.
+                  description: The server's key under `mcpServers` in librechat.yaml. It is part of every tool name and of the OAuth callback URL, so after a change saved agents lose these tools and users lose their stored tokens. Defaults to the catalog key in mode `catalog`, and otherwise to `metadata.name` with dots replaced by dashes.
                   maxLength: 253
                   type: string
                 startup:
@@ -389,7 +389,7 @@ spec:
                   description: The process to start, in mode `stdio`. The namespace must be listed in the PlatformConfig's `security.stdioNamespaces`.
                   properties:
                     args:
-                      description: The program's arguments. They may hold `{{...}}` placeholders.
+                      description: The program's arguments. They may contain `{{...}}` placeholders.
                       items:
                         maxLength: 8192
                         type: string
@@ -407,21 +407,21 @@ spec:
                       additionalProperties:
                         maxLength: 8192
                         type: string
-                      description: The program's environment. Values may hold `{{...}}` placeholders.
+                      description: The program's environment. Values may contain `{{...}}` placeholders.
                       maxProperties: 256
                       type: object
                     envSecretRef:
                       description: A Secret whose keys become environment variables.
                       properties:
                         name:
-                          description: A Secret in the same namespace. Whoever changes the spec must be allowed to get it.
+                          description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
                           maxLength: 253
                           type: string
                       required:
                         - name
                       type: object
                     initTimeoutMs:
-                      description: How long the start may take, in milliseconds.
+                      description: The timeout for starting the program, in milliseconds.
                       format: int64
                       type: integer
                     stderr:
@@ -429,38 +429,38 @@ spec:
                       maxLength: 253
                       x-kubernetes-int-or-string: true
                     timeoutMs:
-                      description: How long a call may take, in milliseconds. Defaults to 30000.
+                      description: The timeout for a tool call, in milliseconds. Defaults to 30000.
                       format: int64
                       type: integer
                   required:
                     - command
                   type: object
                 tools:
-                  description: Which of the server's tools may be called, and which definitions of them are approved.
+                  description: Restricts which of the server's tools may be called, and pins the approved tool definitions.
                   properties:
                     approved:
                       additionalProperties:
                         maxLength: 253
                         type: string
-                      description: The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints them. Probes compare the server's tools with these, so they must be on for the namespace.
+                      description: The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints them. Probes compare the server's tools with these, so probes must be enabled for the namespace.
                       maxProperties: 1000
                       type: object
                     ask:
-                      description: Tools that the user must confirm before each call, written like those of `deny`.
+                      description: The names of tools that the user must confirm before each call. The patterns and requirements are the same as for `deny`.
                       items:
                         maxLength: 253
                         type: string
                       maxItems: 256
                       type: array
                     deny:
-                      description: Tools whose calls LibreChat refuses, by name. `*` stands for any text. The model still sees their descriptions. The ChatUI needs `librechat.toolRules`.
+                      description: The names of tools that LibreChat must not call. `*` matches any text. The model still sees their descriptions. The ChatUI must set `librechat.toolRules`.
                       items:
                         maxLength: 253
                         type: string
                       maxItems: 256
                       type: array
                     onChange:
-                      description: What happens when a probe finds a tool that is not in `approved`, or has another digest. `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also takes the server out of every ChatUI.
+                      description: What happens when a probe finds a tool that is not in `approved`, or whose digest has changed. `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also removes the server from every ChatUI.
                       enum:
                         - Report
                         - Unwire
@@ -470,15 +470,15 @@ spec:
                 - mode
               type: object
             status:
-              description: What the operator made of the spec.
+              description: The observed state of the server.
               properties:
                 chatUIs:
                   description: One entry for each of `spec.chatUIRefs`, and for each ChatUI that lists the server.
                   items:
-                    description: What one ChatUI has done with this server.
+                    description: The state of this server in one ChatUI.
                     properties:
                       message:
-                        description: Why it is not wired, and what to do next.
+                        description: A human-readable message that says why the server is not wired, and how to fix it.
                         type: string
                       name:
                         description: The ChatUI's name.
@@ -490,13 +490,13 @@ spec:
                         description: The redirect URI to register with the OAuth provider.
                         type: string
                       reason:
-                        description: Why it is not wired, as a stable name for programs.
+                        description: A machine-readable reason why the server is not wired.
                         type: string
                       serverName:
                         description: The server's key under that ChatUI's `mcpServers`.
                         type: string
                       wired:
-                        description: Whether that ChatUI's config has the server as it is now declared.
+                        description: Whether that ChatUI's config contains the server with its current spec.
                         type: boolean
                     required:
                       - name
@@ -505,7 +505,7 @@ spec:
                     type: object
                   type: array
                 conditions:
-                  description: "`Accepted`: the server is not refused. `Ready`: ChatUIs can wire the server. `InUse`: one has wired it. Where probes are on, also `Reachable`: it answers as LibreChat needs. `ToolsUsable`: LibreChat and the model providers accept its tools. `ToolsApproved`: they match `spec.tools.approved`."
+                  description: "`Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and `InUse` that at least one does. Probes add three more conditions. `Reachable` means that the server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the model providers accept its tools. `ToolsApproved` means that the tools match `spec.tools.approved`."
                   items:
                     properties:
                       lastTransitionTime:
@@ -513,24 +513,24 @@ spec:
                         format: date-time
                         type: string
                       message:
-                        description: Why, and what to do next.
+                        description: A human-readable message that explains the status and what to do next.
                         type: string
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The metadata.generation that the condition is based on.
                         format: int64
                         type: integer
                       reason:
-                        description: Why, as a stable name for programs.
+                        description: A machine-readable reason for the status.
                         type: string
                       status:
-                        description: Whether it holds.
+                        description: "The status of the condition: True, False or Unknown."
                         enum:
                           - "True"
                           - "False"
                           - Unknown
                         type: string
                       type:
-                        description: What the condition is about.
+                        description: The type of the condition.
                         type: string
                     required:
                       - lastTransitionTime
@@ -547,41 +547,41 @@ spec:
                   description: Whether the endpoint is put on LibreChat's list of allowed private addresses.
                   type: boolean
                 observedGeneration:
-                  description: The generation that this status describes.
+                  description: The `metadata.generation` that this status is based on.
                   format: int64
                   type: integer
                 phase:
-                  description: "`Ready` servers are wired, `Pending` ones wait for something, and `Refused` ones need a change. The Ready condition says which."
+                  description: "`Ready` means that ChatUIs can use the server. `Pending` means that it is waiting for something, such as a Secret. `Refused` means that something must be fixed first. The `Ready` condition gives the reason."
                   enum:
                     - Ready
                     - Pending
                     - Refused
                   type: string
                 probe:
-                  description: What the server offered when a probe last listed its tools.
+                  description: The result of the last probe that listed the server's tools.
                   properties:
                     protocolVersion:
-                      description: The revision of MCP that the server agreed to.
+                      description: The MCP protocol version that was negotiated.
                       type: string
                     serverInfo:
-                      description: What the server calls itself.
+                      description: The name and version that the server reports.
                       properties:
                         name:
                           description: The name of the server's software.
                           type: string
                         version:
-                          description: Its version.
+                          description: The version of the server's software.
                           type: string
                       required:
                         - name
                         - version
                       type: object
                     toolCount:
-                      description: How many tools it offers.
+                      description: How many tools the server offers.
                       format: int64
                       type: integer
                     tools:
-                      description: Its tools, sorted by name.
+                      description: The server's tools, sorted by name.
                       items:
                         properties:
                           digest:
@@ -601,13 +601,13 @@ spec:
                     - toolCount
                   type: object
                 serverName:
-                  description: The key under `mcpServers`.
+                  description: The server's key under `mcpServers` in librechat.yaml.
                   type: string
                 transport:
-                  description: The transport that LibreChat is given.
+                  description: The transport that LibreChat uses.
                   type: string
                 url:
-                  description: The endpoint that LibreChat is given, with `***` for anything that looks like a credential.
+                  description: The URL that LibreChat connects to, with `***` in place of anything that looks like a credential.
                   type: string
               type: object
           required:

@@ -39,7 +39,7 @@ spec:
                       description: What the webhook does with a spec that breaks a rule.
                       properties:
                         mode:
-                          description: "`enforce` (the default) denies it, `warn` admits it with warnings, and `audit` admits it quietly. An unsafe server is not wired in any mode."
+                          description: "`enforce`, the default, denies the request. `warn` admits it and returns warnings. `audit` admits it without warnings. In every mode, an unsafe server is left out of LibreChat's config."
                           enum:
                             - enforce
                             - warn
@@ -52,32 +52,32 @@ spec:
                               - warn
                               - audit
                             type: string
-                          description: Namespaces that have a mode of their own.
+                          description: Overrides the mode for individual namespaces, by name.
                           maxProperties: 4096
                           type: object
                       type: object
                     footprint:
-                      description: "The size of the catalog's releases: `full` (the default) reranks with a model; `minimal` needs no model and far less memory."
+                      description: How many resources the bundled catalog servers use. `full`, the default, reranks search results with a model. `minimal` needs no model and far less memory.
                       enum:
                         - full
                         - minimal
                       type: string
                     policy:
-                      description: Your own limits on servers. Tightening them unwires nothing.
+                      description: Your organization's own limits on servers. Tightening them denies new violations, but does not remove existing servers from LibreChat.
                       properties:
                         allowedHosts:
-                          description: The only hosts outside the cluster that servers may be on, each exact or like `*.example.com`. Empty allows all.
+                          description: The hosts outside the cluster that servers may use. Each entry is an exact host or a wildcard such as `*.example.com`. An empty list allows every host.
                           items:
                             maxLength: 253
                             type: string
                           maxItems: 4096
                           type: array
                         exceptions:
-                          description: Servers that may break some of these limits until a given time.
+                          description: Temporary exceptions to these limits, each for one server or one namespace.
                           items:
                             properties:
                               expires:
-                                description: When the exception ends, such as `2030-03-01T00:00:00Z`.
+                                description: When the exception expires, such as `2030-03-01T00:00:00Z`.
                                 format: date-time
                                 maxLength: 253
                                 type: string
@@ -94,7 +94,7 @@ spec:
                                 maxLength: 8192
                                 type: string
                               rules:
-                                description: The ids of the rules that become warnings, such as `tls-required`. Only rules of the class `policy` can be listed.
+                                description: The ids of the rules to report as warnings instead of errors, such as `tls-required`. Only rules of the class `policy` can be listed.
                                 items:
                                   maxLength: 253
                                   type: string
@@ -115,19 +115,19 @@ spec:
                           format: int64
                           type: integer
                         requireTLS:
-                          description: Servers outside the cluster must use https or wss.
+                          description: Set to true to require https or wss for servers outside the cluster.
                           type: boolean
                       type: object
                     probes:
-                      description: Whether the reconciler connects to servers, to see that they work and which tools they have.
+                      description: Whether the reconciler connects to servers, to check that they work and to see which tools they have.
                       properties:
                         interval:
-                          description: The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`. A shorter time than `1s` counts as that, and a longer one than `24h` as that.
+                          description: The time between two probes of a working server, such as `90s` or `1h30m`. Defaults to `5m`. The value is clamped to between `1s` and `24h`.
                           maxLength: 16
                           pattern: ^([0-9]{1,4}h)?([0-9]{1,4}m)?([0-9]{1,5}s)?$
                           type: string
                         namespaces:
-                          description: The namespaces whose servers are probed, or `*` for all. Empty, the default, turns probes off. The reconciler then connects to the URLs that those namespaces write, with their credentials.
+                          description: The namespaces whose servers are probed, or `*` for all. The default is an empty list, which disables probes. For each listed namespace, the reconciler connects to the URLs in its MCPServers and sends their credentials.
                           items:
                             maxLength: 253
                             type: string
@@ -135,7 +135,7 @@ spec:
                           type: array
                       type: object
                     security:
-                      description: Exceptions to the security rules.
+                      description: Settings that relax the security rules. Tightening them removes the affected servers from LibreChat, so preview a change with `kubectl mcp audit --platform-config`.
                       properties:
                         allowLoopback:
                           description: Allow URLs on localhost, for servers that run as sidecars of LibreChat.
@@ -151,7 +151,7 @@ spec:
                           maxItems: 4096
                           type: array
                         tokenHosts:
-                          description: Hosts that may receive users' SSO tokens, each exact or like `*.example.com`. Once the list is not empty, it also limits on-behalf-of servers.
+                          description: Hosts that may receive users' SSO tokens. Each entry is an exact host or a wildcard such as `*.example.com`. If the list is not empty, servers that use on-behalf-of OAuth must also be on it.
                           items:
                             maxLength: 253
                             type: string
@@ -171,7 +171,7 @@ spec:
                         description: The bundled server's key.
                         type: string
                       ready:
-                        description: Whether its release is available now.
+                        description: Whether the bundled server is deployed and available.
                         type: boolean
                       references:
                         description: How many accepted MCPServers use it.
@@ -184,7 +184,7 @@ spec:
                     type: object
                   type: array
                 conditions:
-                  description: "`Licensed`: a license is in force. `Ready`: the license is readable, and every release that is needed is available."
+                  description: "`Licensed` means that a license is in effect. `Ready` means that the license can be read and that every bundled server in use is available."
                   items:
                     properties:
                       lastTransitionTime:
@@ -192,24 +192,24 @@ spec:
                         format: date-time
                         type: string
                       message:
-                        description: Why, and what to do next.
+                        description: A human-readable message that explains the status and what to do next.
                         type: string
                       observedGeneration:
-                        description: The generation that was judged.
+                        description: The metadata.generation that the condition is based on.
                         format: int64
                         type: integer
                       reason:
-                        description: Why, as a stable name for programs.
+                        description: A machine-readable reason for the status.
                         type: string
                       status:
-                        description: Whether it holds.
+                        description: "The status of the condition: True, False or Unknown."
                         enum:
                           - "True"
                           - "False"
                           - Unknown
                         type: string
                       type:
-                        description: What the condition is about.
+                        description: The type of the condition.
                         type: string
                     required:
                       - lastTransitionTime
@@ -235,7 +235,7 @@ spec:
                         type: string
                       type: array
                     state:
-                      description: "`Valid`; `Grace` for 14 days after expiry; `Community` with no license in force; `Invalid` if it is unreadable or badly signed."
+                      description: "`Valid` until the license expires, then `Grace` for 14 days. `Community` if no license is in effect. `Invalid` if the license cannot be read or its signature is wrong."
                       enum:
                         - Valid
                         - Grace
@@ -246,7 +246,7 @@ spec:
                     - state
                   type: object
                 observedGeneration:
-                  description: The generation that this status describes.
+                  description: The `metadata.generation` that this status is based on.
                   format: int64
                   type: integer
               type: object
