@@ -65,10 +65,11 @@ ln -s /usr/local/bin/bash "$work/rust/bin/sh"
 install -D {,"$work/rust"}/usr/bin/env
 install tests/images/cargo.sh "$work/rust/usr/local/bin/cargo"
 # What the compiler read for the library, which includes the files of include_str!.
-library=$(grep -l '^src/lib.rs:' "$binaries"/deps/mcp_gate-*.d | xargs grep -l '^src/websearch/mod.rs:' | xargs ls -t | sed -n 1p)
+library=$(grep -l '\.rlib:' "$binaries"/deps/mcp_gate-*.d |
+  xargs grep -l '^src/websearch/mod.rs:' | xargs ls -t | sed -n 1p)
 {
   printf '%s\n' Cargo.toml Cargo.lock src/bin/*.rs
-  sed -n 's/^\([^ #/][^ ]*\):$/\1/p' "$library" | grep -v '^\.clippy'
+  sed -n 's/^\([^ #/][^ ]*\):$/\1/p' "$library"
 } >"$work/rust/built/sources"
 stand_in "$rust" "$work/rust"
 stand_in "$runtime" "$work/runtime"

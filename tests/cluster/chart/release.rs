@@ -54,7 +54,9 @@ fn assert_operator_is_gone(cluster: &Cluster) {
                  clusterroles,clusterrolebindings,validatingadmissionpolicies,\
                  mutatingwebhookconfigurations,validatingwebhookconfigurations";
     let get = ["get", kinds, "-A", "-o", "name", "-l", "app.kubernetes.io/name=mcp-gate"];
-    assert_eq!(cluster.kubectl(&get, "").ok(), "");
+    let names = cluster.kubectl(&get, "").ok();
+    // On Kubernetes 1.30, kubectl prints an empty list of admission policies as a nameless object.
+    assert!(names.lines().all(|name| name.ends_with("/<unknown>")), "{names}");
 }
 
 #[test]
