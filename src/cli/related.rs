@@ -68,7 +68,7 @@ impl Related {
                 continue;
             }
             let (key, value) = match used.field.rsplit('.').next() {
-                Some("proxySecretRef") => ("", "https://assumed.proxy.example"),
+                Some("proxySecretRef") => ("", "https://assumed-proxy.example.com"),
                 Some("clientSecretRef") => ("client-id", "assumed"),
                 _ => ("ASSUMED", "assumed"),
             };

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     api::{ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, Settings},
-    license::{Claims, Installed, License, SECRET_KEY, SECRET_NAME},
+    license::{Claims, Installed, License, NO_PUBLIC_KEY, SECRET_KEY, SECRET_NAME},
     policy::attachment::KnownNamespace,
     rollout::ChatUiState,
     runtime::{
@@ -53,8 +53,11 @@ impl Snapshot {
         let platform = platform_config(client).await?;
         let (settings, status) =
             platform.map(|config| (config.spec.mcp, config.status)).unwrap_or_default();
+        let mut conditions = status.iter().flat_map(|status| &status.conditions);
+        let lacks_public_key = conditions.any(|it| it.message.starts_with(NO_PUBLIC_KEY));
         let license = match license.assumed() {
             Some(assumed) => assumed,
+            None if lacks_public_key => Installed::Unverifiable.at(Timestamp::now()),
             None => read_license(client, status.and_then(|status| status.license)).await?,
         };
         let mut related = Related::default();
