@@ -124,18 +124,11 @@ impl<'a> Draft<'a> {
                  that URL directly";
             self.note(Level::Note, "args", text);
         }
-        // A program such as mcp-remote expands `${NAME}` in an argument from its own environment.
-        let is_own = |name: &String| self.environment.get(name).is_none();
-        let mut own_variables = Environment::default();
-        own_variables.extend(server.env.clone().into_iter().filter(|(name, _)| is_own(name)));
         let (mut args, mut previous) = (Vec::new(), "");
         for (index, argument) in server.args.iter().enumerate() {
             let field = format!("args[{index}]");
-            args.push(self.extract_secrets(
-                &field,
-                &own_variables.fill(argument),
-                Context::Argument { previous },
-            ));
+            let filled = self.fill_own_variables(&field, argument, &server.env);
+            args.push(self.extract_secrets(&field, &filled, Context::Argument { previous }));
             previous = argument;
         }
         let (env, env_secret_ref) = self.split("env", server.env, "environment");

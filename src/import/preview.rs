@@ -171,6 +171,9 @@ fn literal_credentials(server: &Node, at: &Place) -> Vec<Finding> {
         ("url", Context::ServerUrl),
         ("command", Context::Text),
         ("proxy", Context::Text),
+        ("oauth.authorization_url", Context::Text),
+        ("oauth.token_url", Context::Text),
+        ("oauth.revocation_endpoint", Context::Text),
         ("apiKey.key", Context::Named("key")),
         ("oauth.client_secret", Context::Named("secret")),
     ] {

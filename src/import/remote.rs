@@ -43,7 +43,7 @@ impl Draft<'_> {
         let request_headers = self.request_headers(server.request_headers, oauth.is_some());
         // A server that has a credential of its own does not ask users to sign in.
         self.relies_on_detection &= api_key.is_none()
-            && self.spec.secret_vars.is_empty()
+            && self.spec.secret_vars.keys().all(|name| detector::is_id_variable(name))
             && !has_credential_header
             && transport != api::Transport::Websocket;
         let (hidden, proxy) =

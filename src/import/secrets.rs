@@ -27,7 +27,7 @@ pub const UNKNOWN_ORIGIN: &str = "https://unknown.example.com";
 
 /// Words and versions, as in `/api/v2/mcp`. A path is often kept in .env because it holds a token.
 static PLAIN_PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"^(?:[/._-]+(?:[a-z]{1,15}|v?[0-9]{1,4}))*/*$").expect("a valid regex")
+    Regex::new(r"^(?:[/._-]+(?:[a-z]{1,15}|oauth2|v?[0-9]{1,4}))*/*$").expect("a valid regex")
 });
 
 impl Draft<'_> {
@@ -57,8 +57,10 @@ impl Draft<'_> {
 
     /// An OAuth endpoint, which cannot use `secretVars`.
     pub(super) fn oauth_url(&mut self, field: &str, template: &str) -> Result<String, Note> {
-        const REMEDY: &str =
-            "if it is not a secret, write the literal value or set it with --env-file";
+        let remedy = match self.environment.unset(template).is_empty() {
+            true => "if it is not a secret, write the literal value",
+            false => "if it is not a secret, write the literal value or set it with --env-file",
+        };
         let (start, rest) = self.fill_origin(field, template)?;
         if let Some(name) =
             variables::names(template).next().filter(|_| !PLAIN_PATH.is_match(after_origin(&start)))
@@ -66,20 +68,23 @@ impl Draft<'_> {
             return Err(self.cannot_keep(
                 field,
                 &format!("the value of {} may contain a secret", reference(name)),
-                REMEDY,
+                remedy,
             ));
         }
         let rest = self.fill_identifiers(field, rest);
-        self.keep_in_spec(field, &rest, REMEDY)?;
+        self.keep_in_spec(field, &rest, remedy)?;
         Ok(start + &rest)
     }
 
     /// Replaces the variables that are clearly not secrets, such as `${AZURE_TENANT_ID}`, with their
     /// values. OAuth URLs and scopes often have one, and cannot use `secretVars`.
     pub(super) fn fill_identifiers(&mut self, field: &str, template: &str) -> String {
+        // These two are in the sign-in URL, which every user sees.
+        let is_shown = matches!(field, "oauth.scope" | "oauth.audience");
         let is_public = |name: &str, value: &str| {
-            !name.split(['-', '_']).any(detector::is_credential_name)
-                && (detector::is_id_name(name) || PLAIN_PATH.is_match(&format!("/{value}")))
+            detector::is_id_variable(name)
+                || (!detector::mentions_credential(name)
+                    && (is_shown || PLAIN_PATH.is_match(&format!("/{value}"))))
         };
         let identifiers = variables::names(template).filter_map(|name| {
             let value = self.environment.get(name).or(self.is_preview.then_some("unknown"))?;
@@ -180,6 +185,26 @@ impl Draft<'_> {
             position = span.end;
         }
         result + &text[position..]
+    }
+
+    /// Fills in the variables of the entry's own `env`, which a program such as mcp-remote expands in
+    /// its arguments. A credential among them becomes one of `secretVars`.
+    pub(super) fn fill_own_variables(
+        &mut self,
+        field: &str,
+        argument: &str,
+        env: &Texts,
+    ) -> String {
+        let (outer, mut own) = (self.environment, Environment::default());
+        for name in variables::names(argument).filter(|name| outer.get(name).is_none()) {
+            let Some(value) = env.get(name) else { continue };
+            let value = match !value.contains("{{") && detector::may_be_credential(name, value) {
+                true => self.secret_var(field, name, &outer.fill(value), &outer.unset(value)),
+                false => value.clone(),
+            };
+            own.extend([(name.to_owned(), value)]);
+        }
+        own.fill(argument)
     }
 
     fn variable_as_secret_var(&mut self, field: &str, name: &str) -> String {

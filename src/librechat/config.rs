@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+/// Under `endpoints.agents`.
+pub const TOOL_APPROVAL: &str = "toolApproval";
 pub const SERVERS: &str = "mcpServers";
 pub const SETTINGS: &str = "mcpSettings";
 

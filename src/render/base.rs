@@ -3,7 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use crate::{
-    librechat::config::{CATALOG_RECOVERY, CONFIG_VERSION, SERVERS, SETTINGS, top_level_keys},
+    librechat::config::{
+        CATALOG_RECOVERY, CONFIG_VERSION, SERVERS, SETTINGS, TOOL_APPROVAL, top_level_keys,
+    },
     policy::{self, Finding, VARIABLE_PREFIX},
     yaml,
 };
@@ -85,8 +87,16 @@ impl Base {
     }
 
     /// Extracts the base from a config that we rendered earlier. It includes the switches that we set.
-    pub fn recover(rendered: &str) -> Option<Self> {
+    /// `tool_approval` is that rendering's `base_tool_approval`.
+    pub fn recover(rendered: &str, tool_approval: Option<&str>) -> Option<Self> {
         let mut config = read(rendered).ok()?;
+        if let Some(own) = tool_approval {
+            let agents = section(section(&mut config, "endpoints"), "agents");
+            match serde_json::from_str(own).ok()? {
+                Value::Null => agents.shift_remove(TOOL_APPROVAL),
+                own => agents.insert(TOOL_APPROVAL.into(), own),
+            };
+        }
         if let Some(Value::Object(settings)) = config.get_mut(SETTINGS) {
             settings.retain(|key, _| key == CATALOG_RECOVERY);
         }
@@ -149,6 +159,10 @@ impl Base {
     /// The places that name a server other than these.
     pub fn unknown_servers<'a>(&self, names: impl Iterator<Item = &'a str>) -> Vec<Finding> {
         policy::check_server_references(&json!(self.config), &names.collect())
+    }
+
+    pub(super) fn tool_approval(&self) -> &Value {
+        self.config.get("endpoints").map_or(&Value::Null, |it| &it["agents"][TOOL_APPROVAL])
     }
 
     pub(super) fn with_switches(

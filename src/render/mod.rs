@@ -34,6 +34,9 @@ use crate::{
 pub struct Rendered {
     pub yaml: String,
     pub ca_bundle: Option<String>,
+    /// The base's own `toolApproval` as JSON, if servers have added to it. The file does not show
+    /// whose each entry is, and [`Base::recover`] has to know.
+    pub base_tool_approval: Option<String>,
     pub variables: Variables,
     /// The wiring that was given, less the servers that did not fit.
     pub wiring: Vec<Result<Wired, Unwired>>,
@@ -67,7 +70,9 @@ pub fn render(chat: &Chat, base: &Base, mut wiring: Vec<Result<Wired, Unwired>>)
         limits::CONFIG.enforce(chat, &mut wiring, |servers| write(servers).0.len() + ca_bytes);
         (yaml, variables) = write(wiring.iter().flatten().collect());
     }
-    Rendered { yaml, ca_bundle: base.ca_bundle.clone(), variables, wiring }
+    let has_rules = wiring.iter().flatten().any(|wired| wired.server.tools.has_rules());
+    let base_tool_approval = has_rules.then(|| base.tool_approval().to_string());
+    Rendered { yaml, ca_bundle: base.ca_bundle.clone(), base_tool_approval, variables, wiring }
 }
 
 fn write(

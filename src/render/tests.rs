@@ -281,6 +281,6 @@ fn a_base_keeps_its_order_and_unknown_keys_and_can_be_recovered() {
     let specs = servers(json!({"a": {"mode": "external", "external": {"url": "http://a/mcp"}}}));
     let (_, rendered) = render_all(&base, json!({}), &specs);
     assert!(rendered.yaml.starts_with("zeta:\n  b: 1\n  a: 2\ncache: true\n"), "{}", rendered.yaml);
-    let recovered = Base::recover(&rendered.yaml).unwrap();
+    let recovered = Base::recover(&rendered.yaml, None).unwrap();
     assert_eq!(render_all(&recovered, json!({}), &specs).1.yaml, rendered.yaml);
 }

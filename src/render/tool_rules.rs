@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::{base::section, wired::Wired};
 use crate::{
+    librechat::config::TOOL_APPROVAL,
     policy::{Reason, Unwired},
     text::quoted,
 };
@@ -18,7 +19,7 @@ pub fn add(config: &mut Map<String, Value>, servers: &[&Wired]) {
     if !servers.iter().any(|wired| wired.server.tools.has_rules()) {
         return;
     }
-    let policy = section(section(section(config, "endpoints"), "agents"), "toolApproval");
+    let policy = section(section(section(config, "endpoints"), "agents"), TOOL_APPROVAL);
     if policy.get("enabled") != Some(&json!(true)) {
         // LibreChat ignores a policy that is off, and turning it on must not wake its lists.
         policy.clear();

@@ -39,11 +39,15 @@ impl<'a> Changes<'a> {
         self.added.iter().chain(&self.changed).chain(&self.rotated).copied()
     }
 
-    /// Whether these changes edit or remove something that the earlier ones added or edited.
-    pub fn revisits(&self, earlier: &Self) -> bool {
+    /// Whether these changes edit or remove something that the earlier ones added or edited, and
+    /// bring nothing else along that a failure would be blamed on.
+    pub fn only_correct(&self, earlier: &Self) -> bool {
         let suspects: BTreeSet<_> = earlier.added_or_edited().collect();
-        let mut touched = self.added_or_edited().chain(self.removed.iter().copied());
-        (self.is_base_changed && earlier.is_base_changed) || touched.any(|it| suspects.contains(it))
+        let corrects = self.is_base_changed
+            || self.added_or_edited().chain(self.removed.clone()).any(|it| suspects.contains(it));
+        corrects
+            && (earlier.is_base_changed || !self.is_base_changed)
+            && self.added_or_edited().all(|it| suspects.contains(it))
     }
 }
 

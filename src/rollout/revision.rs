@@ -1,6 +1,6 @@
 //! One immutable version of a ChatUI's config, and the record of what went into it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::{
     ByteString,
@@ -42,10 +42,25 @@ pub struct Record {
     pub checksum: String,
     /// The fingerprint of the base.
     pub base: String,
+    /// See `Rendered::base_tool_approval`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub base_tool_approval: Option<String>,
+    /// The only setting of the ChatUI that changes the file and no server's entry.
+    pub extra_origins: BTreeSet<String>,
     /// The variables that the servers need, other than their credentials.
     pub settings: BTreeMap<String, String>,
     /// By server name.
     pub servers: BTreeMap<String, ServerRecord>,
+}
+
+impl Record {
+    /// Whether one of the earlier MCPServers is gone, even if another one has taken its name.
+    pub fn drops_any_of(&self, earlier: &Self) -> bool {
+        let is_kept = |(name, old): (_, &ServerRecord)| {
+            self.servers.get(name).is_some_and(|new| new.object == old.object)
+        };
+        !earlier.servers.iter().all(is_kept)
+    }
 }
 
 #[derive(Clone, Deserialize, Serialize)]

@@ -32,6 +32,8 @@ pub struct RolloutState {
     is_urgent: bool,
     /// We have rolled back, and no new pod has become available since.
     has_rolled_back: bool,
+    /// The Deployment lost our fields, and not all pods have had them since.
+    was_stripped: bool,
     /// The fingerprints of the suspects of failed rollouts.
     held_base: Option<String>,
     held_servers: BTreeSet<Fingerprint>,
@@ -128,13 +130,26 @@ impl RolloutState {
         self.access = access;
     }
 
+    /// Call when the Deployment has lost our fields. Its available pods may then have no config, so
+    /// the current revision is not complete until all pods run it again.
+    pub fn note_stripped(&mut self) {
+        self.was_stripped = true;
+        self.current.iter_mut().for_each(|current| current.is_complete = false);
+    }
+
+    /// The revision that the available pods can be taken to run.
+    pub fn serving(&self) -> Option<&str> {
+        self.good.as_deref().filter(|_| !self.was_stripped)
+    }
+
     /// Call when the Deployment has the current revision.
     pub fn observe(&mut self, progress: Progress, rollout: &Rollout, now: Timestamp) -> Health {
         let Some(current) = &mut self.current else { return Health::Pending(progress) };
         match progress {
             Progress::Complete => {
                 (current.is_complete, current.starting_since) = (true, None);
-                (self.good, self.has_rolled_back) = (Some(current.id.clone()), false);
+                self.good = Some(current.id.clone());
+                (self.has_rolled_back, self.was_stripped) = (false, false);
                 Health::Complete
             }
             // The revision has proved itself. What happens to the pods now is not its doing.
@@ -195,13 +210,13 @@ impl RolloutState {
         self.holds_base() || !self.held_servers.is_empty()
     }
 
-    /// Why a new revision cannot begin now. `edits_a_suspect` says whether it changes again
-    /// something that the current one changed.
+    /// Why a new revision cannot begin now. `is_correction` says whether it only changes again what
+    /// the current one changed.
     pub fn wait(
         &self,
         rollout: &Rollout,
         health: Health,
-        edits_a_suspect: bool,
+        is_correction: bool,
         now: Timestamp,
     ) -> Option<Wait> {
         if rollout.is_paused() {
@@ -210,7 +225,7 @@ impl RolloutState {
         let current = self.current.as_ref().filter(|_| !self.is_urgent)?;
         // One fix may replace a revision that is starting. With more, a team could put off the
         // verdict forever.
-        let is_first_fix = edits_a_suspect && !current.is_replacement;
+        let is_first_fix = is_correction && !current.is_replacement;
         let is_on_trial = matches!(health, Health::Starting(_)) && self.good.is_some();
         if (is_on_trial && !is_first_fix) || (current.is_rollback && !current.is_applied) {
             return Some(Wait::ForCurrentRevision);

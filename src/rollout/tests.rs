@@ -69,6 +69,40 @@ fn only_one_fix_may_replace_a_revision_that_is_starting() {
     assert_eq!(state.wait(&rollout, health, true, second(4)), Some(Wait::ForCurrentRevision));
 }
 
+/// Each server is `name: [object, config]`.
+fn record(base: &str, servers: Value) -> Record {
+    let servers = servers.as_object().unwrap().iter();
+    let servers =
+        servers.map(|(name, it)| (name.clone(), json!({"object": it[0], "config": it[1]})));
+    read(json!({"base": base, "servers": serde_json::Map::from_iter(servers)}))
+}
+
+#[test]
+fn a_correction_brings_no_other_change_along() {
+    let good = record("base", json!({"a": ["a", "1"], "b": ["b", "1"]}));
+    let on_trial = record("base", json!({"a": ["a", "2"], "b": ["b", "1"]}));
+    for (base, servers, is_correction) in [
+        ("base", json!({"a": ["a", "3"], "b": ["b", "1"]}), true),
+        ("base", json!({"b": ["b", "1"]}), true),
+        ("base", json!({"a": ["a", "3"]}), true),
+        ("base", json!({"a": ["a", "3"], "b": ["b", "2"]}), false),
+        ("base", json!({"a": ["a", "2"]}), false),
+        ("other", json!({"a": ["a", "3"], "b": ["b", "1"]}), false),
+    ] {
+        let next = record(base, servers.clone());
+        let earlier = Changes::between(&good, &on_trial);
+        let found = Changes::between(&on_trial, &next).only_correct(&earlier);
+        assert_eq!(found, is_correction, "{base} {servers}");
+    }
+}
+
+#[test]
+fn a_server_whose_name_another_has_taken_counts_as_dropped() {
+    let earlier = record("", json!({"wiki": ["first", "1"]}));
+    assert!(record("", json!({"wiki": ["second", "1"]})).drops_any_of(&earlier));
+    assert!(!record("", json!({"wiki": ["first", "2"]})).drops_any_of(&earlier));
+}
+
 #[test]
 fn a_second_rollback_needs_a_pod_to_have_started_since_the_first() {
     for (progress, may_roll_back) in

@@ -90,6 +90,12 @@ fn a_secret_in_a_url_an_argument_or_beside_a_placeholder_becomes_one_of_secret_v
             "X:a {{ZONES_KEY}}",
             &["zones-hunter2"],
         ),
+        (
+            "command: sh, args: [-c, 'a -p ${DB_PASSWORD}'], env: {DB_PASSWORD: hunter2}",
+            "stdio/args/1",
+            "a -p {{DB_PASSWORD}}",
+            &["hunter2"],
+        ),
     ] {
         let output = import_servers(&format!("a: {{{entry}}}"));
         let manifests = needed_settings(&output.stderr) + &output.ok();
@@ -224,6 +230,21 @@ fn identifiers_in_oauth_settings_are_filled_in_and_secrets_are_not() {
         assert_holds(&output.stderr, &["server `a` is left out", "may be a secret"]);
         assert!(!output.stdout.contains("hunter2"), "{}", output.stdout);
     }
+}
+
+#[test]
+fn an_oauth_url_and_scopes_may_come_whole_from_the_environment() {
+    let folder = Folder::new();
+    folder.write(".env", "A=https://sso.example.com/oauth2/v1\nSCOPE='User.Read offline_access'");
+    let config = "version: '1'
+mcpServers:
+  a:
+    url: https://a.example.com/sse
+    oauth: {client_id: chat, authorization_url: '${A}/in', token_url: '${A}/token', scope: '${SCOPE}'}";
+    let objects = objects(&folder.run(&["import", "-", "--env-file", ".env"], config).ok());
+    let oauth = &objects["MCPServer/a"]["spec"]["external"]["oauth"]["interactive"];
+    assert_eq!(oauth["tokenURL"], "https://sso.example.com/oauth2/v1/token");
+    assert_eq!(oauth["scopes"], json!(["User.Read", "offline_access"]));
 }
 
 #[test]

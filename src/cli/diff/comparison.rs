@@ -11,7 +11,10 @@ use crate::{
     api::ChatUiSpec,
     cli::{evaluator::Evaluator, id::Id},
     policy::Unwired,
-    render::{Base, Fingerprint, deployment::needed_settings},
+    render::{
+        Base, Fingerprint,
+        deployment::{Refusal, needed_settings},
+    },
 };
 
 pub struct Comparison<'a> {
@@ -23,6 +26,7 @@ pub struct Comparison<'a> {
 /// The default stands for a ChatUI that does not exist.
 #[derive(Default)]
 struct Side {
+    base: Base,
     config: String,
     ca_bundle: Option<String>,
     /// The variables that we set in the pods, other than credentials.
@@ -37,14 +41,11 @@ struct Side {
 }
 
 impl Side {
-    fn new(id: &Id, evaluator: &Evaluator, spec: &ChatUiSpec) -> Self {
+    fn new(id: &Id, evaluator: &Evaluator, spec: &ChatUiSpec, last_good: &Base) -> Self {
         let mut side = Self { is_paused: spec.rollout().is_paused(), ..Self::default() };
         let base = base(id, evaluator, spec).unwrap_or_else(|problem| {
-            let warning = format!(
-                "{id}: {problem}. The operator keeps its last good base, which is not shown"
-            );
-            side.warnings.insert(warning);
-            Base::default()
+            side.warnings.insert(format!("{id}: {problem}. The operator keeps its last good base"));
+            last_good.clone()
         });
         let wiring = evaluator.wire(id, spec);
         let rendered = evaluator.render(&wiring, &base);
@@ -68,9 +69,13 @@ impl Side {
                 side.warnings.insert(format!("{server}: {finding}"));
             }
         }
-        let deployment =
-            spec.deployment_ref().filter(|_| evaluator.related.target(id, spec).is_some());
+        let mut target = evaluator.related.target(id, spec);
+        if target.take_if(|it| it.has_own_config() && spec.base_config_ref().is_none()).is_some() {
+            side.warnings.insert(format!("{id}: {}", Refusal::BaseConfigRequired));
+        }
+        let deployment = spec.deployment_ref().filter(|_| target.is_some());
         Self {
+            base,
             deployment: deployment.map(|it| id.sibling("Deployment", &it.name)),
             settings: needed_settings(
                 &wiring.chat,
@@ -103,12 +108,12 @@ impl<'a> Comparison<'a> {
         before: Option<(&Evaluator, &ChatUiSpec)>,
         after: Option<(&Evaluator, &ChatUiSpec)>,
     ) -> Self {
-        let side = |(evaluator, spec)| Side::new(id, evaluator, spec);
-        Self {
-            id,
-            before: before.map(side).unwrap_or_default(),
-            after: after.map(side).unwrap_or_default(),
-        }
+        let side = |inputs: Option<_>, last_good: &Base| {
+            let side = inputs.map(|(evaluator, spec)| Side::new(id, evaluator, spec, last_good));
+            side.unwrap_or_default()
+        };
+        let before = side(before, &Base::default());
+        Self { id, after: side(after, &before.base), before }
     }
 
     /// Only those that the manifests bring about.

@@ -10,12 +10,11 @@ mod url;
 mod words;
 
 pub use prose::masked;
-pub use words::{is_credential_name, is_emptied_header, is_id_name, sample_in};
-
-use crate::{
-    librechat::placeholder::{self, Token},
-    yaml::Span,
+pub use words::{
+    is_credential_name, is_emptied_header, is_id_variable, mentions_credential, sample_in,
 };
+
+use crate::yaml::Span;
 
 /// Where a text is used, which says what to look for.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +55,7 @@ pub fn find(context: Context, text: &str) -> Vec<Span> {
         );
     }
     if is_labelled && text.contains("{{") {
-        spans.extend(beside_placeholders(text));
+        spans.extend(prose::beside_placeholders(text));
     }
     merged(spans)
 }
@@ -65,7 +64,7 @@ pub fn find(context: Context, text: &str) -> Vec<Span> {
 /// errs on the side of yes.
 pub fn may_be_credential(name: &str, value: &str) -> bool {
     !value.trim().is_empty()
-        && (name.split(['-', '_']).any(is_credential_name)
+        && (mentions_credential(name)
             || name.to_ascii_lowercase().ends_with("key")
             || !find(Context::Named(name), value).is_empty()
             || prose::long_words(value).next().is_some())
@@ -93,20 +92,6 @@ fn urls_in(text: &str) -> impl Iterator<Item = &str> {
 /// The name of a flag whose value is the next argument.
 fn flag_name(argument: &str) -> Option<&str> {
     argument.strip_prefix("--").filter(|name| !name.contains('=') && !name.starts_with("no-"))
-}
-
-/// The words next to placeholders that look like keys. Labels such as `Bearer` or `session=` do
-/// not.
-fn beside_placeholders(text: &str) -> Vec<Span> {
-    let literals = placeholder::tokens(text).into_iter().filter_map(|token| match token {
-        Token::Text(literal) if !literal.contains("${") => Some(literal),
-        _ => None,
-    });
-    let is_key = |word: &&str| {
-        words::is_token(word) || (word.len() > 6 && word.contains(|c: char| c.is_ascii_digit()))
-    };
-    let words = literals.flat_map(|literal| literal.split([' ', ':', ';', ',', '=']));
-    words.filter(is_key).map(|word| words::span_of(word, text)).collect()
 }
 
 fn merged(mut spans: Vec<Span>) -> Vec<Span> {

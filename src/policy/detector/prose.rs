@@ -4,8 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::words::{is_credential_name, is_generated, is_literal, span_of};
-use crate::yaml::Span;
+use super::words::{is_credential_name, is_generated, is_literal, is_token, span_of};
+use crate::{
+    librechat::placeholder::{self, Token},
+    yaml::Span,
+};
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid regex")
@@ -32,18 +35,17 @@ static ASSIGNMENT: LazyLock<Regex> =
 static WORD: LazyLock<Regex> =
     LazyLock::new(|| pattern("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Za-z0-9]{16,}"));
 
-/// The parts that are credentials by their context, such as the value after `token=`.
-fn marked(text: &str) -> Vec<Span> {
-    let evident =
-        EVIDENT.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
+/// The values that follow a credential's name, such as `token=`, unless they start with one of `skipped`.
+fn assigned(text: &str, skipped: &[char]) -> Vec<Span> {
     let mut end = 0;
-    let assigned = ASSIGNMENT.captures_iter(text).filter_map(|found| {
+    let values = ASSIGNMENT.captures_iter(text).filter_map(|found| {
         let (_, [name, sign, quote]) = found.extract();
         let start = found.get_match().end();
         let rest = &text[start..];
-        // A host and its port, an image and its tag, a nested mapping, or a file's path.
-        let is_other =
-            (sign == ":" && name.starts_with('/')) || rest.starts_with(['{', '[', '/', '.', '~']);
+        // A host and its port, an image and its tag, or a nested mapping.
+        let is_other = (sign == ":" && name.starts_with('/'))
+            || (quote.is_empty() && rest.starts_with(['{', '[']))
+            || rest.starts_with(skipped);
         let is_prose =
             !sign.starts_with(['=', ':']) && (!name.starts_with("--") || rest.starts_with('-'));
         if start < end || is_other || is_prose || !is_credential_name(name.trim_start_matches('/'))
@@ -59,13 +61,34 @@ fn marked(text: &str) -> Vec<Span> {
         end = start + rest.find(|c| stops.contains(c)).unwrap_or(rest.len());
         Some(start..end)
     });
+    values.collect()
+}
+
+/// The parts that are credentials by their context.
+fn marked(text: &str) -> Vec<Span> {
+    /// How a nested document and a file's path start.
+    const OTHER_STARTS: [char; 5] = ['{', '[', '/', '.', '~'];
+    let evident =
+        EVIDENT.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
     let is_value = |span: &Span| {
         let part = &text[span.clone()];
         !(matches!(part.trim(), "" | "true" | "false" | "none" | "oauth")
             || part.contains("{{")
             || part.contains("${"))
     };
-    evident.map(|part| part.range()).chain(assigned).filter(is_value).collect()
+    evident.map(|part| part.range()).chain(assigned(text, &OTHER_STARTS)).filter(is_value).collect()
+}
+
+/// What `find` reports when it is given a line's name and value apart.
+fn in_named_values(text: &str) -> impl Iterator<Item = Span> {
+    assigned(text, &[]).into_iter().flat_map(|span| match &text[span.clone()] {
+        value if is_literal(value) => vec![span],
+        value if value.contains("{{") => {
+            let words = beside_placeholders(value).into_iter();
+            words.map(|word| span.start + word.start..span.start + word.end).collect()
+        }
+        _ => Vec::new(),
+    })
 }
 
 /// Like [`marked`], without fillers and without a bare user name, as in `ssh://git@host`.
@@ -78,6 +101,20 @@ pub fn credentials(text: &str) -> Vec<Span> {
         is_literal(part) && !is_user_name
     });
     spans
+}
+
+/// The words next to placeholders that look like keys. Labels such as `Bearer` or `session=` do
+/// not.
+pub fn beside_placeholders(text: &str) -> Vec<Span> {
+    let literals = placeholder::tokens(text).into_iter().filter_map(|token| match token {
+        Token::Text(literal) if !literal.contains("${") => Some(literal),
+        _ => None,
+    });
+    let is_key = |word: &&str| {
+        is_token(word) || (word.len() > 6 && word.contains(|c: char| c.is_ascii_digit()))
+    };
+    let words = literals.flat_map(|literal| literal.split([' ', ':', ';', ',', '=']));
+    words.filter(is_key).map(|word| span_of(word, text)).collect()
 }
 
 /// Long words with digits in them: tokens, but also ids and digests.
@@ -95,6 +132,7 @@ pub fn masked(text: &str) -> String {
     let generated = words.filter(|word| is_generated(word)).map(|word| span_of(word, text));
     marked(text)
         .into_iter()
+        .chain(in_named_values(text))
         .chain(long_words(text))
         .chain(generated)
         .chain(user_info)

@@ -106,3 +106,17 @@ fn finds_nearly_every_random_token_in_a_path() {
     let found = found.count();
     assert!(found >= 980, "{found} of 1000");
 }
+
+#[test]
+fn what_is_found_in_a_named_value_is_masked_in_its_line() {
+    for (name, value, secret) in [
+        ("X-Api-Key", "k3y9abc1:{{LIBRECHAT_USER_ID}}", "k3y9abc1"),
+        ("X-Api-Key", "{{LIBRECHAT_USER_ID}}:k3y9abc1", "k3y9abc1"),
+        ("DB_PASSWORD", ".Tr0ub4dor", ".Tr0ub4dor"),
+        ("DB_PASSWORD", "~[Tr0ub4dor]", "~[Tr0ub4dor]"),
+    ] {
+        assert!(!find(Context::Named(name), value).is_empty(), "{value}");
+        let line = format!("  {name}: \"{value}\"");
+        assert_eq!(masked(&line), line.replace(secret, &"*".repeat(secret.len())));
+    }
+}

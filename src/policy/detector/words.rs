@@ -98,6 +98,16 @@ pub fn is_id_name(name: &str) -> bool {
     WORDS.contains(&last.strip_suffix('s').unwrap_or(&last))
 }
 
+/// Whether a variable of this name holds an identifier, as `TENANT_ID` does and `SECRET_ID` does not.
+pub fn is_id_variable(name: &str) -> bool {
+    is_id_name(name) && !mentions_credential(name)
+}
+
+/// Whether any word of the name is one for a credential.
+pub fn mentions_credential(name: &str) -> bool {
+    name.split(['-', '_']).any(is_credential_name)
+}
+
 /// Whether the value of a credential field is a real credential, and not a reference, a boolean or
 /// a dummy value.
 pub fn is_literal(value: &str) -> bool {

@@ -120,7 +120,8 @@ pub const SECRET_IN_PATH: Rule = Rule {
 
 fn secret_in_path(template: &Template, server: &Server) -> Option<Fault> {
     let path = template.text.split(['?', '#']).next().filter(|_| template.path == URL)?;
-    placeholder::scan(path).names.into_iter().find(|name| server.is_secret_var(name))?;
+    let is_secret = |name: &&str| server.is_secret_var(name) && !detector::is_id_variable(name);
+    placeholder::scan(path).names.into_iter().find(is_secret)?;
     Some(Fault::new(
         "LibreChat will log the secret in this path",
         "send it in the query or a header if the server supports that, or restrict access to \

@@ -66,13 +66,13 @@ pub async fn unwire(ctx: &ReconcileContext<'_>, metadata: &ObjectMeta) -> anyhow
 }
 
 /// Never forces a field of the owner's: taking one from Helm would break its next upgrade.
-/// `verb` says what for, in a message.
+/// `verb` says what for, in a message. Returns whether the Deployment's spec has changed.
 pub async fn apply(
     ctx: &ReconcileContext<'_>,
     metadata: &ObjectMeta,
     manifest: &Value,
     verb: &str,
-) -> anyhow::Result<()> {
+) -> anyhow::Result<bool> {
     let (api, chat_ui) = (ctx.api::<Tolerant<Deployment>>(), &ctx.key().name);
     let name = metadata.name.as_deref().unwrap_or_default();
     // Must come first, or the apply would delete the variables that the owner has edited.
@@ -97,7 +97,9 @@ pub async fn apply(
             );
             Err(Blocked { reason, message }.into())
         }
-        applied => applied.map(drop).with_context(|| format!("cannot {verb} Deployment {name}")),
+        applied => applied
+            .map(|Tolerant(now)| now.metadata.generation != metadata.generation)
+            .with_context(|| format!("cannot {verb} Deployment {name}")),
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::members::Server;
 use crate::{
     api::McpServerSpec,
+    endpoint::Endpoint,
     policy::{self, Chat, Reason, Unwired},
     reconciler::reconcile_context::ReconcileContext,
     render::{Base, Fingerprint, Rendered, Wired, deployment::needed_settings, render},
@@ -63,7 +64,9 @@ impl Wanted<'_> {
 
         let reverts_base =
             reverts_base && good.record.base != Fingerprint::of_base(self.base, self.chat);
-        let earlier_base = reverts_base.then(|| Base::recover(&good.config)).flatten();
+        let earlier_base = reverts_base
+            .then(|| Base::recover(&good.config, good.record.base_tool_approval.as_deref()))
+            .flatten();
         let earlier_base = earlier_base.map(|base| base.with_ca_bundle(good.ca_bundle.clone()));
         let (base, fingerprint) = match &earlier_base {
             Some(base) => (base, good.record.base.clone()),
@@ -128,6 +131,8 @@ impl Wanted<'_> {
             record: Record {
                 checksum: rendered.checksum(self.salt),
                 base,
+                base_tool_approval: rendered.base_tool_approval.clone(),
+                extra_origins: self.chat.extra_origins.iter().map(Endpoint::origin).collect(),
                 settings: needed_settings(
                     self.chat,
                     rendered.servers(),

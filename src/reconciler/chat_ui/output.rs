@@ -23,6 +23,8 @@ use crate::{
 const SALT: &str = "core.navique.com/checksum-salt";
 /// On the ConfigMap: whether it holds a base of the user's.
 const HAS_BASE: &str = "core.navique.com/has-base";
+/// On the ConfigMap: see `Rendered::base_tool_approval`.
+const BASE_TOOL_APPROVAL: &str = "core.navique.com/base-tool-approval";
 /// On the ConfigMap: the digest of the files as we wrote them.
 const DIGEST: &str = "core.navique.com/config-digest";
 
@@ -67,10 +69,11 @@ impl Outputs {
 
     /// The base of the stored file, and whether that is the user's.
     pub fn last_good_base(&self) -> Option<(Base, bool)> {
-        let mark = self.config_map.as_ref()?.annotations().get(HAS_BASE);
-        let base =
-            Base::recover(self.config()?)?.with_ca_bundle(self.ca_bundle().map(str::to_owned));
-        Some((base, mark.is_some_and(|mark| mark == "true")))
+        let annotations = self.config_map.as_ref()?.annotations();
+        let tool_approval = annotations.get(BASE_TOOL_APPROVAL).map(String::as_str);
+        let base = Base::recover(self.config()?, tool_approval)?
+            .with_ca_bundle(self.ca_bundle().map(str::to_owned));
+        Some((base, annotations.get(HAS_BASE).is_some_and(|mark| mark == "true")))
     }
 
     /// New variables are added before the file changes, and old ones are removed after. So a pod
@@ -101,8 +104,13 @@ impl Outputs {
         let set_file = |config_map: &mut ConfigMap| {
             let ca_bundle = rendered.ca_bundle.as_deref();
             config_map.data = Some(files(&rendered.yaml, ca_bundle));
-            config_map.annotations_mut().insert(HAS_BASE.into(), has_base.to_string());
-            config_map.annotations_mut().insert(DIGEST.into(), digest(&rendered.yaml, ca_bundle));
+            let annotations = config_map.annotations_mut();
+            annotations.insert(HAS_BASE.into(), has_base.to_string());
+            annotations.insert(DIGEST.into(), digest(&rendered.yaml, ca_bundle));
+            match rendered.base_tool_approval.clone() {
+                Some(own) => annotations.insert(BASE_TOOL_APPROVAL.into(), own),
+                None => annotations.remove(BASE_TOOL_APPROVAL),
+            };
         };
         owner.write(&config_map_name(chat_ui), self.config_map.as_ref(), set_file).await?;
 

@@ -135,18 +135,25 @@ pub async fn collect_garbage(
         return Ok(());
     }
 
+    // We do not watch ReplicaSets, and their Deployment may no longer be ours to watch.
+    ctx.requeue_after(MAX_BACKOFF);
     let mut mounted = mounted_config_maps(ctx).await?;
     mounted.extend(in_template.map(str::to_owned));
     state.has_unrevisioned_pods &= mounted.contains(&mutable);
-    // We do not watch ReplicaSets, and their Deployment may no longer be ours to watch.
-    ctx.requeue_after(MAX_BACKOFF);
+    let mut outcome = Ok(());
     for (id, name) in old.iter().filter(|(_, name)| !mounted.contains(name)) {
-        let (config_map, secret) = read(ctx, name).await?;
-        delete(owner, name, secret).await?;
-        delete(owner, name, config_map).await?;
-        state.rollout.stored.remove(id);
+        match delete_revision(owner, name).await {
+            Ok(()) => drop(state.rollout.stored.remove(id)),
+            failed => outcome = failed,
+        }
     }
-    Ok(())
+    outcome
+}
+
+async fn delete_revision(owner: &Owner<'_>, name: &str) -> anyhow::Result<()> {
+    let (config_map, secret) = read(owner.ctx, name).await?;
+    delete(owner, name, secret).await?;
+    delete(owner, name, config_map).await
 }
 
 /// What our volume names in each ReplicaSet of the namespace that has a pod or wants one.

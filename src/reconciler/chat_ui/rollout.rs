@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{ChatUi, ChatUiSpec, REQUESTED_AT},
     reconciler::status::record_event,
-    render::deployment::{Advice, Target},
+    render::deployment::{Advice, Plan, Target},
     rollout::{Changes, ChatUiState, Health, Progress, Record, Revision, Wait, id_of},
     runtime::stored::Stored,
     text::digest::short_digest,
@@ -76,26 +76,36 @@ impl Step<'_> {
             }
             _ => wanted.clone(),
         };
-        let pending = self.begin_if_due(&mut revisions, candidate, health).await?;
+        let mut pending = self.begin_if_due(&mut revisions, candidate, health).await?;
+        if settings.is_paused() && health == Health::Failed && self.state.rollout.may_roll_back() {
+            pending = Some(Some(Wait::Paused));
+        }
 
         let mut disagreements = Vec::new();
         if let Some(current) = revisions.get(self.state.rollout.current()) {
             let plan = self.target.plan(&current.pod_config(&self.owner.ctx.key().name));
             if !plan.is_current {
-                self.apply(&revisions, current, &plan.manifest).await?;
                 health = Health::Pending(Progress::Unobserved);
+                let is_applied = self.state.rollout.is_applied();
+                if settings.is_paused() && (plan.has_config || !is_applied) {
+                    pending = Some(Some(Wait::Paused));
+                } else if is_applied {
+                    self.repair(current, &plan).await?;
+                } else {
+                    self.apply(&revisions, current, &plan).await?;
+                }
             }
             disagreements = plan.disagreements;
         }
 
         let (rollout, wanted) = (&self.state.rollout, &wanted.record);
         let held = wanted.servers.iter().filter(|(_, it)| rollout.holds_server(&it.fingerprint));
-        let good = revisions.get(rollout.good.as_deref());
+        let serving = revisions.get(rollout.serving());
         Ok(Outcome {
             health,
             pending,
             held_servers: held.map(|(name, _)| name.clone()).collect(),
-            serves_listed_servers: good
+            serves_listed_servers: serving
                 .is_some_and(|it| differ_in_attached_only(&it.record, wanted)),
             disagreements,
             advice: self.target.advice(&wanted.settings),
@@ -181,7 +191,10 @@ impl Step<'_> {
             (revisions.get(rollout.good.as_deref()), revisions.get(rollout.current()));
         let changes =
             current.map(|it| Changes::between(&it.record, &candidate.record)).unwrap_or_default();
-        rollout.note_access(access, !changes.removed.is_empty());
+        rollout.note_access(
+            access,
+            current.is_some_and(|it| candidate.record.drops_any_of(&it.record)),
+        );
         let previous = self.timers.debounce.take();
         if rollout.current() == Some(candidate.id()) {
             rollout.settle();
@@ -190,8 +203,8 @@ impl Step<'_> {
 
         let on_trial =
             good.zip(current).map(|(good, it)| Changes::between(&good.record, &it.record));
-        let edits_a_suspect = on_trial.is_some_and(|on_trial| changes.revisits(&on_trial));
-        let wait = rollout.wait(&self.spec.rollout(), health, edits_a_suspect, now);
+        let is_correction = on_trial.is_some_and(|on_trial| changes.only_correct(&on_trial));
+        let wait = rollout.wait(&self.spec.rollout(), health, is_correction, now);
         let debounce = RolloutDebounce::update(previous, candidate.id(), Instant::now());
         let quiet_in = self.timers.debounce.insert(debounce).ends_at() - Instant::now();
         match wait {
@@ -227,31 +240,44 @@ impl Step<'_> {
         short_digest([&*json!([listed, spec.allowed_servers, offered, platform]).to_string()])
     }
 
-    /// Gives the Deployment the current revision: for the first time, or again after it has lost it.
+    /// Applies the current revision again, after the Deployment has lost some of its fields or needs
+    /// other settings. There is no debounce: until this is done, a pod could start with no config.
+    async fn repair(&mut self, current: &Revision, plan: &Plan) -> anyhow::Result<()> {
+        let (ctx, metadata) = (self.owner.ctx, &self.target.deployment.metadata);
+        if !plan.has_config {
+            self.state.rollout.note_stripped();
+            state::save(self.owner, self.state).await?;
+        }
+        let due = self.timers.repaired_at.map(|at| at + MIN_REPAIR_INTERVAL - Instant::now());
+        if let Some(wait) = due.filter(|wait| !wait.is_zero()) {
+            ctx.requeue_after(wait);
+            return Ok(());
+        }
+        let is_changed = deployment::apply(ctx, metadata, &plan.manifest, "wire").await?;
+        self.timers.repaired_at = Some(Instant::now());
+        tracing::info!(chat_ui = %ctx.key(), deployment = metadata.name, "repaired the wiring");
+        if is_changed {
+            let why = match plan.has_config {
+                true => "a variable that the servers need has changed",
+                false => "the Deployment had lost some of its fields",
+            };
+            let message = format!("applied revision {} again: {why}", current.id());
+            let (client, type_) = (&ctx.context.client, EventType::Normal);
+            record_event(client, self.chat_ui, type_, "RevisionReapplied", &message).await;
+        }
+        Ok(())
+    }
+
+    /// Gives the Deployment the current revision for the first time.
     async fn apply(
         &mut self,
         revisions: &Revisions<'_>,
         current: &Revision,
-        manifest: &serde_json::Value,
+        plan: &Plan,
     ) -> anyhow::Result<()> {
         let (ctx, metadata) = (self.owner.ctx, &self.target.deployment.metadata);
-        if self.state.rollout.is_applied() {
-            // No debounce: until this is done, a pod could start with no config.
-            let due = self.timers.repaired_at.map(|at| at + MIN_REPAIR_INTERVAL - Instant::now());
-            if let Some(wait) = due.filter(|wait| !wait.is_zero()) {
-                ctx.requeue_after(wait);
-                return Ok(());
-            }
-            deployment::apply(ctx, metadata, manifest, "wire").await?;
-            self.timers.repaired_at = Some(Instant::now());
-            tracing::info!(chat_ui = %ctx.key(), deployment = metadata.name, "repaired the wiring");
-            return Ok(());
-        }
-        if self.spec.rollout().is_paused() {
-            return Ok(());
-        }
         state::save(self.owner, self.state).await?;
-        deployment::apply(ctx, metadata, manifest, "wire").await?;
+        deployment::apply(ctx, metadata, &plan.manifest, "wire").await?;
         self.state.rollout.mark_applied(Timestamp::now());
 
         let is_rollback = self.state.rollout.is_rollback();
@@ -275,7 +301,7 @@ fn differ_in_attached_only(old: &Record, new: &Record) -> bool {
     let is_attached =
         |name| [old, new].iter().all(|it| it.servers.get(name).is_none_or(|it| it.attached));
     let mut servers = changes.added_or_edited().chain(changes.removed.iter().copied()).peekable();
-    // With no change of a server or the base, it is one of the ChatUI's own settings that differs.
+    let is_rest_alike = !changes.is_base_changed && old.extra_origins == new.extra_origins;
     old.checksum == new.checksum
-        || (!changes.is_base_changed && servers.peek().is_some() && servers.all(is_attached))
+        || (is_rest_alike && servers.peek().is_some() && servers.all(is_attached))
 }

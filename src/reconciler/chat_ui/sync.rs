@@ -62,8 +62,13 @@ pub async fn sync(
     let rendered = render(&chat, &base, wiring);
 
     let template = found.as_ref().and_then(|found| Some(&found.spec.as_ref()?.template));
+    // An old revision that cannot be deleted must not hold up a new one.
+    let in_template = template.and_then(mounted_config_map);
+    if let Err(error) = collect_garbage(owner, &mut state, in_template).await {
+        let error = format!("{error:#}");
+        tracing::warn!(chat_ui = %ctx.key(), error, "cannot delete old revisions");
+    }
     let stored = async {
-        collect_garbage(owner, &mut state, template.and_then(mounted_config_map)).await?;
         // The names are saved before anything is rendered under them.
         state::save(owner, &mut state).await?;
         if !must_keep(&outputs, &state, target.as_ref().ok(), &rendered) {

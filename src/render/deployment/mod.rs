@@ -150,6 +150,8 @@ pub struct Plan {
     pub manifest: Value,
     /// Applying the manifest would change nothing.
     pub is_current: bool,
+    /// The pod template has the file and the credentials, so at most the settings differ.
+    pub has_config: bool,
     /// The owner's variables that do not suit the wired servers, each with what to do.
     pub disagreements: Vec<String>,
 }
@@ -267,18 +269,19 @@ impl<'a> Target<'a> {
             }
         }
         let manifest = self.manifest(config, &settings, &config.object_name, &config.object_name);
-        let is_current = if self.has_no_revision_yet() {
+        let has = |settings: &[(&str, &str)], config_map: &str, secret: &str| {
+            contains(&json!(self.deployment), &self.manifest(config, settings, config_map, secret))
+        };
+        let (is_current, has_config) = if self.has_no_revision_yet() {
             // Upgrading the operator must restart nothing, so only a real change counts.
             settings.retain(|(name, _)| *name != REUSE_TOKENS || self.sets(name));
             let (config_map, secret) = (config_map_name(self.chat_ui), secret_name(self.chat_ui));
-            contains(
-                &json!(self.deployment),
-                &self.manifest(config, &settings, &config_map, &secret),
-            )
+            (has(&settings, &config_map, &secret), has(&[], &config_map, &secret))
         } else {
-            self.has(&manifest)
+            let is_current = self.has(&manifest);
+            (is_current, is_current || has(&[], &config.object_name, &config.object_name))
         };
-        Plan { manifest, is_current, disagreements }
+        Plan { manifest, is_current, has_config, disagreements }
     }
 
     fn manifest(

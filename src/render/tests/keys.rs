@@ -107,7 +107,7 @@ fn a_base_may_set_catalog_recovery_beside_our_allowlists() {
         yaml::read_librechat(&rendered.yaml).unwrap()["mcpSettings"],
         json!({"catalogRecovery": {"reauthRetryMs": 5}, "allowedDomains": ["http://a"], "allowedAddresses": ["a:80"]})
     );
-    let recovered = Base::recover(&rendered.yaml).unwrap();
+    let recovered = Base::recover(&rendered.yaml, None).unwrap();
     assert_eq!(render_all(&recovered, json!({}), &specs).1.yaml, rendered.yaml);
     load_in_librechat(&[rendered]);
     assert!(Base::parse("mcpSettings: {catalogRecovery: {}, allowedDomains: [a]}").is_err());

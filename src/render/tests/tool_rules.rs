@@ -44,10 +44,16 @@ fn merges_with_a_policy_that_is_on_and_never_wakes_or_loosens_the_bases() {
         ),
     ] {
         let base = json!({"endpoints": {"agents": {"toolApproval": own}}}).to_string();
-        let config = rendered(&Base::parse(&base).unwrap(), docs.clone());
+        let base = Base::parse(&base).unwrap();
+        let config = rendered(&base, docs.clone());
         assert_eq!(policy_of(&config), expected);
-        let again = rendered(&Base::recover(&config.yaml).unwrap(), docs.clone());
-        assert_eq!(again.yaml, config.yaml);
+        let recovered = Base::recover(&config.yaml, config.base_tool_approval.as_deref()).unwrap();
+        for later in [json!({"ask": ["delete_*"]}), json!(null)] {
+            let later = json!({"docs": server("docs", later)});
+            let [from_base, from_recovered] =
+                [&base, &recovered].map(|base| policy_of(&rendered(base, later.clone())));
+            assert_eq!(from_recovered, from_base);
+        }
         configs.push(config);
     }
     assert_eq!(load_in_librechat(&configs).len(), 4);

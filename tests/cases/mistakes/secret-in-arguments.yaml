@@ -2,7 +2,7 @@
 # import: 0
 # says: servers imported: 1 of 1
 # says: mode external
-# renders: X-Key:${NAVIQUE_MCP_WIKI_WIKI_KEY_
+# renders: X-Key:${NAVIQUE_MCP_WIKI_KEY_
 version: 1.3.17
 mcpServers:
   wiki:

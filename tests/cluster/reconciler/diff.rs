@@ -101,6 +101,28 @@ fn a_secret_a_held_name_an_attached_server_and_a_denial_are_each_foreseen() {
 }
 
 #[test]
+fn a_base_that_is_invalid_or_required_is_foreseen() {
+    let (chat, team, _) = wired();
+    let refers_to_missing = |mut spec: Value| {
+        spec["librechat"]["baseConfigRef"] = json!({"name": "missing"});
+        [chat_ui(&["docs", "wiki"], spec)]
+    };
+    let kept = diff(&chat, &refers_to_missing(spec(&team)), &[]);
+    assert_shows(&kept, 0, &["keeps its last good base"]);
+    assert_eq!(kept.stdout, "");
+
+    let own = json!({"volumeMounts": [{"name": "own", "mountPath": "/app/librechat.yaml"}]});
+    let mut with_own_config = deployment("librechat", own);
+    with_own_config["spec"]["template"]["spec"]["volumes"] =
+        json!([{"name": "own", "emptyDir": {}}]);
+    chat.apply(with_own_config);
+    let mut without_base = spec(&team);
+    without_base["librechat"].as_object_mut().unwrap().remove("baseConfigRef");
+    let unwired = diff(&chat, &[chat_ui(&["docs", "wiki"], without_base)], &[]);
+    assert_shows(&unwired, 1, &["is unwired", "a librechat.yaml of its own"]);
+}
+
+#[test]
 fn a_user_who_may_view_one_namespace_and_no_secret_gets_a_diff() {
     let (chat, _, _) = wired();
     for role in ["system:aggregate-to-view", "mcp-gate-view"] {

@@ -2,7 +2,7 @@
 //! tests/pods has the same with real pods.
 
 use super::{
-    deployment::{deployment, generation},
+    deployment::{aimed_at, deployment, generation},
     *,
 };
 
@@ -21,7 +21,11 @@ fn set_base(team: &Namespace, version: &str) {
 
 /// A chat whose pods run the servers `docs` and `wiki` over the base `good`.
 fn running(rollout: Value) -> Namespace<'static> {
-    let team = Cluster::shared().namespace();
+    running_in(Cluster::shared(), rollout)
+}
+
+fn running_in(cluster: &Cluster, rollout: Value) -> Namespace<'_> {
+    let team = cluster.namespace();
     set_base(&team, "good");
     team.apply(secret("auth", json!({"X-Key": "first-value"})));
     team.apply(server("docs", json!({"headersSecretRef": {"name": "auth"}})));
@@ -241,6 +245,91 @@ fn a_change_waits_for_the_pace_unless_an_admin_removes_a_server_or_asks() {
     await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Paused");
     assert_eq!(revision(&team), removed);
     roll(&team, || set_chat(&team, &[], slow()));
+}
+
+#[test]
+fn what_the_license_or_the_platform_takes_away_goes_at_once_and_no_rollback_brings_it_back() {
+    let cluster = Cluster::start(&[RECONCILER]);
+    cluster.install_license(&["mcp-oauth"]);
+    cluster.set_platform(json!({"security": {"allowLoopback": true}}));
+    let slow = || json!({"minInterval": "1h"});
+    let team = running_in(&cluster, slow());
+    team.apply(server("local", json!({"url": "http://127.0.0.1:8080/mcp"})));
+    team.apply(server("login", json!({"oauth": {"interactive": {}}})));
+    set_chat(&team, &["docs", "local", "login"], slow());
+    team.patch("ChatUI", "chat", json!({"spec": {"ingress": {"host": "chat.example.com"}}}));
+    let running = || {
+        let config = running_config(&team);
+        Vec::from_iter(config["mcpServers"].as_object().unwrap().keys().cloned())
+    };
+    await_wiring(&team, &["wired"; 3]);
+    request(&team, "now");
+    until("the new servers", || running() == ["docs", "local", "login"]);
+    complete(&team);
+
+    roll(&team, || cluster.set_platform(json!({})));
+    assert_eq!(running(), ["docs", "login"]);
+    roll(&team, || (describe(&team, "docs", "crashes"), cluster.remove_license()));
+    until("the edit", || running() == ["docs"]);
+    roll(&team, || fail(&team));
+    assert_eq!(running_config(&team)["mcpServers"]["docs"]["description"], Value::Null);
+    assert_eq!(running(), ["docs"]);
+}
+
+#[test]
+fn a_pause_holds_a_rollback() {
+    let team = running(json!({"minInterval": "0s"}));
+    let bad = roll(&team, || describe(&team, "docs", "crashes"));
+    set_chat(&team, &["docs", "wiki"], json!({"paused": true}));
+    await_reason(&team, "ChatUI", "chat", "DeploymentWired", "Wired");
+    fail(&team);
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Paused");
+    assert_eq!(revision(&team), bad);
+}
+
+#[test]
+fn a_deployment_that_lost_its_wiring_is_not_ready_until_its_pods_have_it_again() {
+    let team = running(json!({}));
+    let wired = revision(&team);
+    let mut stripped = team.get("Deployment", "librechat").unwrap();
+    stripped["spec"]["template"] = deployment("librechat", json!({}))["spec"]["template"].take();
+    let url = team.path("Deployment", "librechat");
+    team.cluster.api.send("PUT", &url, "application/json", stripped.to_string().into()).ok();
+    until("the repair", || revision(&team) == wired);
+    report(&team, 1, false, "ReplicaSetUpdated");
+    await_reason(&team, "ChatUI", "chat", "Ready", "Progressing");
+    fail(&team);
+    await_reason(&team, "ChatUI", "chat", "Ready", "Failed");
+    assert!(events(&team, "RevisionReapplied")[0].ends_with("had lost some of its fields"));
+    complete(&team);
+    await_reason(&team, "ChatUI", "chat", "Ready", "Ready");
+}
+
+#[test]
+fn a_change_of_variables_alone_obeys_the_pause_and_is_recorded() {
+    let team = Cluster::shared().namespace();
+    let settings = |data| team.apply(config_map("settings", data));
+    settings(json!({}));
+    team.apply(deployment(
+        "librechat",
+        json!({"envFrom": [{"configMapRef": {"name": "settings"}}]}),
+    ));
+    team.apply(server("login", json!({"oauth": {"interactive": {}}})));
+    team.apply(chat_ui(&["login"], aimed_at("librechat")));
+    await_reason(&team, "ChatUI", "chat", "DeploymentWired", "Wired");
+    let pause = |paused: bool| {
+        let rollout = json!({"spec": {"librechat": {"rollout": {"paused": paused}}}});
+        team.patch("ChatUI", "chat", rollout);
+    };
+    pause(true);
+    await_reason(&team, "ChatUI", "chat", "DeploymentWired", "Wired");
+    let before = generation(&team);
+    settings(json!({"DOMAIN_SERVER": "https://chat.example.com"}));
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Paused");
+    assert_eq!(generation(&team), before);
+    pause(false);
+    until("the Event", || events(&team, "RevisionReapplied").len() == 1);
+    assert_eq!(generation(&team), before + 1);
 }
 
 #[test]
