@@ -2,21 +2,21 @@
 # only the Secrets that are named below. It does nothing without argocd-impersonation.yaml.
 apiVersion: argoproj.io/v1alpha1
 kind: AppProject
-metadata: {name: forge, namespace: argocd}
+metadata: {name: team-docs, namespace: argocd}
 spec:
-  sourceRepos: [https://git.example.com/forge/servers.git]
+  sourceRepos: [https://git.example.com/team-docs/servers.git]
   destinations:
-    - {server: https://kubernetes.default.svc, namespace: forge}
+    - {server: https://kubernetes.default.svc, namespace: team-docs}
   destinationServiceAccounts:
-    - {server: https://kubernetes.default.svc, namespace: forge, defaultServiceAccount: forge-deployer}
+    - {server: https://kubernetes.default.svc, namespace: team-docs, defaultServiceAccount: team-docs-deployer}
 ---
 apiVersion: v1
 kind: ServiceAccount
-metadata: {name: forge-deployer, namespace: forge}
+metadata: {name: team-docs-deployer, namespace: team-docs}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata: {name: forge-deployer, namespace: forge}
+metadata: {name: team-docs-deployer, namespace: team-docs}
 rules:
   - apiGroups: [core.navique.com]
     resources: [mcpservers]
@@ -28,7 +28,7 @@ rules:
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
-metadata: {name: forge-deployer, namespace: forge}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: forge-deployer}
+metadata: {name: team-docs-deployer, namespace: team-docs}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: team-docs-deployer}
 subjects:
-  - {kind: ServiceAccount, name: forge-deployer, namespace: forge}
+  - {kind: ServiceAccount, name: team-docs-deployer, namespace: team-docs}

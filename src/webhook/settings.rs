@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use crate::{
     api,
     license::{Installed, PublicKey, Timeline},
-    runtime::platform,
+    runtime::{platform, stored::Stored},
 };
 
 pub struct WatchedSettings {
@@ -29,10 +29,13 @@ impl WatchedSettings {
         });
         let mut settings = api::Settings::default();
         let platform = Latest::follow(platform::watch_config(client), move |config| {
-            match config.map(|config| config.spec).transpose() {
-                Ok(spec) => settings = spec.unwrap_or_default().mcp,
+            match config {
+                None => settings = api::Settings::default(),
+                Some(Stored { spec: Ok(spec), .. }) => settings = spec.mcp,
                 // The last readable settings stay, or else the defaults, which enforce every rule.
-                Err(finding) => tracing::error!(%finding, "cannot read the PlatformConfig"),
+                Some(Stored { spec: Err(finding), .. }) => {
+                    tracing::error!(%finding, "cannot read the PlatformConfig")
+                }
             }
             settings.clone()
         });

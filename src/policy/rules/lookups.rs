@@ -80,11 +80,8 @@ pub fn unwired_references(spec: &ChatUiSpec, wiring: &[Result<Resolved, Unwired>
         let field = || format!("spec.mcpRefs[{index}]");
         let Unwired { reason, message, .. } = match wired {
             Ok(server) => {
-                return Some(Finding::new(
-                    &OAUTH_PROVIDER_UNLISTED,
-                    field(),
-                    unlisted_provider(spec, server)?,
-                ));
+                let fault = unlisted_provider(spec, server);
+                return fault.map(|fault| Finding::new(&OAUTH_PROVIDER_UNLISTED, field(), fault));
             }
             Err(unwired) => unwired,
         };

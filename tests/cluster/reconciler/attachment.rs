@@ -246,6 +246,8 @@ fn a_team_cannot_crowd_out_another() {
         greedy.attach(name, text(200_000));
     }
     greedy.await_entry("e", "ConfigTooLarge");
+    // The warning is worked out from the ChatUI's status.
+    chat.wait_for("ChatUI", "chat", |chat| items(&chat["status"]["servers"]).count() == 6);
     let reply = greedy.attach("f", json!({}));
     assert!(reply.warnings[0].contains("TooManyServers"), "{reply:?}");
     greedy.await_entry("f", "TooManyServers");
@@ -373,7 +375,7 @@ fn what_runs_in_the_chats_pod_or_takes_its_users_tokens_needs_more_and_the_catal
     let admits_chat =
         |policy: &Value| policy["spec"].to_string().contains(&format!("\"{}\"", chat.name));
     system.wait_for("NetworkPolicy", "websearch", admits_chat);
-    chat.apply(chat_ui(&[], json!({})));
+    chat.patch("ChatUI", "chat", json!({"spec": {"allowedServers": null}}));
     system.wait_for("NetworkPolicy", "websearch", |policy| !admits_chat(policy));
 
     // Confined, the reconciler may read no labels.

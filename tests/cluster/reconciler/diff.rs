@@ -64,7 +64,7 @@ fn the_lines_that_it_shows_are_those_that_the_reconciler_then_changes() {
     let before = stored();
     roll(&chat, || chat.apply(text_of(&change)));
     await_wiring(&chat, &["wired", "wired"]);
-    let hunks = similar::TextDiff::from_lines(&before, &stored()).unified_diff().to_string();
+    let hunks = similar::TextDiff::from_lines(before, stored()).unified_diff().to_string();
     assert!(
         hunks.contains("+cache: false") && output.stdout.ends_with(&hunks),
         "{output:?}\n{hunks}"

@@ -267,7 +267,7 @@ fn what_the_license_or_the_platform_takes_away_goes_at_once_and_no_rollback_brin
     until("the new servers", || running() == ["docs", "local", "login"]);
     complete(&team);
 
-    roll(&team, || cluster.set_platform(json!({})));
+    roll(&team, || cluster.set_platform(json!({"security": {"allowLoopback": false}})));
     assert_eq!(running(), ["docs", "login"]);
     roll(&team, || (describe(&team, "docs", "crashes"), cluster.remove_license()));
     until("the edit", || running() == ["docs"]);
