@@ -246,10 +246,17 @@ pub async fn record_event(
     let reference = object.object_ref(&());
     // A new recorder each time: a long-lived one keeps every Event in memory to merge repeats.
     let recorder = Recorder::new(client.clone(), MANAGER.into());
-    if let Err(error) = recorder.publish(&event, &reference).await {
+    if let Err(error) = recorder.publish(&event, &reference).await
+        && !is_namespace_terminating(&error)
+    {
         let (namespace, name) = (reference.namespace, reference.name);
         tracing::warn!(namespace, name, %error, "cannot record an Event");
     }
+}
+
+fn is_namespace_terminating(error: &kube::Error) -> bool {
+    let kube::Error::Api(status) = error else { return false };
+    status.details.iter().flat_map(|it| &it.causes).any(|it| it.reason == "NamespaceTerminating")
 }
 
 fn truncate(text: &str, bytes: usize) -> &str {

@@ -181,7 +181,7 @@ impl<'a> Target<'a> {
             Some(name) => all.iter().find(|container| container.name == name),
             None if all.len() == 1 => all.first(),
             // A sidecar that is added later must not unwire the container that we have.
-            None => all.iter().find(|it| mounts(it).any(|mount| mount.name == VOLUME)),
+            None => all.iter().find(|container| is_wired(container)),
         };
         let container = found.ok_or_else(|| {
             let names: Vec<_> = all.iter().map(|container| quoted(&container.name)).collect();
@@ -340,6 +340,13 @@ fn config_path() -> String {
 /// As LibreChat reads a switch.
 fn is_true(value: &str) -> bool {
     value.trim().eq_ignore_ascii_case("true")
+}
+
+/// Either sign is enough, since Helm 3 can remove our mount and leave our variables.
+fn is_wired(container: &Container) -> bool {
+    let mut env = container.env.iter().flatten();
+    mounts(container).any(|mount| mount.name == VOLUME)
+        || env.any(|it| it.name == CONFIG_PATH && it.value == Some(config_path()))
 }
 
 fn mounts(container: &Container) -> impl Iterator<Item = &VolumeMount> {

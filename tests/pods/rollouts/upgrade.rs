@@ -45,10 +45,20 @@ fn wired_by_0_1_0(cluster: &Cluster) -> Chat {
     chat.apply(&unwired.to_string()).ok();
     let config = chat.await_config("first-path");
     chat.await_condition("MCPWired", "AllServersWired");
-    chat.kubectl("delete chatui chat --cascade=orphan --timeout 3m").ok();
-    chat.kubectl("delete configmap chat-mcp-state").ok();
+    const OUTPUTS: [&str; 2] = ["configmap/chat-librechat", "secret/chat-mcp-env"];
+    let [config_map, secret] = OUTPUTS.map(|output| {
+        let mut copy = chat.kubectl("get").arg(output).json();
+        for field in ["ownerReferences", "resourceVersion", "uid"] {
+            copy["metadata"][field].take();
+        }
+        copy
+    });
+    chat.kubectl("delete chatui chat --timeout 3m").ok();
+    chat.kubectl("delete --ignore-not-found configmap/chat-mcp-state")
+        .args(&OUTPUTS.join(" "))
+        .ok();
+    chat.kubectl("create -f -").input(format!("{config_map}\n{secret}")).ok();
 
-    let secret = chat.kubectl("get secret chat-mcp-env").json();
     let salt = secret["metadata"]["annotations"]["core.navique.com/checksum-salt"].as_str();
     let checksum = checksum_of_0_1_0([salt.unwrap(), &config, "first-token"]);
     let variable = secret["data"].as_object().unwrap().keys().next().unwrap();
