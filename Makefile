@@ -10,7 +10,7 @@ IMAGE ?= mcp-gate
 TAG ?= $(shell sed -n 's/^appVersion: //p' manifests/chart/Chart.yaml)
 BUILDER ?= docker
 
-.PHONY: help build images demo up down test test-oldest test-images test-pods test-websearch bench bench-websearch check check-generated generate
+.PHONY: help build images demo up down test test-oldest test-images test-pods test-websearch bench bench-websearch check check-generated lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -69,7 +69,9 @@ ifdef PAGES
 	  $(or $(CARGO_TARGET_DIR),target)/release/mcp-websearch
 endif
 
-check: check-generated ## Check formatting, imports, lints, types, licenses and generated files
+check: check-generated lint ## Check that generated files are current, and run the linters
+
+lint: ## Check formatting, imports, lints, types and licenses
 	cargo fmt --check
 	node tests/imports.mjs src
 	cargo clippy --locked --all-targets --all-features -- -D warnings

@@ -269,7 +269,7 @@ fn what_the_license_or_the_platform_takes_away_goes_at_once_and_no_rollback_brin
 
     roll(&team, || cluster.set_platform(json!({"security": {"allowLoopback": false}})));
     assert_eq!(running(), ["docs", "login"]);
-    roll(&team, || (describe(&team, "docs", "crashes"), cluster.remove_license()));
+    roll(&team, || (describe(&team, "docs", "crashes"), cluster.install_license(&[])));
     until("the edit", || running() == ["docs"]);
     roll(&team, || fail(&team));
     assert_eq!(running_config(&team)["mcpServers"]["docs"]["description"], Value::Null);
