@@ -75,8 +75,8 @@ async fn run(args: Args) -> anyhow::Result<()> {
 
     let set_ready = move |ready| is_ready.store(ready, Ordering::Relaxed);
     let mut election = Election::new(config, args.lease_duration)?;
-    // The Lease is renewed on this task and the controllers run on another, so that no amount of
-    // work can delay a renewal.
+    // The Lease is renewed on this task and the controllers run on others, so that a renewal does
+    // not queue behind their work.
     let lead = async {
         loop {
             let leadership = election.acquire(|| set_ready(true)).await;

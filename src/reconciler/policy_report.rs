@@ -11,7 +11,7 @@ use kube::{
     runtime::controller::Action,
 };
 use serde_json::{Value, json};
-use tokio::time::sleep;
+use tokio::{task::yield_now, time::sleep};
 
 use super::{
     context::Context,
@@ -123,7 +123,7 @@ async fn write(context: &Context, namespace: &str) -> anyhow::Result<()> {
     }
     let formats = context.report_formats.read().clone();
     // Only the first format gets the report, so that no dashboard counts a finding twice.
-    let mut content = content(&check(context, namespace));
+    let mut content = content(&check(context, namespace).await);
     for format in formats {
         let stored = store(api(context, Some(namespace), &format), &format, content.take()).await;
         stored.with_context(|| format!("cannot write the {}", format.kind))?;
@@ -154,12 +154,14 @@ async fn store(
     }
 }
 
-/// A reference to each object of the namespace, with its findings.
-fn check(context: &Context, namespace: &str) -> Vec<(Value, Vec<Finding>)> {
+/// A reference to each object of the namespace, with its findings. It yields between objects, so
+/// that a large namespace does not hold the thread.
+async fn check(context: &Context, namespace: &str) -> Vec<(Value, Vec<Finding>)> {
     let effective = context.effective_config();
     let facts = effective.facts(namespace);
     let mut checked = Vec::new();
     for server in context.servers.list_in(namespace) {
+        yield_now().await;
         let mut findings = effective.check(&server).findings;
         let specs = server.spec.iter();
         let not_attached = specs.flat_map(|it| policy::reported_not_attached(it, &server.status));
@@ -167,6 +169,7 @@ fn check(context: &Context, namespace: &str) -> Vec<(Value, Vec<Finding>)> {
         checked.push((json!(server.object_ref(&())), findings));
     }
     for chat_ui in context.chat_uis.list_in(namespace) {
+        yield_now().await;
         let findings = match &chat_ui.spec {
             Err(unreadable) => vec![unreadable.clone()],
             Ok(spec) => {

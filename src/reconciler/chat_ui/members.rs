@@ -37,6 +37,9 @@ pub async fn gather(
 
     let (mut servers, mut gathered) = (Vec::new(), BoundedWiring::default());
     for member in members {
+        // Cached reads never wait. So without this, thousands of servers would hold the thread, and
+        // delay other namespaces and the Lease.
+        tokio::task::yield_now().await;
         let mut server = Server { stored: found.remove(&member.key), member, callback_url: None };
         let verdict = server.stored.as_ref().map(|stored| ctx.config.check(stored).accepted);
         let wired = match (server.check(ctx, chat, verdict), &server.stored) {

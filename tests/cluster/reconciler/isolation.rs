@@ -121,7 +121,14 @@ fn huge_secrets_and_config_maps_cost_little_memory_and_each_secret_one_read() {
     let create = |object: Value| {
         cluster.api.post(&path(object["kind"].as_str().unwrap(), &team.name), &object).ok()
     };
-    (0..50).for_each(|index| drop(create(config_map(&format!("unrelated-{index}"), keys.clone()))));
+    // The API server needs seconds to list so many keys in managedFields, so it does that once. The
+    // copies get only that list, since the reconciler watches a ConfigMap's metadata and not its data.
+    let fields = create(config_map("unrelated", keys.clone()))["metadata"]["managedFields"].take();
+    for index in 1..50 {
+        let mut copy = config_map(&format!("unrelated-{index}"), json!({}));
+        copy["metadata"]["managedFields"] = fields.clone();
+        assert!(create(copy)["metadata"]["managedFields"][0] == fields[0], "they were not stored");
+    }
     create(secret("many", keys));
     create(secret(
         "large",
