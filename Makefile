@@ -5,6 +5,8 @@ export STACK_BINARIES := $(or $(CARGO_TARGET_DIR),target)/$(if $(filter dev,$(PR
 # Where `generate` writes. The drift check points it at a copy.
 OUT := .
 GENERATED := certs docs manifests src
+# More flags for the cargo calls of `build`, `test` and `test-oldest`.
+CARGO_FLAGS ?=
 
 IMAGE ?= mcp-gate
 TAG ?= $(shell sed -n 's/^appVersion: //p' manifests/chart/Chart.yaml)
@@ -16,7 +18,7 @@ help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the operator and the CLI; PROFILE=release optimises them
-	cargo build --locked --profile $(PROFILE)
+	cargo build --locked --profile $(PROFILE) $(CARGO_FLAGS)
 
 images: ## Build both images; takes IMAGE, TAG, BUILDER (docker, podman or buildah) and BUILD_FLAGS
 	$(BUILDER) build $(BUILD_FLAGS) --target operator --tag $(IMAGE):$(TAG) .
@@ -35,12 +37,12 @@ down: ## Stop that control plane and remove its data
 
 test: ## Test the operator and the CLI
 	@tests/stack/tools.sh etcd kube-apiserver kubectl helm lua promtool librechat-schema mcp-sdk mcp-servers >/dev/null
-	cargo test --locked
+	cargo test --locked $(CARGO_FLAGS)
 
 test-oldest: export MCP_GATE_VERSIONS = oldest
 test-oldest: ## Test admission, rendering and the chart on Kubernetes 1.30 and Helm 3
 	@tests/stack/tools.sh etcd kube-apiserver kubectl helm lua promtool librechat-schema >/dev/null
-	cargo test --locked --test cluster -- admission:: reconciler::rendering:: chart:: cert_manager::
+	cargo test --locked $(CARGO_FLAGS) --test cluster -- admission:: reconciler::rendering:: chart:: cert_manager::
 
 test-images: ## Test the Dockerfile with buildah, on stand-ins for its base images; needs Linux and root
 	tests/images/run.sh
@@ -74,6 +76,7 @@ check: check-generated lint ## Check that generated files are current, and run t
 lint: ## Check formatting, imports, lints, types and licenses
 	cargo fmt --check
 	node tests/imports.mjs src
+	cargo clippy --locked -- -D warnings
 	cargo clippy --locked --all-targets --all-features -- -D warnings
 	cargo clippy --locked --test pods --all-features -- -D warnings
 	tools=$$(tests/stack/tools.sh shellcheck) && "$$tools/shellcheck" .ci/run $$(find certs manifests tests -name '*.sh')
