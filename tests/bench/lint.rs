@@ -47,10 +47,11 @@ fn manifest(index: usize) -> String {
     let name = |index: usize| format!("server-{index}");
     let mut object = sample(&name(index), Spec::NeedsDefaults);
     match index % 10 {
-        0 => object["spec"]["external"]["url"] = json!("ftp://mcp.example.com"),
+        0 => object["spec"]["external"]["url"] = json!("ftp://mcp.example.com/{{TENANT}}"),
         9 => {
             object = chat_ui(&name(index), &Vec::from_iter((index - 8..index).map(name)));
             object["spec"]["ingress"] = json!({"host": "chat.example.com"});
+            object["spec"]["librechat"] = json!({"toolRules": true});
         }
         _ => {}
     }
