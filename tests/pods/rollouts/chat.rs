@@ -157,6 +157,15 @@ impl Chat {
         view
     }
 
+    /// The pod from before the first wiring may still be terminating when its successor serves.
+    #[track_caller]
+    pub fn await_unwired_pod_gone(&self) {
+        eventually("the unwired pod is gone", || {
+            let pods = Vec::from_iter(self.list("pods").iter().map(name_of));
+            ensure(pods.len() == 1, pods)
+        });
+    }
+
     #[track_caller]
     pub fn await_crash(&self) {
         eventually("a pod has crashed", || {

@@ -28,6 +28,7 @@ pub fn helm_3_gets_no_pod_ready_without_a_config(cluster: &Cluster) {
 /// Upgrades with no change, with a new variable, and with a sidecar as well. Returns the names of
 /// the pods that were created without a config, none of which may become ready.
 fn upgrade_three_times(chat: &Chat, helm: &str, flags: &str) -> Vec<String> {
+    chat.await_unwired_pod_gone();
     let mut history = PodHistory::record(chat);
     let serving = chat.ready_pods();
     let upgrade = |values: &str, expected: &str| {

@@ -4,7 +4,7 @@ use aws_lc_rs::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
 use super::chat::{CHART, CRASH, Chat};
-use crate::harness::{Cluster, ensure, eventually};
+use crate::harness::Cluster;
 
 pub fn pods_of_0_1_0_are_not_restarted_and_never_see_a_bad_change(cluster: &Cluster) {
     let chat = wired_by_0_1_0(cluster);
@@ -66,7 +66,7 @@ fn wired_by_0_1_0(cluster: &Cluster) -> Chat {
     let wiring = wiring.replace("$CHECKSUM", &checksum).replace("$VARIABLE", variable);
     chat.apply(&wiring).args("--server-side --field-manager mcp-gate/chat").ok();
     chat.await_serving("first-token");
-    eventually("the unwired pod is gone", || ensure(chat.list("pods").len() == 1, ""));
+    chat.await_unwired_pod_gone();
     chat
 }
 
