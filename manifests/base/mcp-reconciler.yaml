@@ -49,12 +49,12 @@ spec:
               app.kubernetes.io/component: reconciler
       containers:
         - name: reconciler
-          image: "mcp-gate:0.2.0"
+          image: "mcp-gate:0.3.0"
           imagePullPolicy: IfNotPresent
           command: [mcp-reconciler]
           args:
             - "--log-level=info"
-            - "--websearch-image=mcp-gate-websearch:0.2.0"
+            - "--websearch-image=mcp-gate-websearch:0.3.0"
           ports:
             - {name: metrics, containerPort: 8081}
           readinessProbe:

@@ -80,7 +80,7 @@ spec:
               app.kubernetes.io/component: webhook
       containers:
         - name: webhook
-          image: "mcp-gate:0.2.0"
+          image: "mcp-gate:0.3.0"
           imagePullPolicy: IfNotPresent
           command: [mcp-webhook]
           args:
