@@ -58,7 +58,8 @@ pub fn events<K: Watchable>(
     config: watcher::Config,
 ) -> impl Stream<Item = Event<K>> + Send {
     let url = api.resource_url().to_owned();
-    retrying(url, watcher::watcher(api, config.page_size(PAGE_SIZE)))
+    let page_size = config.page_size.map_or(PAGE_SIZE, |wanted| wanted.min(PAGE_SIZE));
+    retrying(url, watcher::watcher(api, config.page_size(page_size)))
 }
 
 /// Follows one object, and yields `None` while it does not exist. An item may repeat after a relist.

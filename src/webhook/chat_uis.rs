@@ -1,114 +1,90 @@
-//! Reads ChatUIs during the review of a server, to warn if one of them will leave it out.
+//! Warns a server's author if a ChatUI will leave the server out.
 //!
-//! This is best effort, since the server's status has the full answer. Most reviews need none of it:
-//! only a server that attaches itself or changes its name does.
+//! ChatUIs and Namespaces come from watches, so a review makes no API call for these warnings. They
+//! are best effort, since the server's status has the full answer.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use anyhow::Context;
+use futures::future::join;
 use k8s_openapi::api::core::v1::Namespace;
-use kube::{Api, Client, ResourceExt, api::ListParams};
-use parking_lot::Mutex;
-use tokio::{sync::Semaphore, time::timeout};
+use kube::{Api, Client, Resource, ResourceExt};
+use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
 
+use super::cache::{Cache, Lookup, estimate_size};
 use crate::{
-    api::{ChatUi, McpServerSpec, is_dns_label},
+    api::{ChatUi, McpServerSpec},
     policy::{Facts, Finding, Preview, attachment::KnownNamespace},
     runtime::{stored::Stored, tolerant::MetadataOnly},
 };
 
-/// How many ChatUIs of a namespace are checked for a server's name.
-const MAX_LISTED: u32 = 10;
-const REVIEWS_AT_ONCE: usize = 4;
-/// Leaves the access reviews their time, of the ten seconds that the API server gives us.
-const TIMEOUT: Duration = Duration::from_secs(3);
+/// How many of the ChatUIs that list a server are checked for its name.
+const MAX_LISTING: usize = 10;
+/// Admission must start even if these kinds cannot be read, as when the ChatUI CRD is missing.
+const SYNC_TIMEOUT: Duration = Duration::from_secs(10);
 
+#[derive(Default)]
 pub struct ChatUis {
-    client: Client,
-    permits: Semaphore,
+    chat_uis: Cache<Stored<ChatUi>>,
+    namespaces: Cache<MetadataOnly<Namespace>>,
 }
 
 impl ChatUis {
-    pub fn new(client: Client) -> Self {
-        Self { client, permits: Semaphore::new(REVIEWS_AT_ONCE) }
+    /// Starts the watches, and waits a while for their first lists.
+    pub async fn follow(client: Client) -> Arc<Self> {
+        let (caches, syncing) = (Arc::new(Self::default()), TaskTracker::new());
+        let (this, tokens) = (caches.clone(), (syncing.token(), syncing.token()));
+        tokio::spawn(async move {
+            let size_of =
+                |it: &Stored<ChatUi>| estimate_size((it.meta(), it.spec.as_ref().ok(), &it.status));
+            join(
+                this.chat_uis.watch(Api::all(client.clone()), size_of, tokens.0),
+                this.namespaces.watch(Api::all(client), |it| estimate_size(it.meta()), tokens.1),
+            )
+            .await
+        });
+        syncing.close();
+        if timeout(SYNC_TIMEOUT, syncing.wait()).await.is_err() {
+            tracing::warn!("starting without warnings about ChatUIs, until they can be listed");
+        }
+        caches
     }
 
     /// `is_renamed` says whether the spec asks for a server name that the stored one did not.
-    pub async fn check(
+    pub fn check(
         &self,
         name: &str,
         spec: &McpServerSpec,
         is_renamed: bool,
-        facts: Facts<'_>,
-    ) -> anyhow::Result<Vec<Finding>> {
-        let check = async {
-            let _permit = self.permits.acquire().await?;
-            let mut findings = self.check_attachments(name, spec, facts).await?;
-            if is_renamed {
-                let preview = Preview { name, spec, facts, namespaces: &|_| None };
-                let api = Api::<Stored<ChatUi>>::namespaced(self.client.clone(), facts.namespace);
-                for chat_ui in api.list(&ListParams::default().limit(MAX_LISTED)).await? {
-                    let Ok(its) = &chat_ui.spec else { continue };
-                    findings.extend(preview.name_in(&chat_ui.name_any(), its, &chat_ui.status));
-                }
-            }
-            Ok(findings)
-        };
-        timeout(TIMEOUT, check).await.context("the API server did not answer in time").flatten()
-    }
-
-    async fn check_attachments(
-        &self,
-        name: &str,
-        spec: &McpServerSpec,
-        facts: Facts<'_>,
-    ) -> anyhow::Result<Vec<Finding>> {
-        let (mut findings, mut known) = (Vec::new(), BTreeMap::new());
-        for (index, reference) in spec.chat_ui_refs.iter().enumerate() {
-            let key = reference.key();
-            if !key.could_exist() {
-                continue;
-            }
-            // Read whether or not the ChatUI exists, so that the time of the answer does not tell.
-            self.read_namespace(facts.namespace, &mut known).await?;
-            let api = Api::<Stored<ChatUi>>::namespaced(self.client.clone(), &key.namespace);
-            let stored = api.get_opt(&key.name).await?;
-            let stored = stored.filter(|chat_ui| chat_ui.metadata.deletion_timestamp.is_none());
-            let chat_ui = stored.as_ref().and_then(|it| Some((it.spec.as_ref().ok()?, &it.status)));
-
-            // A first run shows which other namespaces matter: those that a host may be in.
-            let asked = Mutex::new(BTreeSet::new());
-            let preview = |known: &BTreeMap<String, Option<KnownNamespace>>| {
-                let namespaces = &|name: &str| {
-                    asked.lock().insert(name.to_owned());
-                    known.get(name).cloned().flatten()
+        facts: Facts,
+    ) -> Vec<Finding> {
+        let namespaces = &|name: &str| self.namespace(name);
+        let preview = Preview { name, spec, facts, namespaces };
+        let mut findings = Vec::new();
+        // The server's own namespace exists. If the cache lacks it, its labels are not known yet.
+        if !spec.chat_ui_refs.is_empty() && self.namespace(facts.namespace).is_some() {
+            for (index, reference) in spec.chat_ui_refs.iter().enumerate() {
+                let stored = match self.chat_uis.get(&reference.namespace, &reference.name) {
+                    Lookup::NotRead => continue,
+                    known => known.found().filter(|it| it.metadata.deletion_timestamp.is_none()),
                 };
-                Preview { name, spec, facts, namespaces }.attachment(index, chat_ui)
-            };
-            if preview(&known).is_none() {
-                let asked = asked.lock().clone();
-                for namespace in asked {
-                    self.read_namespace(&namespace, &mut known).await?;
-                }
+                let chat_ui =
+                    stored.as_ref().and_then(|it| Some((it.spec.as_ref().ok()?, &it.status)));
+                findings.extend(preview.attachment(index, chat_ui));
             }
-            findings.extend(preview(&known));
         }
-        Ok(findings)
+        if is_renamed {
+            let own = self.chat_uis.list(facts.namespace);
+            let readable = own.iter().filter_map(|it| Some((it, it.spec.as_ref().ok()?)));
+            let listing = readable.filter(|(_, its)| its.mcp_refs.iter().any(|it| it.name == name));
+            for (chat_ui, its) in listing.take(MAX_LISTING) {
+                findings.extend(preview.name_in(&chat_ui.name_any(), its, &chat_ui.status));
+            }
+        }
+        findings
     }
 
-    async fn read_namespace(
-        &self,
-        name: &str,
-        known: &mut BTreeMap<String, Option<KnownNamespace>>,
-    ) -> kube::Result<()> {
-        if is_dns_label(name) && !known.contains_key(name) {
-            let found =
-                Api::<MetadataOnly<Namespace>>::all(self.client.clone()).get_opt(name).await?;
-            known.insert(name.into(), found.as_ref().map(KnownNamespace::of));
-        }
-        Ok(())
+    fn namespace(&self, name: &str) -> Option<KnownNamespace> {
+        self.namespaces.get("", name).found().map(|namespace| KnownNamespace::of(&*namespace))
     }
 }

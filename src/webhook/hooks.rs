@@ -1,5 +1,7 @@
 //! The two hooks: gather the facts of one review, call the rule engine, and record the result.
 
+use std::sync::Arc;
+
 use futures::future::join_all;
 use jiff::Timestamp;
 use kube::Client;
@@ -23,7 +25,7 @@ pub struct Hooks {
     settings: WatchedSettings,
     access: AccessReviews,
     references: References,
-    chat_uis: ChatUis,
+    chat_uis: Arc<ChatUis>,
     pub metrics: Metrics,
 }
 
@@ -41,10 +43,14 @@ struct Servers {
 }
 
 impl Hooks {
-    pub fn new(client: Client, settings: WatchedSettings, metrics: Metrics) -> Self {
-        let (access, references) =
-            (AccessReviews::new(client.clone()), References::new(client.clone()));
-        Self { settings, access, references, chat_uis: ChatUis::new(client), metrics }
+    pub fn new(
+        client: Client,
+        settings: WatchedSettings,
+        chat_uis: Arc<ChatUis>,
+        metrics: Metrics,
+    ) -> Self {
+        let (access, references) = (AccessReviews::new(client.clone()), References::new(client));
+        Self { settings, access, references, chat_uis, metrics }
     }
 
     pub async fn review(&self, hook: Hook, request: &Request<'_>) -> Response {
@@ -114,16 +120,7 @@ impl Hooks {
         let refusals = join_all(secrets.map(|secret| self.check_access(request, secret))).await;
         findings.extend(refusals.into_iter().flatten());
 
-        if is_renamed || !spec.chat_ui_refs.is_empty() {
-            // Boxed, so that the far more common review does not pay for this future's size.
-            match Box::pin(self.chat_uis.check(name, &spec, is_renamed, facts)).await {
-                Ok(warnings) => findings.extend(warnings),
-                Err(error) => {
-                    tracing::warn!(error = format!("{error:#}"), "cannot read a server's ChatUIs");
-                    self.metrics.count_failure(Failure::ServerLookup);
-                }
-            }
-        }
+        findings.extend(self.chat_uis.check(name, &spec, is_renamed, facts));
         Ok(Checked { findings, stored })
     }
 

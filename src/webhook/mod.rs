@@ -4,14 +4,16 @@
 //! listener ─▶ routes ─▶ body ─▶ request ─▶ hooks ─▶ response
 //!                                            ├─ settings     watched license and PlatformConfig
 //!                                            ├─ access       may the requester read a Secret?
+//!                                            ├─ chat_uis     watched ChatUIs and Namespaces
 //!                                            └─ references   a ChatUI's servers
 //! ```
 //!
-//! It keeps no copy of users' objects, so its memory does not grow with the cluster.
+//! Its caches have fixed limits, so users' objects cannot exhaust its memory.
 
 mod access;
 mod authority;
 mod body;
+mod cache;
 mod certificate;
 mod chat_uis;
 mod hooks;
@@ -37,12 +39,14 @@ use std::{
 
 use anyhow::{Context, ensure};
 use clap::Parser;
+use futures::future::join;
 use jiff::SignedDuration;
 use kube::Client;
 use prometheus_client::registry::Registry;
 
 use self::{
     certificate::{CertificateFiles, ServingCertificate},
+    chat_uis::ChatUis,
     hooks::Hooks,
     metrics::Metrics,
     settings::WatchedSettings,
@@ -133,10 +137,13 @@ async fn run(args: Args) -> anyhow::Result<()> {
     };
     args.service.serve_probes(registry, is_ready).await?;
 
-    // Wait for both watches, or the first reviews would see no license and no policy.
-    let synced = shutdown.run_until_cancelled(WatchedSettings::follow(client.clone(), key)).await;
-    let Some(settings) = synced else { return Ok(()) };
-    let hooks = Hooks::new(client, settings.context("a watch has ended")?, metrics);
+    // Wait for the watches, or the first reviews would see no license and no policy.
+    let syncing =
+        join(WatchedSettings::follow(client.clone(), key), ChatUis::follow(client.clone()));
+    let Some((settings, chat_uis)) = shutdown.run_until_cancelled(syncing).await else {
+        return Ok(());
+    };
+    let hooks = Hooks::new(client, settings.context("a watch has ended")?, chat_uis, metrics);
     let listener = Listener {
         socket,
         tls: Some(certificate.acceptor()?),

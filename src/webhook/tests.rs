@@ -61,7 +61,8 @@ fn call(route: &str, body: Vec<u8>) -> (StatusCode, Value) {
             platform: Latest::fixed(Default::default()),
         };
         let metrics = Metrics::new(&mut Registry::default());
-        let hooks = Hooks::new(Client::new(api_server, "default"), settings, metrics);
+        let hooks =
+            Hooks::new(Client::new(api_server, "default"), settings, Arc::default(), metrics);
         TowerToHyperService::new(routes::router(hooks))
     });
     RUNTIME.block_on(async {

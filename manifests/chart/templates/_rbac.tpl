@@ -38,14 +38,14 @@ metadata:
 
 {{- define "mcp-gate.rules.webhook.cluster" -}}
 - apiGroups: [core.navique.com]
-  resources: [platformconfigs]
+  resources: [platformconfigs, chatuis]
   verbs: [get, list, watch]
 - apiGroups: [core.navique.com]
-  resources: [mcpservers, chatuis]
+  resources: [mcpservers]
   verbs: [get, list]
 - apiGroups: [""]
   resources: [namespaces]
-  verbs: [get]
+  verbs: [get, list, watch]
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]

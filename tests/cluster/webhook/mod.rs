@@ -1,5 +1,6 @@
 //! The webhook as a process and a server, called directly.
 
+mod caches;
 mod certificates;
 mod connections;
 mod process;
