@@ -1,7 +1,5 @@
 //! The websocket transport. The handshake goes through our HTTP client, and so through the guard.
 
-use aws_lc_rs::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
-use base64::prelude::*;
 use futures::{SinkExt, StreamExt};
 use http::{
     HeaderMap, HeaderValue, Method, StatusCode,
@@ -16,6 +14,7 @@ use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
         Error, Message,
+        handshake::{client::generate_key, derive_accept_key},
         protocol::{Role, WebSocketConfig},
     },
 };
@@ -28,14 +27,12 @@ use super::{
 };
 
 const SUBPROTOCOL: &str = "mcp";
-/// From RFC 6455.
-const ACCEPT_SUFFIX: &str = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
 
 pub struct Socket(WebSocketStream<TokioIo<Upgraded>>);
 
 impl Socket {
     pub async fn open(client: &Client<'_>, url: &Url) -> Result<Self, Failure> {
-        let key = BASE64_STANDARD.encode(fastrand::u128(..).to_be_bytes());
+        let key = generate_key();
         let mut headers = HeaderMap::new();
         headers.extend(HeaderValue::from_str(&key).map(|key| (SEC_WEBSOCKET_KEY, key)));
         let request = Request::new(Method::GET, url, headers, Redirects::None)
@@ -48,7 +45,7 @@ impl Socket {
             return Err(status_failure(&response));
         }
         let has = |name, value: &str| response.headers().get(name).is_some_and(|v| v == value);
-        if !has(SEC_WEBSOCKET_ACCEPT, &accept_key(&key)) {
+        if !has(SEC_WEBSOCKET_ACCEPT, &derive_accept_key(key.as_bytes())) {
             return Err(Failure::Malformed("sends a faulty websocket handshake"));
         }
         if !has(SEC_WEBSOCKET_PROTOCOL, SUBPROTOCOL) {
@@ -88,9 +85,4 @@ impl Socket {
         // The connection is dropped next, whether or not the server hears of it.
         drop(self.0.close(None).await);
     }
-}
-
-pub fn accept_key(key: &str) -> String {
-    let hash = digest(&SHA1_FOR_LEGACY_USE_ONLY, format!("{key}{ACCEPT_SUFFIX}").as_bytes());
-    BASE64_STANDARD.encode(hash)
 }

@@ -9,9 +9,10 @@ use axum::{
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
 use super::fixture::*;
-use crate::probe::{Listing, Outcome, Reason::*, websocket::accept_key};
+use crate::probe::{Listing, Outcome, Reason::*};
 
 /// A probe of a server whose pages are a function of the cursor.
 async fn paged(page: fn(Option<&str>) -> Value) -> Outcome {
@@ -105,7 +106,7 @@ async fn refuses_a_faulty_websocket_handshake_and_a_huge_frame() {
             let response = format!(
                 "HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: upgrade\r\n\
                  Sec-WebSocket-Accept: {}{key_suffix}\r\nSec-WebSocket-Protocol: {protocol}\r\n\r\n",
-                accept_key(key.unwrap())
+                derive_accept_key(key.unwrap().as_bytes())
             );
             client.write_all(&[response.as_bytes(), huge_frame].concat()).await.unwrap();
             client.read_to_end(&mut Vec::new()).await
