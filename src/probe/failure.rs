@@ -3,6 +3,7 @@
 use std::{io, time::Duration};
 
 use http::StatusCode;
+use jiff::civil::Date;
 use url::Url;
 
 use crate::endpoint::Forbidden;
@@ -41,7 +42,7 @@ pub enum Failure {
         code: i64,
     },
     /// It speaks no revision that LibreChat does. This is the one that it offers, if it names one.
-    Revision(Option<String>),
+    Revision(Option<Date>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -40,6 +40,7 @@ use self::{
     http::Client,
     network::{Network, System},
 };
+use crate::policy::tools::Sanitizer;
 
 /// The most that a probe ever reads. LibreChat keeps 5 MiB of tools.
 pub const MAX_BYTES: usize = 6 << 20;
@@ -61,7 +62,8 @@ impl Prober {
         }
         let client =
             Client::new(Dialer::new(&*self.network, &self.guard, target, trust, max_bytes));
-        let result = session::list_tools(&client, target).await;
+        let sanitizer = Sanitizer::new(&target.secrets);
+        let result = session::list_tools(&client, target, &sanitizer).await;
         let mut outcome = diagnosis::conclude(&client, target, result).await;
         outcome.was_cut_off = client.dialer.meter.is_exhausted();
         outcome

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     api::{self, MOST_TOOLS, Transport},
-    policy::tools::{self, Tool},
+    policy::tools::{self, Sanitizer, Tool},
 };
 
 /// The revisions that LibreChat's client speaks, newest first.
@@ -33,13 +33,16 @@ const MOST_PAGES: u32 = 50;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 /// About what the result for one tool takes in memory, however short its definition.
 const TOOL_BYTES: usize = 512;
-const LONGEST_INFO: usize = 80;
 
-pub async fn list_tools(client: &Client<'_>, target: &Target) -> Result<Listing, Failure> {
+pub async fn list_tools(
+    client: &Client<'_>,
+    target: &Target,
+    sanitizer: &Sanitizer,
+) -> Result<Listing, Failure> {
     let mut opened = None;
     let start = async {
         let connection = opened.insert(Connection::open(client, target, target.transport).await?);
-        initialize(connection, target).await
+        initialize(connection, sanitizer).await
     };
     let started = within(target.init_timeout, start).await;
     let Some(mut connection) = opened else { return started.map(|(listing, _)| listing) };
@@ -47,7 +50,7 @@ pub async fn list_tools(client: &Client<'_>, target: &Target) -> Result<Listing,
         let (mut listing, offers_tools) = started?;
         match within(
             LIST_TIMEOUT,
-            list(&mut connection, &client.dialer.meter, target, &mut listing),
+            list(&mut connection, &client.dialer.meter, target, sanitizer, &mut listing),
         )
         .await
         {
@@ -68,7 +71,7 @@ pub async fn speaks(client: &Client<'_>, target: &Target, transport: Transport) 
     let Ok(mut connection) = Connection::open(client, target, transport).await else {
         return false;
     };
-    let started = initialize(&mut connection, target).await;
+    let started = initialize(&mut connection, &Sanitizer::default()).await;
     connection.close().await;
     started.is_ok()
 }
@@ -97,7 +100,7 @@ fn client_info() -> Value {
 /// A listing without tools, and whether the server says that it has any.
 async fn initialize(
     connection: &mut Connection<'_>,
-    target: &Target,
+    sanitizer: &Sanitizer,
 ) -> Result<(Listing, bool), Failure> {
     // LibreChat declares no capabilities, and some servers list fewer tools to such a client.
     let params =
@@ -105,12 +108,11 @@ async fn initialize(
     let call = Call { id: Some(0), method: "initialize", params: Some(params) };
     let result: Value = api::parse(&connection.request(&call).await?).unwrap_or_default();
 
-    let shown =
-        |pointer| Some(target.sanitizer.clean(result.pointer(pointer)?.as_str()?, LONGEST_INFO));
+    let shown = |pointer| Some(sanitizer.label(result.pointer(pointer)?.as_str()?));
     let is_well_formed = result["capabilities"].is_object()
         && result.get("instructions").is_none_or(Value::is_string);
     let (Some(protocol_version), Some(server_name), Some(server_version), true) = (
-        shown("/protocolVersion"),
+        result["protocolVersion"].as_str(),
         shown("/serverInfo/name"),
         shown("/serverInfo/version"),
         is_well_formed,
@@ -118,11 +120,12 @@ async fn initialize(
         return Err(Failure::Malformed("sends a result of `initialize` that is not valid MCP"));
     };
     let known = REVISIONS.into_iter().find(|known| result["protocolVersion"] == *known);
-    let Some(revision) = known else { return Err(Failure::Revision(Some(protocol_version))) };
+    let revision = known.ok_or_else(|| Failure::Revision(protocol_version.parse().ok()))?;
     connection.set_revision(revision);
     connection
         .notify(&Call { id: None, method: "notifications/initialized", params: None })
         .await?;
+    let protocol_version = revision.into();
     let listing = Listing { server_name, server_version, protocol_version, ..Listing::default() };
     Ok((listing, result["capabilities"]["tools"].is_object()))
 }
@@ -145,6 +148,7 @@ async fn list(
     connection: &mut Connection<'_>,
     meter: &Meter,
     target: &Target,
+    sanitizer: &Sanitizer,
     listing: &mut Listing,
 ) -> Result<(), Failure> {
     let (mut params, mut cursors) = (None, BTreeSet::new());
@@ -163,7 +167,7 @@ async fn list(
                 listing.problems.push(format!("LibreChat reads only its first {MOST_TOOLS} tools"));
                 return Ok(());
             }
-            listing.tools.push(Tool::read(json, &target.server_name, &target.sanitizer));
+            listing.tools.push(Tool::read(json, &target.server_name, sanitizer));
             // A long list takes a while to check, and other probes share this thread.
             tokio::task::consume_budget().await;
         }

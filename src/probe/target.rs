@@ -3,36 +3,49 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use http::{HeaderMap, HeaderName, HeaderValue};
-use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use url::Url;
 
 use crate::{
     api::Transport,
     endpoint::Endpoint,
-    librechat::{Environment, holds_variable, placeholder},
+    librechat::{Environment, Version, holds_variable, placeholder},
     policy::{
         Chat,
         detector::{self, is_credential_name},
-        tools::Sanitizer,
     },
     render::{Standalone, Wired},
 };
 
 /// LibreChat's default.
 const INIT_TIMEOUT: Duration = Duration::from_secs(30);
-const LONGEST_INIT_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_INIT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// What LibreChat is given for one server.
+pub struct Input<'a> {
+    /// The server's name in the chat.
+    pub server_name: &'a str,
+    /// Its entry of `mcpServers`.
+    pub entry: &'a Value,
+    /// `mcpSettings`, or null.
+    pub settings: &'a Value,
+    /// The name and value of each variable that the entry refers to.
+    pub variables: Vec<(&'a str, &'a str)>,
+    /// LibreChat's version. If it is not known, the newest is assumed.
+    pub version: Option<Version>,
+}
 
 /// Holds credentials, so it has no `Debug`.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 pub struct Target {
     pub(super) server_name: String,
+    pub(super) version: Option<Version>,
     pub(super) url: Url,
     pub(super) transport: Transport,
     pub(super) proxy: Option<Url>,
     pub(super) access: Access,
     pub(super) init_timeout: Duration,
-    pub(super) sanitizer: Sanitizer,
+    pub(super) secrets: Vec<String>,
     headers: Headers,
     allowed_domains: BTreeSet<String>,
     allowed_addresses: BTreeSet<String>,
@@ -41,7 +54,7 @@ pub struct Target {
 }
 
 /// How LibreChat identifies itself or its user to the server.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Access {
     Anonymous,
     SharedCredentials,
@@ -52,7 +65,7 @@ pub(super) enum Access {
     OAuth(SignIn),
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq)]
 pub(super) struct SignIn {
     pub has_client_id: bool,
     /// With a client id and both endpoints, LibreChat needs no discovery.
@@ -60,7 +73,7 @@ pub(super) struct SignIn {
     pub headers: Headers,
 }
 
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Headers(Vec<(HeaderName, HeaderValue)>);
 
 impl Headers {
@@ -87,10 +100,16 @@ impl Headers {
 }
 
 impl Target {
-    /// The error says why the server cannot be probed.
     pub fn new(wired: &Wired, chat: &Chat) -> Result<Self, &'static str> {
-        let Standalone { entry, settings, variables: secrets } = &Standalone::new(wired, chat);
-        let variables = &Environment::from_iter(secrets.exposed());
+        let Standalone { entry, settings, variables } = &Standalone::new(wired, chat);
+        let (server_name, variables) = (&wired.server.server_name, variables.exposed().collect());
+        Self::from_input(Input { server_name, entry, settings, variables, version: None })
+    }
+
+    /// The error says why the server cannot be probed.
+    pub fn from_input(input: Input) -> Result<Self, &'static str> {
+        let Input { server_name, entry, settings, variables: secrets, version } = input;
+        let variables = &Environment::from_iter(secrets.iter().copied());
         let transport = serde_json::from_value(entry["type"].clone())
             .map_err(|_| "a stdio server runs inside LibreChat's pod, where no probe can go")?;
         let url_of = |value: &Value| Url::parse(&variables.fill(value.as_str()?)).ok();
@@ -126,10 +145,12 @@ impl Target {
 
         let proxy = url_of(&over_http["proxy"]);
         let password = proxy.as_ref().and_then(Url::password);
-        let written = headers.iter().filter(|(name, _)| is_credential_name(name));
+        let written = headers.iter().filter(|(name, value)| {
+            is_credential_name(name) && !holds_variable(value) && !needs_user(value)
+        });
         let written = written.map(|(_, value)| value.as_str());
         let written = written.chain(in_url.into_iter().map(|span| &written_url[span]));
-        let secrets = secrets.exposed().map(|(_, value)| value).chain(password).chain(written);
+        let secrets = secrets.iter().map(|(_, value)| *value).chain(password).chain(written);
         let list = |key| -> BTreeSet<_> {
             let items = settings[key].as_array().into_iter().flatten();
             items.filter_map(Value::as_str).map(str::to_owned).collect()
@@ -137,12 +158,13 @@ impl Target {
         let init_timeout =
             entry["initTimeout"].as_u64().map_or(INIT_TIMEOUT, Duration::from_millis);
         Ok(Self {
-            server_name: wired.server.server_name.clone(),
+            server_name: server_name.into(),
+            version,
             url: url_of(&entry["url"]).ok_or("its URL cannot be read")?,
             transport,
             access,
-            init_timeout: init_timeout.min(LONGEST_INIT_TIMEOUT),
-            sanitizer: Sanitizer::new(secrets.flat_map(spellings)),
+            init_timeout: init_timeout.min(MAX_INIT_TIMEOUT),
+            secrets: secrets.map(str::to_owned).collect(),
             headers: Headers::new(&headers, variables)?,
             allowed_domains: list("allowedDomains"),
             allowed_addresses: list("allowedAddresses"),
@@ -162,9 +184,12 @@ impl Target {
 
     /// Whether LibreChat connects to this URL even if it is on a private address.
     pub(super) fn is_allowlisted(&self, url: &Endpoint) -> bool {
-        let is_listed = |address| self.allowed_addresses.contains(&address);
-        self.allowed_domains.contains(&url.origin())
-            && (!url.is_websocket() || url.private_address().is_some_and(is_listed))
+        let is_listed =
+            url.private_address().is_some_and(|it| self.allowed_addresses.contains(&it));
+        if self.allowed_domains.is_empty() {
+            return is_listed;
+        }
+        self.allowed_domains.contains(&url.origin()) && (is_listed || !url.is_websocket())
     }
 }
 
@@ -184,10 +209,4 @@ fn api_key_header(api_key: &Value) -> Option<(&str, String)> {
         "basic" => ("Authorization", format!("Basic {key}")),
         _ => (api_key["custom_header"].as_str()?, key.into()),
     })
-}
-
-/// The forms in which a server may repeat a credential: as sent, decoded, or without `Bearer`.
-fn spellings(secret: &str) -> [String; 3] {
-    let token = secret.rsplit(' ').next().unwrap_or(secret);
-    [secret.into(), percent_decode_str(secret).decode_utf8_lossy().into(), token.into()]
 }

@@ -1,6 +1,7 @@
 //! The reason and the message for each fault: the cause, then the remedy.
 //!
 //! A message never quotes the spec's path, its query or its proxy, which may come from a Secret.
+//! Of a URL that a server names, it quotes only the origin.
 
 use std::{io::ErrorKind, time::Duration};
 
@@ -14,11 +15,10 @@ use super::{
     session::REVISIONS,
     target::{Access, Target},
 };
-use crate::{api::Transport, endpoint::Forbidden};
+use crate::{api::Transport, endpoint::Forbidden, policy::tools::Sanitizer};
 
 const OTHER_NETWORK: &str =
     "The probe does not run in LibreChat's pod, so DNS or a NetworkPolicy may treat it differently";
-const LONGEST_URL: usize = 200;
 
 pub fn user_needed() -> Outcome {
     let message = "it answers, and only a user's own sign-in or values can go further";
@@ -163,8 +163,7 @@ fn status_problem(target: &Target, peer: &str, status: StatusCode) -> (Reason, S
 }
 
 fn redirect_problem(target: &Target, location: &Url, fault: &RedirectFault) -> (Reason, String) {
-    let shown = format!("{}{}", location.origin().ascii_serialization(), location.path());
-    let shown = target.sanitizer.clean(&shown, LONGEST_URL);
+    let shown = destination(target, location);
     let problem = match fault {
         RedirectFault::NotFollowed(status) => {
             format!("with HTTP {}, which LibreChat does not follow here", status.as_u16())
@@ -201,7 +200,7 @@ pub fn oauth_fault(target: &Target, fault: &Fault) -> Outcome {
         Fault::Provider(url, Failure::Private) => format!(
             "the OAuth provider has a private address, which LibreChat blocks; add {} to the \
              ChatUI's spec.librechat.extraAllowedOrigins",
-            target.sanitizer.clean(&url.origin().ascii_serialization(), LONGEST_URL)
+            origin(target, url)
         ),
         Fault::Provider(url, failure) => {
             let peer = format!("the OAuth provider {}", address(target, url));
@@ -230,7 +229,36 @@ pub fn oauth_fault(target: &Target, fault: &Fault) -> Outcome {
 }
 
 fn address(target: &Target, url: &Url) -> String {
-    target.sanitizer.clean(&url[Position::BeforeHost..Position::AfterPort], LONGEST_URL)
+    let address = &url[Position::BeforeHost..Position::AfterPort];
+    // The spec's own host never comes from a Secret.
+    if url.host() == target.url.host() {
+        return address.into();
+    }
+    Sanitizer::new(&target.secrets).label(address)
+}
+
+fn origin(target: &Target, url: &Url) -> String {
+    match url.scheme() {
+        scheme @ ("http" | "https" | "ws" | "wss") => {
+            format!("{scheme}://{}", address(target, url))
+        }
+        _ => "a URL of another scheme".into(),
+    }
+}
+
+/// Where a redirect leads. Its path may hold a credential, so it is only compared with the spec's.
+fn destination(target: &Target, location: &Url) -> String {
+    let (own, path) = (target.url.path(), location.path());
+    let relation = if path == own {
+        "the same path"
+    } else if path.strip_suffix('/') == Some(own) {
+        "the path with a trailing slash"
+    } else if own.strip_suffix('/') == Some(path) {
+        "the path without its trailing slash"
+    } else {
+        "another path"
+    };
+    format!("{} ({relation})", origin(target, location))
 }
 
 fn forbidden_place(kind: Forbidden) -> &'static str {

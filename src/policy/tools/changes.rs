@@ -5,6 +5,7 @@ use std::{
     fmt,
 };
 
+use super::text::is_masked;
 use crate::text::quoted;
 
 const NAMES_SHOWN: usize = 10;
@@ -22,16 +23,21 @@ impl<'a> Changes<'a> {
         before: impl IntoIterator<Item = (&'a String, &'a String)>,
         after: impl IntoIterator<Item = (&'a String, &'a String)>,
     ) -> Self {
-        let mut known = BTreeMap::<&str, BTreeSet<&String>>::new();
+        let mut known = BTreeMap::<&str, BTreeSet<&str>>::new();
+        let mut names = BTreeMap::<&str, &str>::new();
         for (name, digest) in before {
             known.entry(name).or_default().insert(digest);
+            names.insert(digest, name);
         }
         let mut changes = Self { removed: known.keys().copied().collect(), ..Self::default() };
         for (name, digest) in after {
-            changes.removed.remove(name.as_str());
-            match known.get(name.as_str()) {
+            // A digest covers the real name. The name that we show changes with what is masked in it.
+            let earlier = names.get(digest.as_str()).filter(|it| is_masked(it) || is_masked(name));
+            let name = earlier.copied().unwrap_or(name);
+            changes.removed.remove(name);
+            match known.get(name) {
                 None => changes.added.insert(name),
-                Some(digests) => !digests.contains(digest) && changes.changed.insert(name),
+                Some(digests) => !digests.contains(digest.as_str()) && changes.changed.insert(name),
             };
         }
         changes

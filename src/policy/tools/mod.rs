@@ -3,6 +3,7 @@
 
 mod changes;
 mod checks;
+mod credentials;
 mod findings;
 mod text;
 

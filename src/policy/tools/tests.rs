@@ -135,10 +135,10 @@ fn finds_repeated_names_and_too_many_tools() {
 
 #[test]
 fn a_servers_text_is_cut_escaped_and_rid_of_credentials() {
-    let sanitizer = Sanitizer::new(["s3cret".into(), "s3cret-and-more".into(), "a".into()]);
+    let sanitizer = Sanitizer::new(&["s3cret".into(), "s3cret-and-more".into(), "a".into()]);
     assert_eq!(sanitizer.clean("a s3cret-and-more s3cret", 80), "a *** ***");
     assert_eq!(sanitizer.clean("a\n\u{1b}[2J\u{202e}é", 80), r"a\u{a}\u{1b}[2J\u{202e}é");
-    assert_eq!(sanitizer.clean("éééés3cret", 5), "éééé...");
+    assert_eq!(sanitizer.clean("éééés3cret", 5), "éééé*...");
     assert_eq!(sanitizer.clean(&"\0".repeat(1000), 10), r"\u{0}\u{0}...");
 }
 
@@ -156,6 +156,9 @@ fn tells_added_changed_and_removed_tools_apart_in_any_order() {
     assert_eq!(describe("a1 b1", "b1 a1"), (String::new(), false));
     assert_eq!(describe("a1 b1", "a1"), ("removed `b`".into(), false));
     assert_eq!(describe("a1 b1", "a2 c1"), ("added `c`; changed `a`; removed `b`".into(), true));
+    // A pin holds when more or less of a name is masked.
+    let [name, masked, digest] = ["use_key", "use_***", "1"].map(String::from);
+    assert!(Changes::between([(&name, &digest)], [(&masked, &digest)]).is_empty());
     // A second tool of an approved name must not pass as the first.
     assert_eq!(describe("a1", "a2 a1"), ("changed `a`".into(), true));
 }

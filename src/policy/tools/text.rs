@@ -2,10 +2,16 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
-/// Masking a shorter value would also mask parts of ordinary words, which would reveal the value.
-const SHORTEST_SECRET: usize = 6;
+use super::credentials::Credentials;
+
+const MASK: &str = "***";
+/// Only the start of a long text is shown, so only this much of it is searched.
+const MAX_SEARCHED_BYTES: usize = 2048;
+const MAX_LABEL_LENGTH: usize = 80;
+/// A longer word in a server's name, version or host is more likely a token.
+const MAX_LABEL_WORD: usize = 24;
 
 /// Control and format characters, line separators, and the variation selectors that can carry data.
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
@@ -13,41 +19,55 @@ static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Masks the credentials that were sent to a server, because the server may echo them back.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Default)]
 pub struct Sanitizer {
-    secrets: Vec<String>,
+    credentials: Option<Credentials>,
 }
 
 impl Sanitizer {
-    pub fn new(secrets: impl IntoIterator<Item = String>) -> Self {
-        let mut secrets: Vec<_> =
-            secrets.into_iter().filter(|secret| secret.len() >= SHORTEST_SECRET).collect();
-        // Longest first, in case one starts with another.
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        Self { secrets }
+    pub fn new(secrets: &[String]) -> Self {
+        let credentials = || Credentials::new(secrets.iter().map(String::as_str));
+        Self { credentials: (!secrets.is_empty()).then(credentials) }
+    }
+
+    /// For a text that nobody depends on, such as a server's version. It is hidden as a whole if
+    /// any part of it could come from a credential.
+    pub fn label(&self, text: &str) -> String {
+        let start = &text[..text.floor_char_boundary(MAX_SEARCHED_BYTES)];
+        let is_token = |word: &str| word.len() > MAX_LABEL_WORD;
+        let mut words = start.split(|c: char| !c.is_ascii_alphanumeric() && !"%+=".contains(c));
+        match &self.credentials {
+            Some(credentials) if words.any(is_token) || credentials.may_be_in(start) => MASK.into(),
+            _ => self.clean(text, MAX_LABEL_LENGTH),
+        }
     }
 
     /// At most `limit` characters and an ellipsis, with credentials masked and invisible characters
     /// written as escapes.
     pub fn clean(&self, text: &str, limit: usize) -> String {
-        let (mut shown, mut length, mut rest) = (String::new(), 0, text);
-        while let Some(next) = rest.chars().next() {
-            let secret = self.secrets.iter().find(|secret| rest.starts_with(*secret));
-            let (taken, after) = rest.split_at(secret.map_or(next.len_utf8(), String::len));
-            let piece = match secret {
-                Some(_) => "***".to_owned(),
-                None if INVISIBLE.is_match(taken) => next.escape_unicode().to_string(),
-                None => taken.to_owned(),
-            };
-            length += piece.chars().count();
-            if length > limit {
-                return shown + "...";
-            }
-            shown += &piece;
-            rest = after;
+        let start = &text[..text.floor_char_boundary(MAX_SEARCHED_BYTES)];
+        let masked = self.mask(start);
+        let escape = |found: &Captures| found[0].escape_unicode().to_string();
+        let shown = INVISIBLE.replace_all(&masked, escape);
+        match shown.char_indices().nth(limit) {
+            Some((end, _)) => format!("{}...", &shown[..end]),
+            None if start.len() < text.len() => format!("{shown}..."),
+            None => shown.into_owned(),
         }
-        shown
     }
+
+    fn mask(&self, text: &str) -> String {
+        let (mut shown, mut done) = (String::new(), 0);
+        for span in self.credentials.iter().flat_map(|credentials| credentials.spans_in(text)) {
+            shown.extend([&text[done..span.start], MASK]);
+            done = span.end;
+        }
+        shown + &text[done..]
+    }
+}
+
+pub(super) fn is_masked(shown: &str) -> bool {
+    shown.contains(MASK)
 }
 
 /// The first character that a model reads and a person does not see.

@@ -97,7 +97,7 @@ async fn follows_only_the_redirects_that_librechat_does() {
     for (code, location, reason, words) in [
         (307, public.clone(), Connected, "1 tool"),
         (308, public.clone(), Connected, "1 tool"),
-        (302, format!("{public}/{TOKEN}?code=1"), Redirected, "/mcp/*** with HTTP 302"),
+        (302, format!("{public}/{TOKEN}?code=1"), Redirected, "(another path) with HTTP 302"),
         (307, behind.url("intranet.example.com"), Redirected, "private address"),
         (307, behind.url("gone.example.com"), Redirected, "DNS has no address"),
         (307, "/mcp".into(), Redirected, "more redirects"),
@@ -107,7 +107,11 @@ async fn follows_only_the_redirects_that_librechat_does() {
         expect(probe(server.with(with_token())).await, reason, words);
     }
     let slash = Server::start(|_| redirect(307, "/mcp/")).await;
-    expect(probe(json!({"url": slash.url("docs")})).await, Redirected, "/mcp/ on a private");
+    expect(
+        probe(json!({"url": slash.url("docs")})).await,
+        Redirected,
+        "trailing slash) on a private",
+    );
     let server = Server::start(move |_| redirect(307, &public)).await;
     expect(probe(server.with(json!({"type": "sse"}))).await, Redirected, "HTTP 307");
 }

@@ -7,7 +7,7 @@ use std::sync::{
 
 use axum::response::{Html, IntoResponse, Response};
 use http::StatusCode;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::fixture::*;
@@ -40,12 +40,6 @@ async fn has_librechats_conversation_and_ends_its_session() {
     );
 }
 
-fn hello_with(seen: &Seen, field: &str, value: Value) -> Option<Response> {
-    let mut result = hello();
-    result[field] = value;
-    seen.calls("initialize").then(|| seen.result(result))
-}
-
 fn events(text: &'static str) -> Option<Response> {
     Some(([("content-type", "text/event-stream")], text).into_response())
 }
@@ -63,7 +57,7 @@ async fn diagnoses_each_answer_and_clears_when_the_server_is_fixed() {
         (
             |_| redirect(301, "https://www.example.com/"),
             Redirected,
-            "https://www.example.com/ with",
+            "https://www.example.com (another path) with",
         ),
         (|_| Some(Html(TOKEN).into_response()), NotMcp, "not with a JSON-RPC reply"),
         (|_| Some(axum::Json(json!({"ok": true})).into_response()), NotMcp, "JSON-RPC reply"),
@@ -80,9 +74,9 @@ async fn diagnoses_each_answer_and_clears_when_the_server_is_fixed() {
             "`tools/list` that is not valid",
         ),
         (
-            |seen| hello_with(seen, "protocolVersion", json!("2026-07-28\n")),
+            |seen| hello_with(seen, "protocolVersion", json!("2026-07-28")),
             ProtocolUnsupported,
-            r"it offers `2026-07-28\u{a}`",
+            "it offers `2026-07-28`",
         ),
         (
             |seen| Some((StatusCode::BAD_REQUEST, seen.error(-32022)).into_response()),
@@ -158,22 +152,4 @@ async fn a_server_without_tools_is_connected() {
         hello_with(seen, "capabilities", json!({})).or(refusal)
     });
     expect(probe(server.await.spec()).await, Connected, "0 tools");
-}
-
-#[tokio::test]
-async fn masks_a_credential_that_the_server_repeats() {
-    let server = Server::start(|seen| {
-        let echo = seen.header("x-key");
-        let mut echoing = tool(&format!("use_{echo}"));
-        echoing["description"] = json!(echo);
-        echoing["inputSchema"]["properties"] = json!({format!("${echo}"): {}});
-        let tools = seen.calls("tools/list").then(|| seen.result(json!({"tools": [echoing]})));
-        hello_with(seen, "serverInfo", json!({"name": echo, "version": "\u{1b}[2J"})).or(tools)
-    });
-    let listing = probe(server.await.with(with_token())).await.listing.unwrap();
-    assert_eq!((&*listing.server_name, &*listing.server_version), ("***", r"\u{1b}[2J"));
-    assert_eq!(
-        listing.problems,
-        ["`use_***` has a parameter named `$***`, which Anthropic refuses"]
-    );
 }

@@ -65,6 +65,8 @@ pub struct Probe {
     pub ca_bundle: String,
     pub max_bytes: Option<usize>,
     pub allow_loopback: bool,
+    /// What the Secret `auth` holds, if not [`TOKEN`].
+    pub key: Option<String>,
 }
 
 impl Probe {
@@ -81,7 +83,7 @@ impl Probe {
         };
         let port = external["proxySecretRef"]["key"].as_str().unwrap_or("1");
         let secrets = [
-            ("auth".into(), secret("X-Key", TOKEN)),
+            ("auth".into(), secret("X-Key", self.key.as_deref().unwrap_or(TOKEN))),
             ("client".into(), secret("client-id", "the-client")),
             (
                 "http".into(),
@@ -170,6 +172,12 @@ pub fn hello() -> Value {
         "capabilities": {"tools": {}},
         "serverInfo": {"name": "mock", "version": "1"},
     })
+}
+
+pub fn hello_with(seen: &Seen, field: &str, value: Value) -> Option<Response> {
+    let mut result = hello();
+    result[field] = value;
+    seen.calls("initialize").then(|| seen.result(result))
 }
 
 pub fn tool(name: &str) -> Value {

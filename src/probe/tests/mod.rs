@@ -4,6 +4,7 @@
 //! Whatever address the probe asks for, the network of these tests connects to loopback.
 
 mod addresses;
+mod credentials;
 mod faults;
 mod fixture;
 mod limits;
