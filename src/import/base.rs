@@ -10,6 +10,7 @@ use super::{
     note::{Level, Note},
 };
 use crate::{
+    detector::{self, Context},
     librechat::{
         Environment,
         config::{CATALOG_RECOVERY, SERVERS, SETTINGS, top_level_keys},
@@ -17,10 +18,7 @@ use crate::{
         server_references, tool_suffix,
     },
     lint::{Place, librechat::template_escapes, locate},
-    policy::{
-        self, Finding,
-        detector::{self, Context},
-    },
+    policy::{self, Finding},
     render::Base,
     yaml::{self, Kind, Node},
 };

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     api::{BaseConfigRef, ChatUiSpec, Ingress, LibreChat, McpRef, OAuth, Sso},
+    detector::{self, Context},
     endpoint::Endpoint,
     librechat::{
         Version,
@@ -18,10 +19,7 @@ use crate::{
         placeholder, public_url_of, title,
     },
     lint::{Place, librechat::blocked},
-    policy::{
-        detector::{self, Context},
-        is_ingress_host, is_public_url,
-    },
+    policy::{is_ingress_host, is_public_url},
     text::quoted,
     yaml::Node,
 };

@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     api::{McpServerSpec, Mode, Stdio},
+    detector::Context,
     librechat::{Environment, Transport, tool_suffix},
     lint::{Place, librechat::template_escapes},
-    policy::detector::Context,
     text::quoted,
     yaml::{Entry, Node},
 };

@@ -12,13 +12,11 @@ use super::{
 };
 use crate::{
     api::Settings,
+    detector::{self, Context},
     librechat::{config::SERVERS, holds_variable, tool_suffix},
     license::License,
     lint::{LIBRECHAT_TRANSPORT, LIBRECHAT_UNEXPANDED, Place},
-    policy::{
-        self, Credentials, Facts, Finding, INLINE_CREDENTIAL,
-        detector::{self, Context},
-    },
+    policy::{self, Credentials, Facts, Finding, INLINE_CREDENTIAL},
     yaml::Node,
 };
 

@@ -12,8 +12,8 @@ use crate::{
         self, ApiKey, ApiKeySource, AuthorizationType, External, Interactive, OAuth, OnBehalfOf,
         SecretRef, TokenExchangeMethod,
     },
+    detector::{self, Context},
     librechat::{Transport, placeholder::USER_API_KEY},
-    policy::detector::{self, Context},
 };
 
 const AUTHORIZATION: &str = "Authorization";

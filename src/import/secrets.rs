@@ -12,12 +12,10 @@ use super::{
 };
 use crate::{
     api::{SecretKeyRef, SecretRef},
+    detector::{self, Context},
     endpoint::after_origin,
     librechat::{Environment, placeholder, variables},
-    policy::{
-        VARIABLE_PREFIX,
-        detector::{self, Context},
-    },
+    policy::VARIABLE_PREFIX,
     text::quoted,
     yaml::Span,
 };

@@ -6,12 +6,9 @@
 //! ```
 
 pub mod attachment;
-mod base_config;
 mod chat;
-mod credentials;
 mod decision;
 mod defaults;
-pub mod detector;
 mod engine;
 mod facts;
 mod fault;
@@ -21,22 +18,15 @@ mod preview;
 mod resolved;
 mod rule;
 mod rules;
-mod secret_data;
-mod secret_shape;
-mod secret_text;
-mod secret_use;
-mod secret_vars;
+mod secrets;
 mod sent_texts;
-mod settings;
 mod subject;
 pub mod tools;
 mod unwired;
 mod verdict;
 mod wiring;
 
-pub use base_config::{BASE_CONFIG, SERVER_UNKNOWN, check_base_schema, check_server_references};
 pub use chat::{Chat, TokenReuse};
-pub use credentials::{Credentials, SECRET_INVALID, Secrets};
 pub use decision::{Decision, decide};
 pub use defaults::{defaults_patch, is_unchanged, server_name};
 pub use engine::{check_chat_ui, check_server};
@@ -47,16 +37,20 @@ pub use name_holders::NameHolders;
 pub use preview::Preview;
 pub use resolved::{Auth, Connection, Key, Process, Proxy, Remote, Resolved, SignIn};
 pub use rule::{Class, ExampleKind, Given, Rule, Severity};
+pub use rules::base_config::{
+    BASE_CONFIG, SERVER_UNKNOWN, check_base_schema, check_server_references,
+};
+pub use rules::settings::{SETTING_UNUSABLE, check_settings};
 pub use rules::{
     INLINE_CREDENTIAL, RULES, SecretAccess, is_ingress_host, is_public_url, misspelled_fields,
     not_attached, reported_not_attached, secret_access, server_name_problem, unreadable,
     unwired_references,
 };
-pub use secret_data::MAX_SECRET_KEYS;
-pub use secret_text::{SecretText, VARIABLE_PREFIX};
-pub use secret_use::{SecretUse, secret_uses};
-pub use secret_vars::Piece;
-pub use settings::{SETTING_UNUSABLE, check_settings};
+pub use secrets::credentials::{Credentials, SECRET_INVALID, Secrets};
+pub use secrets::data::MAX_SECRET_KEYS;
+pub use secrets::text::{SecretText, VARIABLE_PREFIX};
+pub use secrets::uses::{SecretUse, secret_uses};
+pub use secrets::vars::Piece;
 pub use unwired::{Reason, Unwired};
 pub use verdict::{Verdict, resolve};
 pub use wiring::{Declared, Member, select, wire};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::{
-    defaults, detector,
+    defaults,
     subject::{AUTHORIZATION_URL, PROXY, REVOCATION_URL, Server, TOKEN_URL, URL},
     tools::ToolRules,
 };
@@ -15,6 +15,7 @@ use crate::{
         Transport, UserVar,
     },
     catalog::{self, Entry},
+    detector,
     endpoint::Endpoint,
 };
 

@@ -1,10 +1,7 @@
 //! The texts of a spec that the server or its process receives, for rules that read each one.
 
-use super::{
-    detector::Context,
-    subject::{Server, URL, headers_of},
-};
-use crate::text::entry;
+use super::subject::{Server, URL, headers_of};
+use crate::{detector::Context, text::entry};
 
 /// Where a text is in the spec. Its path is built only if there is a finding.
 #[derive(Clone, Copy)]

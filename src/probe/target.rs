@@ -8,12 +8,10 @@ use url::Url;
 
 use crate::{
     api::Transport,
+    detector::{self, is_credential_name},
     endpoint::Endpoint,
     librechat::{Environment, Version, holds_variable, placeholder},
-    policy::{
-        Chat,
-        detector::{self, is_credential_name},
-    },
+    policy::Chat,
     render::{Standalone, Wired},
 };
 

@@ -15,11 +15,13 @@ use parking_lot::{Mutex, RwLock};
 use tokio_util::task::TaskTracker;
 
 use super::{
-    dependencies::{Dependency, DependencyIndex, Dependent},
     effective_config::EffectiveConfig,
-    informer::Informer,
+    kube::{
+        dependencies::{Dependency, DependencyIndex, Dependent},
+        informer::Informer,
+        object_cache::ObjectCache,
+    },
     metrics::Metrics,
-    object_cache::ObjectCache,
     options::Options,
     wiring_index::WiringIndex,
 };

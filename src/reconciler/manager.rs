@@ -11,13 +11,12 @@ use tokio_util::task::TaskTracker;
 use super::{
     chat_ui::ChatUiReconciler,
     context::Context,
-    controller,
+    kube::controller,
     mcp_server::McpServerReconciler,
     platform_config::PlatformConfigReconciler,
     policy_report::{self, PolicyReportReconciler},
     watches,
 };
-
 use crate::runtime::watch;
 
 const HEALTH_PERIOD: Duration = Duration::from_secs(5);

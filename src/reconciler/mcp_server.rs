@@ -6,14 +6,16 @@ use kube::runtime::controller::Action;
 
 use super::{
     context::Context,
-    controller::Reconciler,
-    dependencies::Dependent,
     effective_config::ACCEPTED,
-    informer::Informer,
+    kube::{
+        controller::Reconciler,
+        dependencies::Dependent,
+        informer::Informer,
+        status::{self, DesiredCondition},
+    },
     probes::Probes,
     reconcile_context::{ReconcileContext, unless_tools_changed},
     server_usage,
-    status::{self, DesiredCondition},
 };
 use crate::{
     api::{McpServer, McpServerStatus, NamespacedName, Phase},

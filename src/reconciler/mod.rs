@@ -12,23 +12,17 @@
 
 mod chat_ui;
 mod context;
-mod controller;
-mod dependencies;
 mod effective_config;
-mod informer;
-mod leader;
+mod kube;
 mod manager;
 mod mcp_server;
 mod metrics;
-mod object_cache;
 mod options;
-mod ownership;
 mod platform_config;
 mod policy_report;
 mod probes;
 mod reconcile_context;
 mod server_usage;
-mod status;
 mod watches;
 mod wiring_index;
 
@@ -40,15 +34,15 @@ use std::{
     },
 };
 
+use ::kube::Config;
 use anyhow::Context as _;
 use clap::Parser;
-use kube::Config;
 use prometheus_client::registry::Registry;
 use tokio_util::task::AbortOnDropHandle;
 
 use self::{
     context::Context,
-    leader::Election,
+    kube::leader::Election,
     metrics::Metrics,
     options::{Args, Options},
 };

@@ -15,9 +15,11 @@ use tokio::{task::yield_now, time::sleep};
 
 use super::{
     context::Context,
-    controller::{CALL_TIMEOUT, RECONCILE_TIMEOUT, Reconciler, guarded},
-    informer::Informer,
-    ownership::{MANAGED_BY, MANAGER},
+    kube::{
+        controller::{CALL_TIMEOUT, RECONCILE_TIMEOUT, Reconciler, guarded},
+        informer::Informer,
+        ownership::{MANAGED_BY, MANAGER},
+    },
 };
 use crate::{
     api::NamespacedName,

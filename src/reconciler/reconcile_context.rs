@@ -17,10 +17,12 @@ use parking_lot::Mutex;
 
 use super::{
     context::Context,
-    dependencies::{Dependency, Dependent},
     effective_config::EffectiveConfig,
-    informer::Cached,
-    object_cache::{Cacheable, ObjectCache},
+    kube::{
+        dependencies::{Dependency, Dependent},
+        informer::Cached,
+        object_cache::{Cacheable, ObjectCache},
+    },
 };
 use crate::{
     api::{McpServer, NamespacedName},

@@ -1,7 +1,8 @@
 //! What an MCPServer's status says of the ChatUIs that use it, or that it asks to join.
 
 use super::{
-    dependencies::Dependency, reconcile_context::ReconcileContext, status::DesiredCondition,
+    kube::{dependencies::Dependency, status::DesiredCondition},
+    reconcile_context::ReconcileContext,
 };
 use crate::{
     api::{ChatUiWiring, MAX_CHAT_UI_REFS, McpServer},

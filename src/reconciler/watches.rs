@@ -15,7 +15,9 @@ use kube::{Api, Resource, api::DynamicObject, runtime::watcher};
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 
 use super::{
-    context::Context, dependencies::Dependency, informer::Update, platform_config,
+    context::Context,
+    kube::{dependencies::Dependency, informer::Update},
+    platform_config,
     reconcile_context::unless_tools_changed,
 };
 use crate::{

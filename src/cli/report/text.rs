@@ -9,8 +9,9 @@ use regex::Regex;
 use super::entry::Located;
 use crate::{
     cli::input::{InputFile, Lines},
+    detector,
     lint::YAML_INVALID,
-    policy::{Finding, detector},
+    policy::Finding,
 };
 
 /// A longer line gets no excerpt: a whole JSON file may be one.

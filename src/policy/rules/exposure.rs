@@ -1,10 +1,10 @@
 //! Warnings about credentials that others could read.
 
 use crate::{
+    detector,
     endpoint::after_origin,
     librechat::placeholder,
     policy::{
-        detector,
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Rule},
         sent_texts::{Slot, sent_texts},

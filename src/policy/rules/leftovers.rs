@@ -5,9 +5,9 @@ use std::{collections::BTreeSet, sync::LazyLock};
 use regex::Regex;
 
 use crate::{
+    detector,
     librechat::placeholder,
     policy::{
-        detector,
         facts::Facts,
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Given, Rule},

@@ -8,7 +8,7 @@ use crate::{
         finding::Finding,
         resolved::{Auth, Resolved},
         rule::{Class, Example, Given, Rule},
-        secret_use::SecretUse,
+        secrets::uses::SecretUse,
         unwired::Unwired,
     },
     text::{printable, quoted},

@@ -3,12 +3,14 @@
 mod advice;
 mod attachment;
 mod auth;
+pub(super) mod base_config;
 mod exposure;
 mod leftovers;
 mod limits;
 mod lookups;
 mod oauth_advice;
 mod rollout;
+pub(super) mod settings;
 mod shape;
 mod spelling;
 mod templates;

@@ -6,7 +6,7 @@ use crate::{
         facts::Facts,
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Given, Rule},
-        secret_vars::would_not_expand,
+        secrets::vars::would_not_expand,
         subject::{Destination, OAUTH, PROXY, SECRET_VARS, Server, Template, URL, UrlField},
     },
     text::{entry, nearest, quoted},

@@ -10,7 +10,7 @@ use crate::{
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
-        secret_use::secret_uses,
+        secrets::uses::secret_uses,
         subject::{OAUTH, PERSISTENCE_WAIT, Server},
     },
     text::entry,

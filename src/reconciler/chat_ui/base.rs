@@ -4,7 +4,7 @@ use super::{members::Server, output::Outputs};
 use crate::{
     api::{BaseConfigRef, ChatUiSpec},
     policy::{self, Chat, Finding, attachment::needs_labels},
-    reconciler::{reconcile_context::ReconcileContext, status::DesiredCondition},
+    reconciler::{kube::status::DesiredCondition, reconcile_context::ReconcileContext},
     render::{Base, ca_bundle, deployment::config_map_name},
     text::quoted,
 };

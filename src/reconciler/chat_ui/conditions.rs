@@ -7,7 +7,7 @@ use super::rollout::Outcome;
 use crate::{
     api::{REQUESTED_AT, ServerWiring},
     policy::Reason,
-    reconciler::status::DesiredCondition,
+    reconciler::kube::status::DesiredCondition,
     rollout::{Health, Progress, RolloutState, Wait},
     text::quoted,
 };

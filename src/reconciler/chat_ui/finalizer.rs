@@ -10,7 +10,7 @@ use serde_json::json;
 use super::deployment;
 use crate::{
     api::ChatUi,
-    reconciler::{ownership::MANAGER, reconcile_context::ReconcileContext},
+    reconciler::{kube::ownership::MANAGER, reconcile_context::ReconcileContext},
     runtime::stored::Stored,
 };
 

@@ -7,7 +7,7 @@ use kube::ResourceExt;
 use crate::{
     api::{ChatUiSpec, McpServer, NamespacedName},
     policy::{self, Chat, Declared, Member, NameHolders, Resolved, Unwired},
-    reconciler::{dependencies::Dependency, reconcile_context::ReconcileContext},
+    reconciler::{kube::dependencies::Dependency, reconcile_context::ReconcileContext},
     render::{BoundedWiring, Wired},
     runtime::stored::Stored,
 };

@@ -25,11 +25,13 @@ use self::{
 };
 use super::{
     context::Context,
-    controller::Reconciler,
-    dependencies::Dependent,
-    informer::Informer,
+    kube::{
+        controller::Reconciler,
+        dependencies::Dependent,
+        informer::Informer,
+        status::{self, DesiredCondition},
+    },
     reconcile_context::ReconcileContext,
-    status::{self, DesiredCondition},
 };
 use crate::{
     api::{ChatUi, NamespacedName},

@@ -8,11 +8,13 @@ use serde::Serialize;
 use crate::{
     api::ChatUi,
     reconciler::{
-        controller::MAX_BACKOFF,
-        informer::Cached,
-        ownership::{MANAGED_BY, MANAGER},
+        kube::{
+            controller::MAX_BACKOFF,
+            informer::Cached,
+            ownership::{MANAGED_BY, MANAGER},
+            status::DesiredCondition,
+        },
         reconcile_context::ReconcileContext,
-        status::DesiredCondition,
     },
     runtime::{stored::Stored, tolerant::Tolerant},
 };

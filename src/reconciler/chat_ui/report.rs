@@ -12,9 +12,11 @@ use crate::{
     api::{ChatUi, ChatUiStatus, ChatUiWiring, NamespacedName, ServerWiring},
     policy::{Reason, Unwired},
     reconciler::{
-        dependencies::Dependency,
+        kube::{
+            dependencies::Dependency,
+            status::{self, DesiredCondition},
+        },
         reconcile_context::ReconcileContext,
-        status::{self, DesiredCondition},
     },
     render::Wired,
     runtime::stored::Stored,

@@ -18,7 +18,7 @@ use super::{
     state,
 };
 use crate::{
-    reconciler::{controller::MAX_BACKOFF, reconcile_context::ReconcileContext},
+    reconciler::{kube::controller::MAX_BACKOFF, reconcile_context::ReconcileContext},
     render::deployment::{config_map_name, mounted_config_map},
     rollout::{ChatUiState, Revision, object_name},
     runtime::{

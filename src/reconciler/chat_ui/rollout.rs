@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     api::{ChatUi, ChatUiSpec, REQUESTED_AT},
-    reconciler::status::record_event,
+    reconciler::kube::status::record_event,
     render::deployment::{Advice, Plan, Target},
     rollout::{Changes, ChatUiState, Health, Progress, Record, Revision, Wait, id_of},
     runtime::stored::Stored,

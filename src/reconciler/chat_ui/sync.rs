@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     api::{ChatUi, ChatUiSpec},
-    reconciler::{reconcile_context::ReconcileContext, status::DesiredCondition},
+    reconciler::{kube::status::DesiredCondition, reconcile_context::ReconcileContext},
     render::{
         Rendered,
         deployment::{Refusal, Target, mounted_config_map},

@@ -16,7 +16,7 @@ use serde_json::{Value, json};
 
 use crate::{
     catalog::{Entry, LABEL, NAMESPACE},
-    reconciler::{context::Context, ownership::MANAGER},
+    reconciler::{context::Context, kube::ownership::MANAGER},
     render::contains,
     runtime::tolerant::{self, Tolerant},
 };

@@ -5,7 +5,7 @@ use crate::{
     catalog::NAMESPACE,
     license::License,
     policy::{Finding, check_settings},
-    reconciler::status::DesiredCondition,
+    reconciler::kube::status::DesiredCondition,
 };
 
 pub fn licensed(license: &License) -> DesiredCondition {

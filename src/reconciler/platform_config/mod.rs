@@ -19,9 +19,11 @@ use self::{
 };
 use super::{
     context::Context,
-    controller::Reconciler,
-    informer::Informer,
-    status::{self, DesiredCondition},
+    kube::{
+        controller::Reconciler,
+        informer::Informer,
+        status::{self, DesiredCondition},
+    },
 };
 use crate::{
     api::{

@@ -10,9 +10,11 @@ use crate::{
     api::OPERATOR_NAMESPACE,
     reconciler::{
         context::Context,
-        dependencies::Dependency,
         effective_config::PersistedState,
-        ownership::{MANAGED_BY, MANAGER},
+        kube::{
+            dependencies::Dependency,
+            ownership::{MANAGED_BY, MANAGER},
+        },
     },
     runtime::tolerant::Tolerant,
 };

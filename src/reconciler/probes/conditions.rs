@@ -10,7 +10,7 @@ use crate::{
     },
     policy::tools::{self, Changes},
     probe::{Listing, Outcome, Reason},
-    reconciler::status::DesiredCondition,
+    reconciler::kube::status::DesiredCondition,
 };
 
 const TOOLS_CHANGED: &str = "ToolsChanged";

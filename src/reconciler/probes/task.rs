@@ -25,8 +25,10 @@ use crate::{
     probe::{MAX_BYTES, Outcome, Prober, Reason, Target, Trust},
     reconciler::{
         context::Context,
-        controller::{CALL_TIMEOUT, guarded},
-        status,
+        kube::{
+            controller::{CALL_TIMEOUT, guarded},
+            status,
+        },
     },
 };
 

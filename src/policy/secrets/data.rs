@@ -4,16 +4,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use k8s_openapi::api::core::v1::Secret;
 
-use super::{
-    engine::check_url,
-    facts::Facts,
-    fault::Fault,
-    resolved::SignIn,
-    rules::{URL_CREDENTIALS, is_header_name},
-    secret_text::{SecretText, VARIABLE_PREFIX},
-    subject::{PROXY, Role, UrlField},
+use super::text::{SecretText, VARIABLE_PREFIX};
+use crate::{
+    policy::{
+        engine::check_url,
+        facts::Facts,
+        fault::Fault,
+        resolved::SignIn,
+        rules::{URL_CREDENTIALS, is_header_name},
+        subject::{PROXY, Role, UrlField},
+    },
+    text::quoted,
 };
-use crate::text::quoted;
 
 /// LibreChat could not start with a longer one: Linux limits a variable to 128 KiB.
 const LONGEST_VALUE: usize = 64 * 1024;

@@ -11,12 +11,11 @@ use kube::{
 use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
-use super::{
-    context::Context,
-    informer::{Cached, Informer},
-    metrics::Metrics,
+use super::informer::{Cached, Informer};
+use crate::{
+    api::NamespacedName,
+    reconciler::{context::Context, metrics::Metrics},
 };
-use crate::api::NamespacedName;
 
 const CONCURRENCY: u16 = 8;
 /// kube's client would wait forever on a connection that has died.

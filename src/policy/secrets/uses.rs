@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::subject::SECRET_VARS;
 use crate::{
     api::{McpServerSpec, SecretKeyRef, SecretRef},
+    policy::subject::SECRET_VARS,
     text::entry,
 };
 

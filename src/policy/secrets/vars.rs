@@ -6,12 +6,13 @@ use std::collections::BTreeMap;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{fault::Fault, secret_text::SecretText};
+use super::text::SecretText;
 use crate::{
     librechat::{
         placeholder::{self, Token},
         variables::is_read_as_one_name,
     },
+    policy::fault::Fault,
     text::quoted,
 };
 

@@ -1,7 +1,6 @@
 //! Values of Secrets that LibreChat can send, and that the server will probably refuse.
 
-use super::detector;
-use crate::{api::AuthorizationType, librechat::http};
+use crate::{api::AuthorizationType, detector, librechat::http};
 
 /// A problem and its remedy. Neither quotes the value.
 pub type Mistake = (&'static str, &'static str);

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{
-    fault::Fault,
-    finding::Finding,
-    rule::{Rule, Severity},
-};
 use crate::{
     librechat::{config::config_version, config_schema, server_references},
+    policy::{
+        fault::Fault,
+        finding::Finding,
+        rule::{Rule, Severity},
+    },
     text::{nearest, quoted},
 };
 

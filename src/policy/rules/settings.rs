@@ -1,14 +1,14 @@
 //! A PlatformConfig's values that fit its schema and still cannot work.
 
-use super::{
-    fault::Fault,
-    finding::Finding,
-    rule::{Class, Rule, Severity},
-    rules::RULES,
-};
+use super::RULES;
 use crate::{
     api::{Settings, is_dns_label, is_dns_name},
     endpoint::Host,
+    policy::{
+        fault::Fault,
+        finding::Finding,
+        rule::{Class, Rule, Severity},
+    },
     text::entry,
 };
 

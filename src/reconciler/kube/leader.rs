@@ -1,7 +1,8 @@
 //! Leader election on a Lease, with client-go's algorithm. One replica works, and the others wait.
 //!
-//! kube has no leader election, and the crates that add it do not say when their Lease runs out. We
-//! need that: a leader that was paused must not write after another has taken over.
+//! kube has no leader election. kubert adds it, but decides that a Lease has run out by comparing
+//! another node's timestamp with its own clock. We count only our own monotonic clock, so that a
+//! skewed or paused leader cannot write after another has taken over.
 
 use std::{env, sync::Arc, time::Duration};
 

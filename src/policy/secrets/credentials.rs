@@ -7,19 +7,24 @@ use std::collections::BTreeMap;
 use k8s_openapi::api::core::v1::Secret;
 
 use super::{
-    facts::Facts,
-    fault::Fault,
-    finding::Finding,
-    resolved::{Auth, Connection, Process, Proxy, Remote, Resolved},
-    rule::{Rule, Severity},
-    rules::is_env_name,
-    secret_data::SecretData,
-    secret_shape,
-    secret_text::SecretText,
-    secret_vars::{FillError, Filler, Piece},
-    unwired::{Reason, Unwired},
+    data::SecretData,
+    shape,
+    text::SecretText,
+    vars::{FillError, Filler, Piece},
 };
-use crate::{librechat::placeholder, text::quoted};
+use crate::{
+    librechat::placeholder,
+    policy::{
+        facts::Facts,
+        fault::Fault,
+        finding::Finding,
+        resolved::{Auth, Connection, Process, Proxy, Remote, Resolved},
+        rule::{Rule, Severity},
+        rules::is_env_name,
+        unwired::{Reason, Unwired},
+    },
+    text::quoted,
+};
 
 macro_rules! with_secret {
     ($data:literal) => {
@@ -139,20 +144,18 @@ impl SecretReader<'_> {
         let headers = credentials
             .headers
             .iter()
-            .map(|(name, text)| (text, secret_shape::of_header(name, text.expose())));
+            .map(|(name, text)| (text, shape::of_header(name, text.expose())));
         let key = server
             .remote()
             .and_then(|remote| remote.key.as_ref())
             .zip(credentials.api_key.as_ref());
-        let key = key.map(|(key, text)| {
-            (text, secret_shape::of_api_key(key.kind, &key.header, text.expose()))
-        });
+        let key =
+            key.map(|(key, text)| (text, shape::of_api_key(key.kind, &key.header, text.expose())));
         let Credentials { client_id, client_secret, oauth_headers, env, .. } = credentials;
         let others =
             client_id.iter().chain(client_secret).chain(oauth_headers.values()).chain(env.values());
-        let others = others
-            .chain(values.values())
-            .map(|text| (text, secret_shape::of_any_value(text.expose())));
+        let others =
+            others.chain(values.values()).map(|text| (text, shape::of_any_value(text.expose())));
         let filled = server
             .remote()
             .into_iter()
@@ -163,7 +166,7 @@ impl SecretReader<'_> {
             let text = names.find_map(|name| values.get(name))?;
             Some((
                 text,
-                secret_shape::of_header(name, &String::from_iter(pieces.iter().map(Piece::expose))),
+                shape::of_header(name, &String::from_iter(pieces.iter().map(Piece::expose))),
             ))
         });
         for (text, mistake) in headers.chain(key).chain(others).chain(filled) {
