@@ -12,7 +12,7 @@ IMAGE ?= mcp-gate
 TAG ?= $(shell sed -n 's/^appVersion: //p' manifests/chart/Chart.yaml)
 BUILDER ?= docker
 
-.PHONY: help build images demo up down test test-oldest test-images test-pods test-websearch bench bench-websearch check check-generated lint generate
+.PHONY: help build images demo up down test test-oldest test-images test-librechat test-pods test-websearch bench bench-websearch check check-generated lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -47,6 +47,9 @@ test-oldest: ## Test admission, rendering and the chart on Kubernetes 1.30 and H
 test-images: ## Test the Dockerfile with buildah, on stand-ins for its base images; needs Linux and root
 	tests/images/run.sh
 
+test-librechat: ## Test on a real LibreChat; LIBRECHAT=folder names a checkout that is built
+	tests/librechat/run.sh "$(LIBRECHAT)"
+
 test-pods: ## Test the installed chart with real pods; needs root, or a kind cluster
 	tests/pods/run.sh
 
@@ -78,7 +81,7 @@ lint: ## Check formatting, imports, lints, types and licenses
 	node tests/imports.mjs src
 	cargo clippy --locked -- -D warnings
 	cargo clippy --locked --all-targets --all-features -- -D warnings
-	cargo clippy --locked --test pods --all-features -- -D warnings
+	cargo clippy --locked --test librechat --test pods --all-features -- -D warnings
 	tools=$$(tests/stack/tools.sh shellcheck) && "$$tools/shellcheck" .ci/run $$(find certs manifests tests -name '*.sh')
 	tools=$$(tests/stack/tools.sh actionlint shellcheck) && \
 	  "$$tools/actionlint" -shellcheck "$$tools/shellcheck" manifests/examples/github-actions.yaml

@@ -2,7 +2,7 @@
 # Provides the named tools in .tools/bin, without root, and prints that folder.
 #
 #   tools.sh etcd kube-apiserver kubectl helm shellcheck librechat-schema zod-to-json-schema mcp-sdk mcp-servers
-#   tools.sh helm3 actionlint cargo-deny mypy promtool lua buildah netavark
+#   tools.sh helm3 actionlint cargo-deny mypy promtool lua buildah netavark mongod redis-server node24
 #
 # A program comes from KUBEBUILDER_ASSETS if that is set, else from conda-forge if micromamba, mamba
 # or conda is installed, else from its project's release downloads, checked against their checksums.
@@ -65,6 +65,9 @@ conda_package() {
     lua) echo lua=5.1 ;; # the version that Argo CD runs
     buildah) echo buildah=1.43.0 ;;
     netavark) echo netavark=1.17.2 ;;
+    mongod) echo mongodb ;;
+    redis-server) echo redis-server ;;
+    node24) echo nodejs=24 ;; # the version that LibreChat runs on
     *) die "no tool is called $1" ;;
   esac
 }
@@ -81,6 +84,7 @@ from_conda() {
   fi
   case $name in
     netavark) link "$name" "$prefix/lib/podman/netavark" ;;
+    node24) link "$name" "$prefix/bin/node" ;;
     *) link "$name" "$prefix/bin/${name/helm3/helm}" ;;
   esac
 }
