@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
+use serde_json::{Value, json};
+
 use super::{
     entry::{Reader, Server, Texts},
     names::Names,
@@ -10,7 +13,11 @@ use super::{
 use crate::{
     api::{McpServerSpec, Mode, Stdio},
     detector::Context,
-    librechat::{Environment, Transport, tool_suffix},
+    librechat::{
+        Environment, Transport,
+        fields::{self, FIELDS},
+        tool_suffix,
+    },
     lint::{Place, librechat::template_escapes},
     text::quoted,
     yaml::{Entry, Node},
@@ -55,7 +62,14 @@ impl<'a> Draft<'a> {
         }
         let transport = transport_in_effect(node, environment);
         let mut notes = Vec::new();
-        let server = Reader { text, transport, notes: &mut notes }.read(node, &at)?;
+        let values = Reader { text, transport, notes: &mut notes }.read(node, &at)?;
+        let server = Server::deserialize(&values).map_err(|_| {
+            Note::new(
+                Level::Error,
+                &at,
+                "this entry cannot be read; run `kubectl mcp lint` on the file",
+            )
+        })?;
         let mut draft = Self {
             entry,
             at,
@@ -76,7 +90,26 @@ impl<'a> Draft<'a> {
         } else {
             draft.spec.external = Some(draft.external(server, transport)?);
         }
+        draft.copy_plain_keys(&values)?;
         Ok(draft)
+    }
+
+    /// Copies each plain key into its block of the spec, if the spec has that block.
+    fn copy_plain_keys(&mut self, values: &Value) -> Result<(), Note> {
+        let mut spec = json!(self.spec);
+        for field in FIELDS.iter().filter(|field| field.is_plain) {
+            let block = field.path.rsplit_once('.').map(|(block, _)| block);
+            if let Some(value) = fields::get(values, field.key)
+                && block.is_none_or(|block| fields::get(&spec, block).is_some())
+            {
+                fields::set(&mut spec, field.path, value.clone());
+            }
+        }
+        self.spec = serde_path_to_error::deserialize(spec).map_err(|error| {
+            let at = self.place(&fields::key_of(&error.path().to_string()));
+            Note::new(Level::Error, &at, "this is out of range; write a smaller number")
+        })?;
+        Ok(())
     }
 
     fn describe(&mut self, server: &Server) {
@@ -85,11 +118,6 @@ impl<'a> Draft<'a> {
             server_name: Some(name.clone()).filter(|name| *name != self.names.object),
             // Without a title users see the key.
             display_name: server.title.clone().or_else(|| (name != key).then(|| key.to_owned())),
-            description: server.description.clone(),
-            icon_path: server.icon_path.clone(),
-            server_instructions: server.server_instructions.clone(),
-            chat_menu: server.chat_menu,
-            startup: server.startup,
             custom_user_vars: server.custom_user_vars.clone(),
             ..McpServerSpec::default()
         };
@@ -133,14 +161,11 @@ impl<'a> Draft<'a> {
         }
         let (env, env_secret_ref) = self.split("env", server.env, "environment");
         Ok(Stdio {
-            command: server.command,
             args,
-            cwd: server.cwd,
             env,
             env_secret_ref,
-            stderr: server.stderr,
-            timeout_ms: server.timeout.or(Some(LIBRECHAT_TIMEOUT_MS)),
-            init_timeout_ms: server.init_timeout,
+            timeout_ms: Some(LIBRECHAT_TIMEOUT_MS),
+            ..Stdio::default()
         })
     }
 

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Leaves room for a numeric suffix that makes a name unique.
-const LONGEST: usize = 48;
+const MAX_LENGTH: usize = 48;
 
 pub struct Names {
     /// `metadata.name`
@@ -52,7 +52,7 @@ fn slug(suffix: &str) -> String {
 }
 
 fn shortened(name: &str) -> &str {
-    name.get(..LONGEST).unwrap_or(name).trim_end_matches('-')
+    name.get(..MAX_LENGTH).unwrap_or(name).trim_end_matches('-')
 }
 
 #[derive(Default)]

@@ -13,38 +13,12 @@ use super::{
 use crate::{
     api::Settings,
     detector::{self, Context},
-    librechat::{config::SERVERS, holds_variable, tool_suffix},
+    librechat::{config::SERVERS, fields, holds_variable, tool_suffix},
     license::License,
     lint::{LIBRECHAT_TRANSPORT, LIBRECHAT_UNEXPANDED, Place},
     policy::{self, Credentials, Facts, Finding, INLINE_CREDENTIAL},
     yaml::Node,
 };
-
-/// Maps a spec field to the librechat.yaml key that it comes from, where the names differ.
-const ORIGINS: &[(&str, &str)] = &[
-    ("metadata.name", ""),
-    ("serverName", ""),
-    ("mode", "command"),
-    ("displayName", "title"),
-    ("timeoutMs", "timeout"),
-    ("initTimeoutMs", "initTimeout"),
-    ("sseReadTimeoutMs", "sseReadTimeout"),
-    ("proxySecretRef", "proxy"),
-    ("headersSecretRef", "headers"),
-    ("apiKey.customHeader", "apiKey.custom_header"),
-    ("oauth.onBehalfOf", "obo"),
-    ("oauth.interactive.authorizationURL", "oauth.authorization_url"),
-    ("oauth.interactive.tokenURL", "oauth.token_url"),
-    ("oauth.interactive.revocationURL", "oauth.revocation_endpoint"),
-    ("oauth.interactive.scopes", "oauth.scope"),
-    ("oauth.interactive.grantTypes", "oauth.grant_types_supported"),
-    ("oauth.interactive.responseTypes", "oauth.response_types_supported"),
-    ("oauth.interactive.codeChallengeMethods", "oauth.code_challenge_methods_supported"),
-    ("oauth.interactive.headersSecretRef", "oauth_headers"),
-    ("oauth.interactive.refreshWaitTimeoutMs", "oauthRefreshWaitTimeout"),
-    ("oauth.interactive.persistenceWaitTimeoutMs", "oauthPersistenceWaitTimeout"),
-    ("oauth.interactive", "oauth"),
-];
 
 /// Where the MCPServers would go.
 #[derive(Clone, Copy)]
@@ -145,14 +119,7 @@ fn remedy_in_config(finding: &Finding) -> &str {
 }
 
 fn origin_of(field: &str) -> String {
-    let field = ["spec.external.", "spec.stdio.", "spec."]
-        .iter()
-        .find_map(|block| field.strip_prefix(block))
-        .unwrap_or(field);
-    let renamed = ORIGINS
-        .iter()
-        .find_map(|(ours, theirs)| Some(format!("{theirs}{}", field.strip_prefix(ours)?)));
-    let field = renamed.unwrap_or_else(|| field.to_owned());
+    let field = fields::key_of(field.strip_prefix("spec.").unwrap_or(field));
     match field.strip_suffix(']').and_then(|field| field.split_once('[')) {
         Some((map, key)) if key.parse::<usize>().is_err() => format!("{map}.{key}"),
         _ => field,

@@ -13,7 +13,7 @@ use crate::{
         SecretRef, TokenExchangeMethod,
     },
     detector::{self, Context},
-    librechat::{Transport, placeholder::USER_API_KEY},
+    librechat::{Transport, fields::FIELDS, placeholder::USER_API_KEY},
 };
 
 const AUTHORIZATION: &str = "Authorization";
@@ -51,10 +51,6 @@ impl Draft<'_> {
         Ok(External {
             url,
             transport: Some(transport),
-            in_cluster: None,
-            timeout_ms: server.timeout,
-            init_timeout_ms: server.init_timeout,
-            sse_read_timeout_ms: server.sse_read_timeout,
             headers,
             request_headers,
             headers_secret_ref,
@@ -62,6 +58,7 @@ impl Draft<'_> {
             proxy_secret_ref: hidden.first().map(|url| self.store("proxy", "proxy", "url", url)),
             api_key,
             oauth,
+            ..External::default()
         })
     }
 
@@ -172,25 +169,16 @@ impl Draft<'_> {
             (None, ..) => {
                 let flow = server.oauth.take().unwrap_or_default();
                 let flow = self.interactive(flow, mem::take(&mut server.oauth_headers))?;
-                let flow = Interactive {
-                    refresh_coordination: server.oauth_refresh_coordination,
-                    refresh_wait_timeout_ms: server.oauth_refresh_wait_timeout,
-                    persistence_wait_timeout_ms: server.oauth_persistence_wait_timeout,
-                    ..flow
-                };
                 return Ok(Some(OAuth { interactive: Some(flow), on_behalf_of: None }));
             }
         };
-        let unused = [
-            ("oauth", server.oauth.is_some()),
-            ("oauth_headers", !server.oauth_headers.is_empty()),
-            ("oauthRefreshCoordination", server.oauth_refresh_coordination.is_some()),
-            ("oauthRefreshWaitTimeout", server.oauth_refresh_wait_timeout.is_some()),
-            ("oauthPersistenceWaitTimeout", server.oauth_persistence_wait_timeout.is_some()),
-            ("requiresOAuth", server.requires_oauth == Some(true)),
-        ];
-        for (field, _) in unused.into_iter().filter(|(_, is_set)| *is_set) {
-            self.drop(field, why_unused);
+        let of_flow = FIELDS.iter().filter(|it| it.path.starts_with("external.oauth.interactive"));
+        let written = of_flow
+            .map(|it| it.key)
+            .filter(|key| self.entry.value.get(key).is_some_and(|it| !it.is_null()));
+        let required = (server.requires_oauth == Some(true)).then_some("requiresOAuth");
+        for key in Vec::from_iter(written.chain(required)) {
+            self.drop(key, why_unused);
         }
         let flow = server.obo.as_ref().map(|flow| OnBehalfOf { scopes: scopes(&flow.scopes) });
         Ok(flow.map(|flow| OAuth { interactive: None, on_behalf_of: Some(flow) }))
@@ -248,14 +236,6 @@ impl Draft<'_> {
             }),
             headers_secret_ref,
             audience,
-            skip_code_challenge_check: flow.skip_code_challenge_check,
-            send_resource_parameter: flow.send_resource_parameter,
-            grant_types: flow.grant_types_supported,
-            response_types: flow.response_types_supported,
-            code_challenge_methods: flow.code_challenge_methods_supported,
-            token_endpoint_auth_methods: flow.token_endpoint_auth_methods_supported,
-            revocation_endpoint_auth_methods: flow.revocation_endpoint_auth_methods_supported,
-            forward_audience_on_refresh: flow.forward_audience_on_refresh,
             ..Interactive::default()
         })
     }

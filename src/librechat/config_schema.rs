@@ -12,7 +12,7 @@ use super::config::{SCHEMA, SERVERS};
 use crate::text::{likely_meant, printable};
 
 /// Limits the work: locating each mismatch searches the file.
-const MOST_MISMATCHES: usize = 100;
+const MAX_MISMATCHES: usize = 100;
 
 static COMPILED: LazyLock<(Schemas, SchemaIndex)> = LazyLock::new(|| {
     const URL: &str = "urn:librechat";
@@ -37,7 +37,7 @@ pub fn mismatches(config: &Value) -> Vec<Mismatch> {
     let mut found =
         schemas.validate(config, *index).err().map_or(Vec::new(), |error| explain(&error));
     found.sort_by_key(|mismatch| !mismatch.is_wrong_type);
-    found.truncate(MOST_MISMATCHES);
+    found.truncate(MAX_MISMATCHES);
     found
 }
 
@@ -62,7 +62,7 @@ fn explain(error: &ValidationError) -> Vec<Mismatch> {
             is_wrong_type: true,
         })),
         ErrorKind::AdditionalProperties { got } => {
-            Vec::from_iter(got.iter().take(MOST_MISMATCHES).map(|key| Mismatch {
+            Vec::from_iter(got.iter().take(MAX_MISMATCHES).map(|key| Mismatch {
                 path: below(key),
                 problem: "LibreChat 0.8.8 does not know this key, and ignores it or exits".into(),
                 remedy: unknown_key_remedy(key, &path, error.schema_url),
@@ -82,6 +82,7 @@ fn explain(error: &ValidationError) -> Vec<Mismatch> {
         ErrorKind::ExclusiveMaximum { want, .. } => {
             unknown_value(format!("write less than {want}"))
         }
+        ErrorKind::MinLength { .. } => unknown_value("fill it in, or remove it".into()),
         ErrorKind::MinItems { want, .. } => unknown_value(format!("list at least {want}")),
         ErrorKind::MaxItems { want, .. } => unknown_value(format!("list at most {want}")),
         _ if error.causes.is_empty() => unknown_value("remove it".into()),
@@ -127,8 +128,9 @@ fn is_other_type(
     }
 }
 
-fn wrong_type(path: String, got: &str, wanted: &[String]) -> Mismatch {
-    let words = |name: &str| match name {
+/// A JSON Schema type, as a message names it.
+pub fn type_in_words(name: &str) -> &'static str {
+    match name {
         "null" => "empty",
         "boolean" => "true or false",
         "integer" => "a whole number",
@@ -136,11 +138,14 @@ fn wrong_type(path: String, got: &str, wanted: &[String]) -> Mismatch {
         "string" => "a string",
         "array" => "a list",
         _ => "a mapping",
-    };
-    let wanted = Vec::from_iter(wanted.iter().map(|name| words(name))).join(" or ");
+    }
+}
+
+fn wrong_type(path: String, got: &str, wanted: &[String]) -> Mismatch {
+    let wanted = Vec::from_iter(wanted.iter().map(|name| type_in_words(name))).join(" or ");
     Mismatch {
         path,
-        problem: format!("is {}, so LibreChat exits", words(got)),
+        problem: format!("is {}, so LibreChat exits", type_in_words(got)),
         remedy: format!("write {wanted}"),
         is_wrong_type: true,
     }

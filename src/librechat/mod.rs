@@ -5,9 +5,9 @@
 pub mod allowlist;
 pub mod config;
 pub mod config_schema;
+pub mod fields;
 pub mod http;
 pub mod placeholder;
-pub mod schema;
 mod server_name;
 mod server_references;
 mod title;
@@ -17,7 +17,7 @@ mod version;
 
 pub use server_name::{callback_url, is_object_property, public_url_of, tool_suffix};
 pub use server_references::server_references;
-pub use title::title;
+pub use title::{is_title, title};
 pub use transport::Transport;
 pub use variables::{Environment, holds_variable};
 pub use version::Version;

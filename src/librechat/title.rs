@@ -36,6 +36,14 @@ pub fn title(display_name: &str, version: Option<Version>) -> Option<String> {
     (!title.is_empty() && !is_refused).then(|| title.to_owned())
 }
 
+/// Whether the newest LibreChat accepts this title as it is.
+pub fn is_title(text: &str) -> bool {
+    static REST: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[\p{L}\p{N}\p{M}'’ -]*$").expect("the pattern is valid"));
+    let is_plain = text.bytes().all(|b| b.is_ascii_alphanumeric() || b" '-".contains(&b));
+    text.starts_with(is_first_character) && (is_plain || REST.is_match(text))
+}
+
 fn is_first_character(c: char) -> bool {
     static FIRST: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[\p{L}\p{N}]").expect("the pattern is valid"));

@@ -1,7 +1,11 @@
 //! How LibreChat chooses the transport of an entry of `mcpServers`.
 
+use serde_json::Value;
+
+use super::config::{SCHEMA, SERVERS};
 use crate::yaml::Node;
 
+/// In the order of the alternatives in LibreChat's schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transport {
     Stdio,
@@ -11,6 +15,11 @@ pub enum Transport {
 }
 
 impl Transport {
+    /// The JSON Schema of an entry with this transport.
+    pub fn schema(self) -> &'static Value {
+        &SCHEMA["properties"][SERVERS]["additionalProperties"]["anyOf"][self as usize]
+    }
+
     /// What `type` says, if it says anything that LibreChat knows.
     pub fn declared(server: &Node) -> Option<Self> {
         match server.text("type")? {

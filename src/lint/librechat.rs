@@ -10,16 +10,16 @@ use super::{
         LIBRECHAT_TRANSPORT, LIBRECHAT_UNEXPANDED,
     },
     place::{Place, locate},
+    shape,
 };
 use crate::{
     endpoint::{Endpoint, UrlError},
     librechat::{
         Transport,
         allowlist::{self, Allowlist, Domain, Route},
-        config::{CONFIG_VERSION, SERVERS, SETTINGS, top_level_keys},
-        holds_variable, placeholder, public_url_of,
-        schema::{self, EXPANDED, Shape},
-        tool_suffix, variables,
+        config::{CONFIG_VERSION, SCHEMA, SERVERS, SETTINGS, top_level_keys},
+        fields::EXPANDED,
+        holds_variable, placeholder, public_url_of, tool_suffix, variables,
     },
     policy::{self, Finding},
     text::{likely_meant, nearest, quoted},
@@ -27,7 +27,7 @@ use crate::{
 };
 
 /// How many declared variables an unknown placeholder is compared with, to suggest one.
-const MOST_SUGGESTIONS: usize = 20;
+const MAX_SUGGESTIONS: usize = 20;
 
 pub fn check_config(config: &Node) -> Vec<Finding> {
     let root = Place::root(config);
@@ -46,7 +46,9 @@ pub fn check_config(config: &Node) -> Vec<Finding> {
     for entry in config.entries() {
         let at = root.value(entry);
         match &*entry.key {
-            "version" => Shape::Text.check(&entry.value, &at, &mut found),
+            "version" => {
+                shape::check(&SCHEMA["properties"]["version"], &entry.value, &at, &mut found)
+            }
             "mcpServers" => check_servers(config, &entry.value, &at, &mut found),
             "mcpSettings" => check_settings(config, &entry.value, &at, &mut found),
             key if top_level_keys().any(|known| known == key) => {}
@@ -109,7 +111,13 @@ pub fn template_escapes(node: &Node, at: &Place) -> Vec<Finding> {
 }
 
 fn check_settings(config: &Node, settings: &Node, at: &Place, found: &mut Vec<Finding>) {
-    schema::SETTINGS.check(settings, at, found);
+    shape::check(&SCHEMA["properties"][SETTINGS], settings, at, found);
+    let list = at.missing("allowedAddresses");
+    for (index, item) in allowlist::entries(config, "allowedAddresses").iter().enumerate() {
+        if let Some(Err((problem, remedy))) = item.as_str().map(allowlist::parse_address) {
+            found.push(LIBRECHAT_REFUSED.error(&list.item(index, item), problem, remedy));
+        }
+    }
     let list = at.missing("allowedDomains");
     for (index, item) in allowlist::entries(config, "allowedDomains").iter().enumerate() {
         if let Some(Err((problem, remedy))) = item.as_str().map(Domain::parse) {
@@ -159,11 +167,7 @@ fn check_servers(config: &Node, servers: &Node, at: &Place, found: &mut Vec<Find
 fn check_shape(server: &Node, at: &Place) -> (Option<Transport>, Vec<Finding>) {
     let by_command = server.get("command").map(|_| Transport::Stdio);
     let by_url = server.get("url").map(|url| Transport::inferred_from(url.as_str().unwrap_or("")));
-    let check = |transport: Transport| {
-        let mut found = Vec::new();
-        transport.shape().check(server, at, &mut found);
-        (Some(transport), found)
-    };
+    let check = |transport| (Some(transport), shape::check_server(transport, server, at));
     let passes = |(_, found): &(_, Vec<Finding>)| !found.iter().any(Finding::is_error);
     match (Transport::declared(server), by_command, by_url) {
         (None, Some(first), Some(second)) => match (check(first), check(second)) {
@@ -260,7 +264,7 @@ fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Finding>) {
             else {
                 return;
             };
-            let candidates = declared.iter().take(MOST_SUGGESTIONS).map(|entry| &*entry.key);
+            let candidates = declared.iter().take(MAX_SUGGESTIONS).map(|entry| &*entry.key);
             let remedy = match nearest(name, candidates.chain(placeholder::built_in())) {
                 Some(near) if &*entry.key != "proxy" => {
                     format!(

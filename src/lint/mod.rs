@@ -9,7 +9,8 @@ mod metadata;
 mod place;
 mod resource;
 mod schema;
-mod shape;
+pub mod shape;
+pub mod value;
 
 pub use checks::*;
 pub use place::{Place, locate};

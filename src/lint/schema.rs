@@ -14,6 +14,7 @@ use super::{
     metadata::{check_labels, check_names},
     place::Place,
     resource::Resource,
+    value::{fault, field, field_names, words},
 };
 use crate::{
     api::{self, McpServer},
@@ -64,21 +65,20 @@ pub fn decode<Spec: DeserializeOwned>(
 
 /// Returns the value without nulls and unknown fields, which the API server prunes.
 fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> Value {
-    if let Some((problem, remedy)) = type_fault(schema, node).or_else(|| value_fault(schema, node))
-    {
-        found.push(FIELD_INVALID.error(at, problem, remedy));
+    if let Some(fault) = fault(schema, node) {
+        found.push(FIELD_INVALID.error(at, fault.problem, fault.remedy));
         return Value::Null;
     }
     match (&node.kind, schema["type"].as_str()) {
         (Kind::Map(_), Some("object")) => check_object(schema, node, at, found),
         (Kind::List(items), Some("array")) => {
-            let list_key = schema["x-kubernetes-list-map-keys"][0].as_str();
+            let list_keys = || words(&schema["x-kubernetes-list-map-keys"]);
             let mut seen = BTreeSet::new();
             let check_item = |(index, item): (usize, &'_ Node)| {
                 let at = at.item(index, item);
-                let key = list_key.and_then(|key| item.text(key));
-                if let Some(key) = key.filter(|key| !seen.insert((*key).to_owned())) {
-                    let problem = format!("{} is listed twice", quoted(key));
+                let key = Vec::from_iter(list_keys().filter_map(|key| item.text(key))).join("/");
+                if !key.is_empty() && !seen.insert(key.clone()) {
+                    let problem = format!("{} is listed twice", quoted(&key));
                     found.push(FIELD_INVALID.error(&at, problem, "keep one"));
                 }
                 check(&schema["items"], item, &at, found)
@@ -95,8 +95,7 @@ fn check_object(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding
     }
     let mut kept = serde_json::Map::new();
     for entry in node.entries() {
-        let known = schema["properties"].get(&*entry.key).or(schema.get("additionalProperties"));
-        let value = match known {
+        let value = match field(schema, &entry.key) {
             Some(_) if entry.value.is_null() => continue,
             Some(field) => check(field, &entry.value, &at.value(entry), found),
             None if keeps_unknown_fields(schema) => entry.value.to_value(),
@@ -117,50 +116,40 @@ fn keeps_unknown_fields(schema: &Value) -> bool {
     schema["x-kubernetes-preserve-unknown-fields"] == true || schema.get("properties").is_none()
 }
 
-fn field_names(schema: &Value) -> impl Iterator<Item = &str> {
-    schema["properties"]
-        .as_object()
-        .into_iter()
-        .flat_map(|fields| fields.keys().map(String::as_str))
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-fn words(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
-}
+    /// Keywords that `check` enforces, or that decoding the spec does.
+    const ENFORCED: &str = "type required properties additionalProperties items enum pattern \
+        minimum maximum minLength maxLength minItems maxItems maxProperties format \
+        x-kubernetes-int-or-string x-kubernetes-list-type x-kubernetes-list-map-keys \
+        x-kubernetes-preserve-unknown-fields";
+    /// Keywords that refuse nothing.
+    const DESCRIPTIVE: &str = "description title nullable default";
 
-fn type_fault(schema: &Value, node: &Node) -> Option<(String, String)> {
-    let int_or_string = (schema["x-kubernetes-int-or-string"] == true).then_some("int-or-string");
-    let remedy = match (schema["type"].as_str().or(int_or_string)?, &node.kind) {
-        ("string" | "int-or-string", Kind::String(_))
-        | ("boolean", Kind::Bool(_))
-        | ("array", Kind::List(_))
-        | ("object", Kind::Map(_)) => return None,
-        ("integer" | "int-or-string", Kind::Number(number)) if number.is_i64() => return None,
-        ("string", Kind::Bool(_) | Kind::Number(_)) => "quote it to make it a string",
-        ("string", _) => "write a string",
-        ("boolean", _) => "write true or false, unquoted",
-        ("array", _) => "write a list",
-        ("object", _) => "write a mapping",
-        ("integer", _) => "write a whole number of up to 18 digits, unquoted",
-        _ => "write a string or a whole number",
-    };
-    Some((format!("has the wrong type ({})", node.type_name()), remedy.to_owned()))
-}
-
-fn value_fault(schema: &Value, node: &Node) -> Option<(String, String)> {
-    let (limit, size, unit) = match &node.kind {
-        Kind::String(text) if schema.get("enum").is_some() => {
-            let choices = || words(&schema["enum"]);
-            return (!choices().any(|choice| choice == &**text)).then(|| {
-                let remedy = format!("write {}", Vec::from_iter(choices()).join(" or "));
-                (format!("{} is not supported", quoted(text)), remedy)
-            });
+    fn assert_known(schema: &Value, path: &str) {
+        for (keyword, value) in schema.as_object().into_iter().flatten() {
+            let mut known = ENFORCED.split(' ').chain(DESCRIPTIVE.split(' '));
+            assert!(known.any(|it| it == keyword), "teach lint `{keyword}`, which {path} has");
+            match keyword.as_str() {
+                "properties" => field_names(schema)
+                    .for_each(|name| assert_known(&value[name], &format!("{path}.{name}"))),
+                "items" | "additionalProperties" => assert_known(value, path),
+                "pattern" => _ = regex::Regex::new(value.as_str().unwrap()).unwrap(),
+                "format" => {
+                    assert!(value == "date-time" || value.as_str().unwrap().contains("int"))
+                }
+                "x-kubernetes-list-type" => assert_ne!(value, "set", "{path}"),
+                _ => {}
+            }
         }
-        Kind::String(text) => ("maxLength", text.chars().count(), "characters"),
-        Kind::List(items) => ("maxItems", items.len(), "items"),
-        Kind::Map(entries) => ("maxProperties", entries.len(), "entries"),
-        _ => return None,
-    };
-    let limit = schema[limit].as_u64().filter(|limit| size as u64 > *limit)?;
-    Some((format!("has {size} {unit}"), format!("the maximum is {limit}")))
+    }
+
+    #[test]
+    fn knows_every_keyword_of_the_crds() {
+        for schema in &*SCHEMAS {
+            assert_known(&schema["properties"]["spec"], "spec");
+        }
+    }
 }

@@ -2,10 +2,11 @@
 
 use std::fmt::Display;
 
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{problem}; {remedy}")]
 pub struct Fault {
-    pub(super) problem: String,
-    pub(super) remedy: String,
+    pub problem: String,
+    pub remedy: String,
     pub(super) offender: String,
 }
 

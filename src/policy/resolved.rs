@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     defaults,
@@ -17,24 +17,20 @@ use crate::{
     catalog::{self, Entry},
     detector,
     endpoint::Endpoint,
+    librechat::fields::{self, FIELDS},
 };
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Resolved {
     pub server_name: String,
     pub display_name: Option<String>,
-    pub description: Option<String>,
-    pub icon_path: Option<String>,
-    /// A string or a boolean.
-    pub instructions: Option<Value>,
-    pub chat_menu: Option<bool>,
     pub startup: Option<bool>,
     pub user_vars: BTreeMap<String, UserVar>,
     pub tools: ToolRules,
     /// The `secretVars` that the spec uses.
     pub secret_vars: BTreeMap<String, SecretKeyRef>,
-    pub timeout_ms: i64,
-    pub init_timeout_ms: Option<i64>,
+    /// The value of each plain key of [`FIELDS`] that is set, by its key.
+    pub plain_keys: BTreeMap<&'static str, Value>,
     /// The bundled server that must be running.
     pub catalog: Option<&'static Entry>,
     pub connection: Connection,
@@ -51,7 +47,6 @@ pub struct Remote {
     pub endpoint: Endpoint,
     pub transport: Transport,
     pub in_cluster: bool,
-    pub sse_read_timeout_ms: Option<i64>,
     pub headers: BTreeMap<String, String>,
     pub request_headers: BTreeMap<String, String>,
     pub headers_secret: Option<SecretRef>,
@@ -91,12 +86,9 @@ pub struct SignIn {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Process {
-    pub command: String,
     pub args: Vec<String>,
-    pub cwd: Option<String>,
     pub env: BTreeMap<String, String>,
     pub env_secret: Option<SecretRef>,
-    pub stderr: Option<Value>,
 }
 
 impl Resolved {
@@ -104,26 +96,28 @@ impl Resolved {
     pub(super) fn new(server: &Server) -> Option<Self> {
         let spec = server.spec;
         let catalog = server.catalog_key().and_then(catalog::find);
-        let (connection, init_timeout_ms) = match spec.mode {
-            Mode::Catalog => (Connection::Remote(Remote::bundled(catalog?)?.into()), None),
+        let connection = match spec.mode {
+            Mode::Catalog => Connection::Remote(Remote::bundled(catalog?)?.into()),
             Mode::External => {
-                let external = server.external?;
-                let remote = Remote::external(server, external)?;
-                (Connection::Remote(remote.into()), external.init_timeout_ms)
+                Connection::Remote(Remote::external(server, server.external?)?.into())
             }
-            Mode::Stdio => {
-                let stdio = server.stdio?;
-                (Connection::Process(Process::new(stdio)), stdio.init_timeout_ms)
-            }
+            Mode::Stdio => Connection::Process(Process::new(server.stdio?)),
         };
+        let written = json!(spec);
+        let mut plain_keys: BTreeMap<_, _> = FIELDS
+            .iter()
+            .filter(|field| field.is_plain)
+            .filter_map(|field| Some((field.key, fields::get(&written, field.path)?.clone())))
+            .collect();
+        let timeout_ms = server.call_timeout().map_or(defaults::REMOTE_TIMEOUT_MS, |(_, ms)| ms);
+        plain_keys.insert("timeout", timeout_ms.into());
+        if catalog.is_some() {
+            // A bundled server brings guidance of its own.
+            plain_keys.entry("serverInstructions").or_insert(true.into());
+        }
         Some(Self {
             server_name: server.server_name.to_string(),
             display_name: spec.display_name.clone(),
-            description: spec.description.clone(),
-            icon_path: spec.icon_path.clone(),
-            // A bundled server brings guidance of its own, which `serverInstructions` overrides.
-            instructions: spec.server_instructions.clone().or(catalog.map(|_| true.into())),
-            chat_menu: spec.chat_menu,
             startup: spec.startup,
             user_vars: spec.custom_user_vars.clone(),
             tools: ToolRules::of(spec),
@@ -131,8 +125,7 @@ impl Resolved {
                 .placeholders()
                 .filter_map(|name| Some((name.to_owned(), spec.secret_vars.get(name)?.clone())))
                 .collect(),
-            timeout_ms: server.call_timeout().map_or(defaults::REMOTE_TIMEOUT_MS, |(_, ms)| ms),
-            init_timeout_ms,
+            plain_keys,
             catalog,
             connection,
         })
@@ -166,7 +159,6 @@ impl Remote {
             endpoint: Endpoint::parse(entry.url).ok()?,
             transport: Transport::StreamableHttp,
             in_cluster: true,
-            sse_read_timeout_ms: None,
             headers: BTreeMap::new(),
             request_headers: BTreeMap::new(),
             headers_secret: None,
@@ -193,7 +185,6 @@ impl Remote {
             transport: defaults::transport(external),
             in_cluster: external.in_cluster.unwrap_or_else(|| endpoint.host().is_in_cluster()),
             endpoint,
-            sse_read_timeout_ms: external.sse_read_timeout_ms,
             headers: external.headers.clone(),
             request_headers: external.request_headers.clone(),
             headers_secret: external.headers_secret_ref.clone(),
@@ -221,12 +212,9 @@ impl SignIn {
 impl Process {
     fn new(stdio: &Stdio) -> Self {
         Self {
-            command: stdio.command.clone(),
             args: stdio.args.clone(),
-            cwd: stdio.cwd.clone(),
             env: stdio.env.clone(),
             env_secret: stdio.env_secret_ref.clone(),
-            stderr: stdio.stderr.clone(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A spec as the rules see it, with each URL parsed and each template scanned once.
 //!
-//! The structs are destructured without `..`, so a new field does not compile until it is either
-//! scanned here or named as one that LibreChat never expands.
+//! A new field in which LibreChat expands `${VAR}` must be scanned here. The test
+//! `no_field_carries_a_variable_into_a_key_that_librechat_expands` fails until it is.
 
 use std::borrow::Cow;
 
@@ -107,16 +107,7 @@ impl<'a> Server<'a> {
     }
 
     fn read_stdio(&mut self, stdio: &'a Stdio) {
-        let Stdio {
-            args,
-            env,
-            command: _,
-            cwd: _,
-            env_secret_ref: _,
-            stderr: _,
-            timeout_ms: _,
-            init_timeout_ms: _,
-        } = stdio;
+        let Stdio { args, env, .. } = stdio;
         for (index, arg) in args.iter().enumerate() {
             self.add_text(Destination::Process, arg, || format!("spec.stdio.args[{index}]"));
         }
@@ -126,22 +117,7 @@ impl<'a> Server<'a> {
     }
 
     fn read_external(&mut self, external: &'a External) {
-        let External {
-            url,
-            proxy,
-            // `headers_of` has these two.
-            headers: _,
-            request_headers: _,
-            oauth: _,
-            api_key: _,
-            transport: _,
-            in_cluster: _,
-            timeout_ms: _,
-            init_timeout_ms: _,
-            sse_read_timeout_ms: _,
-            headers_secret_ref: _,
-            proxy_secret_ref: _,
-        } = external;
+        let External { url, proxy, .. } = external;
         self.add_url(URL, Role::Server(defaults::transport(external)), url);
         if let Some(proxy) = proxy {
             self.add_url(PROXY, Role::Proxy, proxy);
@@ -152,27 +128,8 @@ impl<'a> Server<'a> {
     }
 
     fn read_interactive(&mut self, interactive: &'a Interactive) {
-        let Interactive {
-            authorization_url,
-            token_url,
-            revocation_url,
-            scopes,
-            audience,
-            client_secret_ref: _,
-            headers_secret_ref: _,
-            token_exchange_method: _,
-            skip_code_challenge_check: _,
-            send_resource_parameter: _,
-            grant_types: _,
-            response_types: _,
-            code_challenge_methods: _,
-            token_endpoint_auth_methods: _,
-            revocation_endpoint_auth_methods: _,
-            forward_audience_on_refresh: _,
-            refresh_coordination: _,
-            refresh_wait_timeout_ms: _,
-            persistence_wait_timeout_ms: _,
-        } = interactive;
+        let Interactive { authorization_url, token_url, revocation_url, scopes, audience, .. } =
+            interactive;
         for (path, url) in [
             (AUTHORIZATION_URL, authorization_url),
             (TOKEN_URL, token_url),

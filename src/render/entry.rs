@@ -8,7 +8,11 @@ use super::{variables::Variables, wired::Wired};
 use crate::{
     api::{AuthorizationType, TokenExchangeMethod, UserVar},
     endpoint::Endpoint,
-    librechat::{placeholder::USER_API_KEY, title},
+    librechat::{
+        fields::{self, FIELDS, Field},
+        placeholder::USER_API_KEY,
+        title,
+    },
     policy::{Auth, Chat, Connection, Key, Piece, Process, Proxy, Remote, SecretText, SignIn},
 };
 
@@ -16,26 +20,28 @@ use crate::{
 pub fn entry(wired: &Wired, chat: &Chat) -> (Value, Variables) {
     let server = &wired.server;
     let mut writer = Writer { wired, chat, variables: Variables::default() };
-    // Without `type`, LibreChat assumes sse for an http URL.
-    let mut entry = without_nulls(json!({"type": server.transport()}));
-    entry.extend(match &server.connection {
+    let connection = match &server.connection {
         Connection::Remote(remote) => writer.remote(remote),
         Connection::Process(process) => writer.process(process),
-    });
-    entry.extend(without_nulls(json!({
+    };
+    let common = json!({
+        // Without `type`, LibreChat assumes sse for an http URL.
+        "type": server.transport(),
         "title": server.display_name.as_deref().and_then(|name| title(name, chat.title_version())),
-        "description": server.description,
-        "iconPath": server.icon_path,
-        "timeout": server.timeout_ms,
-        "initTimeout": server.init_timeout_ms,
         "startup": server.startup,
-        "chatMenu": server.chat_menu,
         "customUserVars": unless_empty(writer.user_variables()),
-        "serverInstructions": server.instructions,
-    })));
-    (entry.into(), writer.variables)
+    });
+    let mut entry = Value::Null;
+    for Field { key, .. } in FIELDS {
+        let value = common.get(key).or(connection.get(*key)).or(server.plain_keys.get(key));
+        if let Some(value) = value.filter(|value| !value.is_null()) {
+            fields::set(&mut entry, key, value.clone());
+        }
+    }
+    (entry, writer.variables)
 }
 
+/// Converts the keys of [`FIELDS`] that are not plain.
 struct Writer<'a> {
     wired: &'a Wired,
     chat: &'a Chat,
@@ -63,12 +69,12 @@ impl Writer<'_> {
             Some(Proxy::Literal(url)) => Some(url.as_str().to_owned()),
             _ => credentials.proxy.as_ref().map(|url| self.refer(url)),
         };
-        let (flow, oauth, obo) = match &remote.auth {
-            Auth::None => (None, None, None),
-            Auth::Interactive(sign_in) => (Some(&sign_in.options), Some(self.oauth(sign_in)), None),
-            Auth::OnBehalfOf { scopes } => (None, None, Some(json!({"scopes": scopes.join(" ")}))),
+        let (oauth, obo) = match &remote.auth {
+            Auth::None => (None, None),
+            Auth::Interactive(sign_in) => (Some(self.oauth(sign_in)), None),
+            Auth::OnBehalfOf { scopes } => (None, Some(json!({"scopes": scopes.join(" ")}))),
         };
-        without_nulls(json!({
+        let mut keys = without_nulls(json!({
             "url": self.join(&credentials.url).unwrap_or_else(|| remote.endpoint.as_str().into()),
             "proxy": proxy,
             "headers": unless_empty(headers),
@@ -76,50 +82,36 @@ impl Writer<'_> {
             "apiKey": api_key,
             // Without this key, LibreChat guesses it from a request that has no headers.
             "requiresOAuth": oauth.is_some(),
-            "oauth": oauth,
+            "oauth": oauth.is_some().then(Map::new),
             "oauth_headers": unless_empty(self.with_secrets(&BTreeMap::new(), &credentials.oauth_headers)),
-            "oauthRefreshCoordination": flow.and_then(|flow| flow.refresh_coordination),
-            "oauthRefreshWaitTimeout": flow.and_then(|flow| flow.refresh_wait_timeout_ms),
-            "oauthPersistenceWaitTimeout": flow.and_then(|flow| flow.persistence_wait_timeout_ms),
             "obo": obo,
-            "sseReadTimeout": remote.sse_read_timeout_ms,
-        }))
+        }));
+        keys.extend(oauth.unwrap_or_default());
+        keys
     }
 
     fn oauth(&mut self, sign_in: &SignIn) -> Map<String, Value> {
         let (credentials, options) = (&self.wired.credentials, &sign_in.options);
-        let list = |items: &[String]| (!items.is_empty()).then(|| json!(items));
         without_nulls(json!({
-            "authorization_url": sign_in.endpoints.as_ref().map(|(url, _)| url.as_str()),
-            "token_url": sign_in.endpoints.as_ref().map(|(_, url)| url.as_str()),
-            "revocation_endpoint": sign_in.revocation.as_ref().map(Endpoint::as_str),
-            "client_id": credentials.client_id.as_ref().map(|id| self.refer(id)),
-            "client_secret": credentials.client_secret.as_ref().map(|secret| self.refer(secret)),
-            "redirect_uri": self.chat.callback_url(&self.wired.server),
-            "scope": (!options.scopes.is_empty()).then(|| options.scopes.join(" ")),
-            "token_exchange_method": options.token_exchange_method.map(|method| match method {
+            "oauth.authorization_url": sign_in.endpoints.as_ref().map(|(url, _)| url.as_str()),
+            "oauth.token_url": sign_in.endpoints.as_ref().map(|(_, url)| url.as_str()),
+            "oauth.revocation_endpoint": sign_in.revocation.as_ref().map(Endpoint::as_str),
+            "oauth.client_id": credentials.client_id.as_ref().map(|id| self.refer(id)),
+            "oauth.client_secret": credentials.client_secret.as_ref().map(|secret| self.refer(secret)),
+            "oauth.redirect_uri": self.chat.callback_url(&self.wired.server),
+            "oauth.scope": (!options.scopes.is_empty()).then(|| options.scopes.join(" ")),
+            "oauth.token_exchange_method": options.token_exchange_method.map(|method| match method {
                 TokenExchangeMethod::DefaultPost => "default_post",
                 TokenExchangeMethod::BasicAuth => "basic_auth_header",
             }),
-            "audience": options.audience,
-            "skip_code_challenge_check": options.skip_code_challenge_check,
-            "send_resource_parameter": options.send_resource_parameter,
-            "grant_types_supported": list(&options.grant_types),
-            "response_types_supported": list(&options.response_types),
-            "code_challenge_methods_supported": list(&options.code_challenge_methods),
-            "token_endpoint_auth_methods_supported": list(&options.token_endpoint_auth_methods),
-            "revocation_endpoint_auth_methods_supported": list(&options.revocation_endpoint_auth_methods),
-            "forward_audience_on_refresh": options.forward_audience_on_refresh,
+            "oauth.audience": options.audience,
         }))
     }
 
     fn process(&mut self, process: &Process) -> Map<String, Value> {
         without_nulls(json!({
-            "command": process.command,
             "args": Vec::from_iter(process.args.iter().map(|argument| self.text(argument))),
-            "cwd": process.cwd,
             "env": unless_empty(self.with_secrets(&process.env, &self.wired.credentials.env)),
-            "stderr": process.stderr,
         }))
     }
 

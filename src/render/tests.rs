@@ -157,9 +157,9 @@ fn admitted_implies_loads() {
             let entry = &loaded[&server.server_name];
             let mut written = json!({
                 "type": server.transport(),
-                "description": server.description,
-                "iconPath": server.icon_path,
-                "serverInstructions": server.instructions,
+                "description": server.plain_keys.get("description"),
+                "iconPath": server.plain_keys.get("iconPath"),
+                "serverInstructions": server.plain_keys.get("serverInstructions"),
             });
             match &server.connection {
                 // tests/secret_vars.rs follows those texts.
@@ -170,7 +170,7 @@ fn admitted_implies_loads() {
                 }
                 policy::Connection::Process(process) => {
                     written["args"] = json!(process.args);
-                    written["cwd"] = json!(process.cwd);
+                    written["cwd"] = json!(server.plain_keys.get("cwd"));
                 }
             }
             assert!(contains(entry, &written), "text did not stay text: {written}\n{entry}");

@@ -206,7 +206,8 @@ fn an_exception_covers_only_its_server_its_policy_rules_and_its_time() {
     let unusable =
         |field| format!("4 warning setting-unusable spec.mcp.policy.exceptions[0].{field}");
     assert_eq!(with(json!({"rules": ["host-forbidden"]})), [denied, &unusable("rules[0]")]);
-    assert_eq!(with(json!({"expires": "soon"})), [denied, &unusable("expires")]);
+    let refused = "4 error field-invalid spec.mcp.policy.exceptions[0].expires";
+    assert_eq!(with(json!({"expires": "soon"})), [refused]);
 }
 
 #[test]

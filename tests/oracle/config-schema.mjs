@@ -23,7 +23,7 @@ const schema = zodToJsonSchema(configSchema.strict(), {
   override: (def) => (converts(def) ? {} : ignoreOverride),
 });
 
-const KEPT = ['type', 'enum', 'const', 'required', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'minItems', 'maxItems'];
+const KEPT = ['type', 'enum', 'const', 'required', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'minLength', 'minItems', 'maxItems'];
 const NESTED = ['items', 'additionalProperties', 'not', 'anyOf', 'allOf'];
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));

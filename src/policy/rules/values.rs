@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     api::{ChatUiSpec, is_dns_name, is_secret_key},
-    librechat::{Version, config::PROTOTYPE_KEY, schema::LONGEST_PERSISTENCE_WAIT_MS},
+    librechat::{Version, config::PROTOTYPE_KEY},
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
@@ -18,6 +18,9 @@ use crate::{
 
 /// With 0 every call times out, and Node.js fires a longer timer at once.
 pub const TIMEOUTS_MS: RangeInclusive<i64> = 1..=i32::MAX as i64;
+
+/// The maximum in LibreChat's schema.
+const MAX_PERSISTENCE_WAIT_MS: i64 = 840_000;
 
 pub const VALUE_INVALID: Rule = Rule {
     id: "value-invalid",
@@ -40,16 +43,13 @@ pub const VALUE_INVALID: Rule = Rule {
 
 fn timeouts(server: &Server, faults: &mut Faults) {
     for (field, ms) in server.timeouts() {
-        let most = if field == PERSISTENCE_WAIT {
-            LONGEST_PERSISTENCE_WAIT_MS.cast_signed()
-        } else {
-            *TIMEOUTS_MS.end()
-        };
-        if !(1..=most).contains(&ms) {
+        let max =
+            if field == PERSISTENCE_WAIT { MAX_PERSISTENCE_WAIT_MS } else { *TIMEOUTS_MS.end() };
+        if !(1..=max).contains(&ms) {
             faults.at(
                 field,
                 format!("{ms} is out of range"),
-                format!("use 1 to {most} milliseconds"),
+                format!("use 1 to {max} milliseconds"),
             );
         }
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{load_in_librechat, render_all, servers};
 use crate::{
     api::Settings,
-    librechat::{config::SCHEMA, schema::EXPANDED},
+    librechat::{config::SCHEMA, fields::EXPANDED},
     license::License,
     policy::{Chat, Facts},
     render::{Base, render},
