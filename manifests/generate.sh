@@ -6,7 +6,7 @@
 set -euo pipefail
 cd "${1:-$(dirname "$0")}"
 
-parts=(namespaces crds rbac webhook-limits mcp-webhook mcp-reconciler webhooks)
+parts=(namespaces crds rbac webhook-limits mcp-webhook mcp-reconciler webhooks private-webhook)
 notice='# Generated from manifests/chart by "make generate". Do not edit.'
 
 rm -rf chart/definitions base

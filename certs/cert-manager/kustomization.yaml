@@ -17,23 +17,17 @@ patches:
       - op: add
         path: /spec/template/spec/volumes
         value: [{name: tls, secret: {secretName: mcp-webhook-tls}}]
-  - target: {group: admissionregistration.k8s.io, name: mcp-gate}
+  - target: {group: admissionregistration.k8s.io, name: "mcp-gate|mcp-gate-private"}
     patch: |
       - op: add
         path: /metadata/annotations
         value: {cert-manager.io/inject-ca-from: navique-system/mcp-webhook}
-  # The webhook keeps no CA of its own, so it loses the rights to store one and to inject it.
+  # The webhook keeps no CA of its own, so it loses the rights that only this needs.
   - target: {kind: ClusterRole, name: mcp-webhook}
     patch: |
-      - {op: test, path: /rules/4/apiGroups, value: [admissionregistration.k8s.io]}
-      - {op: remove, path: /rules/4}
+      - {op: test, path: /rules/5/resources, value: [mutatingwebhookconfigurations]}
+      - {op: remove, path: /rules/5}
   - target: {kind: Role, name: mcp-webhook}
     patch: |
+      - {op: remove, path: /rules/3}
       - {op: remove, path: /rules/2}
-      - {op: remove, path: /rules/1}
-  - target: {name: mcp-webhook-limits}
-    patch: |
-      $patch: delete
-      apiVersion: admissionregistration.k8s.io/v1
-      kind: ValidatingAdmissionPolicy
-      metadata: {name: mcp-webhook-limits}

@@ -12,3 +12,4 @@ resources:
   - mcp-webhook.yaml
   - mcp-reconciler.yaml
   - webhooks.yaml
+  - private-webhook.yaml

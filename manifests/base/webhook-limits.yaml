@@ -16,7 +16,7 @@ spec:
       - apiGroups: [admissionregistration.k8s.io]
         apiVersions: [v1]
         resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
-        resourceNames: [mcp-gate]
+        resourceNames: [mcp-gate, mcp-gate-private]
         operations: [UPDATE]
   matchConditions:
     - name: by-the-webhook
@@ -24,19 +24,32 @@ spec:
   variables:
     - {name: new, expression: dyn(object)}
     - {name: old, expression: dyn(oldObject)}
+    - {name: isPrivate, expression: request.name == 'mcp-gate-private'}
+    - name: writable
+      expression: >-
+        variables.isPrivate ? 'rules'
+        : request.kind.kind == 'ValidatingWebhookConfiguration' ? 'matchConditions' : ''
   validations:
     - message: mcp-webhook may create no Secret but its CA's
       expression: >-
         request.operation != 'CREATE'
         || variables.new.metadata.name == 'mcp-webhook-ca' && variables.new.type == 'kubernetes.io/tls'
-    - message: mcp-webhook may change nothing of a webhook but its caBundle
+    - message: mcp-webhook may change nothing of a webhook but its caBundle, path, rules and match conditions
       expression: >-
         request.operation != 'UPDATE'
-        || variables.new.webhooks.all(new, variables.old.webhooks.exists(old,
-        size(new) == size(old)
-        && new.all(field, field == 'clientConfig' || new[field] == old[field])
+        || size(variables.new.webhooks) == size(variables.old.webhooks)
+        && variables.new.webhooks.all(new, variables.old.webhooks.exists(old,
+        [new, old].all(it, it.all(field,
+        field in ['clientConfig', variables.writable] || new[field] == old[field]))
         && new.clientConfig.all(field,
-        field == 'caBundle' || new.clientConfig[field] == old.clientConfig[field])))
+        field in ['caBundle', 'service'] || new.clientConfig[field] == old.clientConfig[field])
+        && [new, old].all(it, !has(it.clientConfig.service) || it.clientConfig.service.all(field,
+        field == 'path' && variables.isPrivate
+        || new.clientConfig.service[field] == old.clientConfig.service[field]))))
+    - message: mcp-webhook may register only for the API group core.navique.com
+      expression: >-
+        !variables.isPrivate || variables.new.webhooks.all(it,
+        !has(it.rules) || it.rules.all(rule, rule.apiGroups == ['core.navique.com']))
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicyBinding

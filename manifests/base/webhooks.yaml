@@ -24,7 +24,7 @@ webhooks:
         scope: Namespaced
     matchConditions:
       # Label, annotation and finalizer edits need no call, so they work while the webhook is down.
-      - name: spec-changed
+      - name: spec-differs
         expression: >-
           request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec)
           || object.spec != oldObject.spec
@@ -60,7 +60,7 @@ webhooks:
         scope: Namespaced
     matchConditions:
       # Label, annotation and finalizer edits need no call, so they work while the webhook is down.
-      - name: spec-changed
+      - name: spec-differs
         expression: >-
           request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec)
           || object.spec != oldObject.spec

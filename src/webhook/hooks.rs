@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     access::AccessReviews,
+    caller::Caller,
     chat_uis::ChatUis,
     metrics::{Failure, Metrics},
     references::References,
@@ -53,7 +54,7 @@ impl Hooks {
         Self { settings, access, references, chat_uis, metrics }
     }
 
-    pub async fn review(&self, hook: Hook, request: &Request<'_>) -> Response {
+    pub async fn review(&self, hook: Hook, caller: Caller, request: &Request<'_>) -> Response {
         let Some(object) = &request.object else { return Response::allow() };
         match (hook, request.kind()) {
             // The schema is checked next, and explains a spec that does not parse better than we can.
@@ -62,8 +63,39 @@ impl Hooks {
                 |spec| Response::patch(&policy::defaults_patch(&spec)),
             ),
             (Hook::Mutate, ResourceKind::ChatUi) => Response::allow(),
-            (Hook::Validate, _) => self.validate(request, object).await,
+            (Hook::Validate, _) => match caller {
+                Caller::ApiServer => self.validate(request, object).await,
+                Caller::Unknown => self.validate_alone(request, object),
+            },
         }
+    }
+
+    /// The strictest verdict on the object itself. It is not `async`, so it cannot call the API.
+    fn validate_alone(&self, request: &Request<'_>, object: &Object<'_>) -> Response {
+        self.metrics.count_failure(Failure::UnknownCaller);
+        let (kind, namespace, name) = (request.kind(), &*request.namespace, &*object.metadata.name);
+        // Exceptions and modes name other teams' servers and namespaces, so neither applies.
+        let (mut settings, mode) =
+            ((*self.settings.platform.get()).clone(), AdmissionMode::Enforce);
+        settings.policy.exceptions.clear();
+        let timeline = self.settings.license.get();
+        let facts =
+            Facts { namespace, settings: &settings, license: timeline.at(Timestamp::now()) };
+        let findings = match kind {
+            ResourceKind::McpServer => parse(object.spec()).map(|spec| {
+                let secrets = policy::secret_uses(&spec);
+                let denied = secrets
+                    .iter()
+                    .filter_map(|it| policy::secret_access(it, SecretAccess::Unknown));
+                policy::check_server(name, &spec, facts).into_iter().chain(denied).collect()
+            }),
+            ResourceKind::ChatUi => parse(object.spec()).and_then(|spec| {
+                let misspelled = policy::misspelled_fields(&parse(object.spec())?);
+                Ok([misspelled, policy::check_chat_ui(&spec, facts)].concat())
+            }),
+        };
+        let findings = findings.unwrap_or_else(|unreadable| vec![policy::unreadable(&unreadable)]);
+        Response::verdict(kind, name, &findings, &policy::decide(&findings, &[], mode), mode)
     }
 
     async fn validate(&self, request: &Request<'_>, object: &Object<'_>) -> Response {

@@ -24,19 +24,27 @@ pub enum Failure {
     BadRequest,
     TooLarge,
     TooSlow,
+    UnknownCaller,
     AccessReview,
     ServerLookup,
 }
 
 impl Failure {
-    const ALL: [Self; 5] =
-        [Self::BadRequest, Self::TooLarge, Self::TooSlow, Self::AccessReview, Self::ServerLookup];
+    const ALL: [Self; 6] = [
+        Self::BadRequest,
+        Self::TooLarge,
+        Self::TooSlow,
+        Self::UnknownCaller,
+        Self::AccessReview,
+        Self::ServerLookup,
+    ];
 
     fn labels(self) -> Labels<1> {
         let reason = match self {
             Self::BadRequest => "bad_request",
             Self::TooLarge => "too_large",
             Self::TooSlow => "too_slow",
+            Self::UnknownCaller => "unknown_caller",
             Self::AccessReview => "access_review",
             Self::ServerLookup => "server_lookup",
         };

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! listener ─▶ routes ─▶ body ─▶ request ─▶ hooks ─▶ response
-//!                                            ├─ settings     watched license and PlatformConfig
+//!               └─ caller                    ├─ settings     watched license and PlatformConfig
 //!                                            ├─ access       may the requester read a Secret?
 //!                                            ├─ chat_uis     watched ChatUIs and Namespaces
 //!                                            └─ references   a ChatUI's servers
@@ -14,6 +14,7 @@ mod access;
 mod authority;
 mod body;
 mod cache;
+mod caller;
 mod certificate;
 mod chat_uis;
 mod hooks;
@@ -39,12 +40,13 @@ use std::{
 
 use anyhow::{Context, ensure};
 use clap::Parser;
-use futures::future::join;
+use futures::future::join3;
 use jiff::SignedDuration;
 use kube::Client;
 use prometheus_client::registry::Registry;
 
 use self::{
+    caller::Callers,
     certificate::{CertificateFiles, ServingCertificate},
     chat_uis::ChatUis,
     hooks::Hooks,
@@ -138,16 +140,19 @@ async fn run(args: Args) -> anyhow::Result<()> {
     args.service.serve_probes(registry, is_ready).await?;
 
     // Wait for the watches, or the first reviews would see no license and no policy.
-    let syncing =
-        join(WatchedSettings::follow(client.clone(), key), ChatUis::follow(client.clone()));
-    let Some((settings, chat_uis)) = shutdown.run_until_cancelled(syncing).await else {
+    let syncing = join3(
+        WatchedSettings::follow(client.clone(), key),
+        ChatUis::follow(client.clone()),
+        Callers::follow(client.clone()),
+    );
+    let Some((settings, chat_uis, callers)) = shutdown.run_until_cancelled(syncing).await else {
         return Ok(());
     };
     let hooks = Hooks::new(client, settings.context("a watch has ended")?, chat_uis, metrics);
     let listener = Listener {
         socket,
         tls: Some(certificate.acceptor()?),
-        routes: routes::router(hooks),
+        routes: routes::router(hooks, callers.context("a watch has ended")?),
         max_connections: MAX_CONNECTIONS,
     };
     tracing::info!(address = %args.listen, "serving");

@@ -7,6 +7,7 @@ use http::StatusCode;
 
 use super::{
     body::{BodyError, BodyReader},
+    caller::{Caller, Callers},
     hooks::Hooks,
     metrics::Failure,
     request::{Hook, Request},
@@ -14,19 +15,31 @@ use super::{
 
 struct Service {
     hooks: Hooks,
+    callers: Callers,
     bodies: BodyReader,
 }
 
-pub fn router(hooks: Hooks) -> Router {
-    let route = |hook| post(move |State(service), body: Body| handle(service, hook, body));
+pub fn router(hooks: Hooks, callers: Callers) -> Router {
+    let route = |hook| post(move |State(service), request| handle(service, hook, request));
     Router::new()
         .route("/mutate", route(Hook::Mutate))
         .route("/validate", route(Hook::Validate))
-        .with_state(Arc::new(Service { hooks, bodies: BodyReader::new() }))
+        .route("/validate/{secret}", route(Hook::Validate))
+        .with_state(Arc::new(Service { hooks, callers, bodies: BodyReader::new() }))
 }
 
-async fn handle(service: Arc<Service>, hook: Hook, body: Body) -> axum::response::Response {
-    let (start, Service { hooks, bodies }) = (Instant::now(), &*service);
+async fn handle(
+    service: Arc<Service>,
+    hook: Hook,
+    request: http::Request<Body>,
+) -> axum::response::Response {
+    let (Service { hooks, callers, bodies }, (head, body)) = (&*service, request.into_parts());
+    // This may wait, so it comes before the body takes up memory.
+    let caller = match hook {
+        Hook::Mutate => Caller::Unknown,
+        Hook::Validate => callers.identify(head.uri.path()).await,
+    };
+    let start = Instant::now();
     let refuse = |status: StatusCode, failure, text: String| {
         hooks.metrics.count_failure(failure);
         (status, text + "\n").into_response()
@@ -53,7 +66,7 @@ async fn handle(service: Arc<Service>, hook: Hook, body: Body) -> axum::response
             return refuse(StatusCode::BAD_REQUEST, Failure::BadRequest, text);
         }
     };
-    let response = hooks.review(hook, &request).await;
+    let response = hooks.review(hook, caller, &request).await;
     let response = Json(response.to(&request.uid)).into_response();
     hooks.metrics.observe_duration(hook, start.elapsed());
     response

@@ -63,7 +63,7 @@ fn call(route: &str, body: Vec<u8>) -> (StatusCode, Value) {
         let metrics = Metrics::new(&mut Registry::default());
         let hooks =
             Hooks::new(Client::new(api_server, "default"), settings, Arc::default(), metrics);
-        TowerToHyperService::new(routes::router(hooks))
+        TowerToHyperService::new(routes::router(hooks, Callers::trusting("/validate")))
     });
     RUNTIME.block_on(async {
         let request = http::Request::post(route).body(Body::from(body)).unwrap();
@@ -208,7 +208,7 @@ proptest! {
     #[test]
     fn damaged_bytes_get_an_answer_or_a_400(
         (kind, object) in object(),
-        route in select(vec!["/mutate", "/validate"]),
+        route in select(vec!["/mutate", "/validate", "/validate/guess"]),
         edits in prop::collection::vec((any::<Index>(), 0..4usize, prop::option::of(any::<u8>())), 1..4),
     ) {
         let mut bytes = review(kind, &object, None);

@@ -8,8 +8,11 @@ use crate::harness::{
     Cluster, Namespace, ensure, eventually, kubectl, load::failures_during, operator,
 };
 
-const CONFIGURATIONS: [&str; 2] =
-    ["mutatingwebhookconfiguration/mcp-gate", "validatingwebhookconfiguration/mcp-gate"];
+const CONFIGURATIONS: [&str; 3] = [
+    "mutatingwebhookconfiguration/mcp-gate",
+    "validatingwebhookconfiguration/mcp-gate-private",
+    "validatingwebhookconfiguration/mcp-gate",
+];
 
 fn decode(base64: &str) -> String {
     String::from_utf8(BASE64_STANDARD.decode(base64).unwrap()).unwrap()

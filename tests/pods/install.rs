@@ -35,7 +35,7 @@ fn upgrade_and_uninstall_leave_users_objects_whole_and_install_works_again() {
     helm("uninstall mcp-gate --namespace navique-system --wait").ok();
     operator("wait pods --all --for delete --timeout 3m").ok();
     let hooks = "get mutatingwebhookconfiguration,validatingwebhookconfiguration mcp-gate";
-    assert_eq!(kubectl(hooks).arg("--ignore-not-found").ok(), "");
+    assert_eq!(kubectl(hooks).args("mcp-gate-private --ignore-not-found").ok(), "");
     assert_eq!(state(), before);
     in_pod(&team, r#"cat "$CONFIG_PATH""#).unwrap();
 

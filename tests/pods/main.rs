@@ -12,4 +12,5 @@ mod recovery;
 mod rollouts;
 mod team;
 mod tutorial;
+mod upgrade;
 mod wiring;

@@ -127,7 +127,7 @@ END
 start_control_plane() {
   local token etcd peer
   "$repo/certs/dev-certs.sh" "$state/kube-apiserver"
-  "$repo/certs/dev-certs.sh" "$state/mcp-webhook"
+  "$repo/certs/dev-certs.sh" "$state/mcp-webhook" localhost 127.0.0.1 mcp-webhook.navique-system.svc
   openssl ecparam -name prime256v1 -genkey -noout -out "$state/service-accounts.key"
   token=$(openssl rand -hex 16)
   echo "$token,admin,admin,system:masters" >"$state/tokens.csv"
@@ -138,7 +138,7 @@ start_control_plane() {
   await etcd get "$etcd/health"
 
   write_kubeconfig "$dir/kubeconfig" admin "$token"
-  spawn kube-apiserver --etcd-servers "$etcd" \
+  NO_PROXY='*' spawn kube-apiserver --etcd-servers "$etcd" \
     --bind-address 127.0.0.1 --advertise-address 127.0.0.1 --secure-port "$(port kube-apiserver)" \
     --tls-cert-file "$state/kube-apiserver/tls.crt" --tls-private-key-file "$state/kube-apiserver/tls.key" \
     --token-auth-file "$state/tokens.csv" --authorization-mode RBAC \
@@ -187,8 +187,16 @@ start() (
   unset {HTTP,HTTPS}_PROXY {http,https}_proxy
   spawn "$name" "$@"
   await "$name" get "http://$probes/readyz"
-  [[ $name != mcp-webhook ]] || await "$name" both_hooks_are_called "$probes"
+  [[ $name == mcp-webhook ]] || exit 0
+  await "$name" public_path_is_off
+  await "$name" both_hooks_are_called "$probes"
 )
+
+public_path_is_off() {
+  local expressions
+  expressions=$(kubectl get validatingwebhookconfiguration mcp-gate -o 'jsonpath={..matchConditions[*].expression}')
+  [[ $expressions == *false* ]]
+}
 
 # The API server takes a moment to act on a new webhook configuration, and admits all until then.
 both_hooks_are_called() {

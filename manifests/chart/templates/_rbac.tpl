@@ -49,9 +49,14 @@ metadata:
 - apiGroups: [authorization.k8s.io]
   resources: [subjectaccessreviews]
   verbs: [create]
+# The admission policy mcp-webhook-limits confines each patch to a few fields.
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [validatingwebhookconfigurations]
+  resourceNames: [mcp-gate, mcp-gate-private]
+  verbs: [get, list, watch, patch]
 {{- if not (include "mcp-gate.certManager" .) }}
 - apiGroups: [admissionregistration.k8s.io]
-  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  resources: [mutatingwebhookconfigurations]
   resourceNames: [mcp-gate]
   verbs: [get, list, watch, patch]
 {{- end }}
@@ -59,6 +64,9 @@ metadata:
 
 {{- define "mcp-gate.rules.webhook.home" -}}
 {{ include "mcp-gate.rules.license" . }}
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
 {{- if not (include "mcp-gate.certManager" .) }}
 - apiGroups: [""]
   resources: [secrets]

@@ -1,18 +1,20 @@
 {{- /* No caBundle is rendered: the webhook or cert-manager injects it. */}}
+{{- /* Takes a list of the root and the name. */}}
 {{- define "mcp-gate.webhooks.metadata" -}}
 metadata:
-  name: mcp-gate
+  name: {{ last . }}
   labels:
     {{- include "mcp-gate.labels" "webhook" | nindent 4 }}
-  {{- if include "mcp-gate.certManager" . }}
+  {{- if include "mcp-gate.certManager" (first .) }}
   annotations:
     cert-manager.io/inject-ca-from: navique-system/mcp-webhook
   {{- end }}
 {{- end }}
 
-{{- define "mcp-gate.webhooks.specChanged" -}}
+{{- /* The webhook looks for this name, and adds a condition of its own called spec-changed. */}}
+{{- define "mcp-gate.webhooks.specDiffers" -}}
 # Label, annotation and finalizer edits need no call, so they work while the webhook is down.
-- name: spec-changed
+- name: spec-differs
   expression: >-
     request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec)
     || object.spec != oldObject.spec
@@ -20,7 +22,7 @@ metadata:
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
-{{ include "mcp-gate.webhooks.metadata" . }}
+{{ include "mcp-gate.webhooks.metadata" (list . "mcp-gate") }}
 webhooks:
   - name: mutate.core.navique.com
     admissionReviewVersions: [v1]
@@ -37,7 +39,7 @@ webhooks:
         operations: [CREATE, UPDATE]
         scope: Namespaced
     matchConditions:
-      {{- include "mcp-gate.webhooks.specChanged" . | nindent 6 }}
+      {{- include "mcp-gate.webhooks.specDiffers" . | nindent 6 }}
       # This runs before schema validation, so any field may have any type.
       - name: default-missing
         expression: >-
@@ -49,7 +51,7 @@ webhooks:
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
-{{ include "mcp-gate.webhooks.metadata" . }}
+{{ include "mcp-gate.webhooks.metadata" (list . "mcp-gate") }}
 webhooks:
   - name: validate.core.navique.com
     admissionReviewVersions: [v1]
@@ -65,4 +67,4 @@ webhooks:
         operations: [CREATE, UPDATE]
         scope: Namespaced
     matchConditions:
-      {{- include "mcp-gate.webhooks.specChanged" . | nindent 6 }}
+      {{- include "mcp-gate.webhooks.specDiffers" . | nindent 6 }}

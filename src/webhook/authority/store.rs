@@ -1,4 +1,4 @@
-//! The CA's Secret and the two webhook configurations.
+//! The CA's Secret and the webhook configurations.
 //!
 //! Every write names the version that was read, so of two racing replicas one wins and the other
 //! reads the winner's result on its next pass.
@@ -29,6 +29,7 @@ use super::{
 use crate::{
     api::OPERATOR_NAMESPACE,
     runtime::{tolerant::Tolerant, watch},
+    webhook::caller::{PRIVATE_CONFIGURATION, PUBLIC_CONFIGURATION},
 };
 
 // The Secret's name and format are documented in docs/operations.md, and so are a promise.
@@ -36,17 +37,17 @@ const SECRET: &str = "mcp-webhook-ca";
 const CERTIFICATE: &str = "tls.crt";
 const KEY: &str = "tls.key";
 
-const CONFIGURATION: &str = "mcp-gate";
 const FIELD_MANAGER: &str = "mcp-webhook";
 
 pub struct Store {
     secrets: Api<Tolerant<Secret>>,
-    configurations: [Api<Tolerant<DynamicObject>>; 2],
+    configurations: [(Api<Tolerant<DynamicObject>>, &'static str); 3],
 }
 
 /// One webhook configuration, as read.
 pub struct Configuration<'a> {
     api: &'a Api<Tolerant<DynamicObject>>,
+    name: &'static str,
     version: Option<String>,
     webhooks: Vec<(String, Bundle)>,
 }
@@ -61,23 +62,26 @@ struct Webhook {
 
 impl Store {
     pub fn new(client: Client) -> Self {
-        let kinds = [
-            ApiResource::erase::<MutatingWebhookConfiguration>(&()),
-            ApiResource::erase::<ValidatingWebhookConfiguration>(&()),
-        ];
+        let mutating = ApiResource::erase::<MutatingWebhookConfiguration>(&());
+        let validating = ApiResource::erase::<ValidatingWebhookConfiguration>(&());
+        let api = |kind| Api::all_with(client.clone(), kind);
         Self {
-            configurations: kinds.map(|kind| Api::all_with(client.clone(), &kind)),
+            configurations: [
+                (api(&mutating), PUBLIC_CONFIGURATION),
+                (api(&validating), PUBLIC_CONFIGURATION),
+                (api(&validating), PRIVATE_CONFIGURATION),
+            ],
             secrets: Api::namespaced(client, OPERATOR_NAMESPACE),
         }
     }
 
-    /// Yields whenever one of the three objects may have changed.
+    /// Yields whenever one of these objects may have changed.
     pub fn changes(&self) -> impl Stream<Item = ()> + use<> {
         let secret = watch::object(self.secrets.clone(), SECRET);
         let configurations = self
             .configurations
             .clone()
-            .map(|api| watch::object(api, CONFIGURATION).map(drop).boxed());
+            .map(|(api, name)| watch::object(api, name).map(drop).boxed());
         stream::select(secret.map(drop), stream::select_all(configurations))
     }
 
@@ -85,8 +89,8 @@ impl Store {
     /// for our readiness before it creates it.
     pub async fn configurations(&self) -> anyhow::Result<Vec<Configuration<'_>>> {
         let mut found = Vec::new();
-        for api in &self.configurations {
-            let object = api.get_opt(CONFIGURATION).await;
+        for (api, name) in &self.configurations {
+            let object = api.get_opt(name).await;
             let Some(Tolerant(object)) = object.context("cannot read a webhook configuration")?
             else {
                 continue;
@@ -97,7 +101,7 @@ impl Store {
                 (webhook.name, Bundle::from_pem(&pem.0))
             });
             let version = object.resource_version();
-            found.push(Configuration { api, version, webhooks: webhooks.collect() });
+            found.push(Configuration { api, name, version, webhooks: webhooks.collect() });
         }
         Ok(found)
     }
@@ -159,9 +163,9 @@ impl Configuration<'_> {
         }
         let patch = json!({"metadata": {"resourceVersion": self.version}, "webhooks": changed});
         let params = PatchParams::apply(FIELD_MANAGER);
-        let stored = self.api.patch(CONFIGURATION, &params, &Patch::Strategic(patch)).await;
+        let stored = self.api.patch(self.name, &params, &Patch::Strategic(patch)).await;
         let kind = stored.context("cannot write a caBundle")?.0.types.map(|types| types.kind);
-        tracing::info!(kind, "updated the caBundle");
+        tracing::info!(kind, name = self.name, "updated the caBundle");
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ mod permissions;
 mod platforms;
 mod release;
 mod rendering;
+mod secret_path;
 
 use std::{path::PathBuf, sync::LazyLock};
 

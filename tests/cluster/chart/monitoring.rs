@@ -144,7 +144,7 @@ fn every_metric_and_label_of_the_alerts_and_the_dashboard_is_exported() {
 
     cluster.stop_daemon(WEBHOOK);
     assert!(team.try_apply(&chat_ui("other", &["docs"])).message().contains("failed calling"));
-    let hooks = format!("{}/mcp-gate", path("ValidatingWebhookConfiguration", ""));
+    let hooks = format!("{}/mcp-gate-private", path("ValidatingWebhookConfiguration", ""));
     let ignore = json!([{"op": "replace", "path": "/webhooks/0/failurePolicy", "value": "Ignore"}]);
     cluster
         .api

@@ -27,7 +27,7 @@ fn the_webhook_reads_no_secret_but_the_license_and_its_ca() {
 }
 
 #[test]
-fn the_webhook_writes_nothing_but_its_ca_and_the_ca_bundles() {
+fn the_webhook_writes_nothing_but_its_ca_and_its_own_registration() {
     let cluster = Cluster::bare();
     helm(&cluster, "install", &format!("{CHART} --create-namespace")).ok();
     let webhook = acting_as(&cluster, WEBHOOK);
@@ -42,16 +42,32 @@ fn the_webhook_writes_nothing_but_its_ca_and_the_ca_bundles() {
     assert!(is_stopped(create("mcp-webhook-ca", "Opaque")));
     create("mcp-webhook-ca", "kubernetes.io/tls").ok();
 
-    for kind in ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"] {
+    for (kind, name) in [
+        ("MutatingWebhookConfiguration", "mcp-gate"),
+        ("ValidatingWebhookConfiguration", "mcp-gate"),
+        ("ValidatingWebhookConfiguration", "mcp-gate-private"),
+    ] {
         let patch = |op: &str, field: &str, value: Value| {
             let patch = json!([{"op": op, "path": format!("/webhooks/0/{field}"), "value": value}]);
-            let url = format!("{}/mcp-gate?dryRun=All", path(kind, ""));
+            let url = format!("{}/{name}?dryRun=All", path(kind, ""));
             webhook.send("PATCH", &url, "application/json-patch+json", patch.to_string().into())
         };
+        let rules = |group| json!([{"apiGroups": [group], "apiVersions": ["*"], "resources": ["*"], "operations": ["*"]}]);
         patch("add", "clientConfig/caBundle", json!("Cg==")).ok();
-        assert!(is_stopped(patch("add", "rules/0/resources/-", json!("others"))));
+        assert!(is_stopped(patch("add", "rules", rules(""))));
         assert!(is_stopped(patch("replace", "clientConfig/service/name", json!("other"))));
-        assert!(is_stopped(patch("remove", "matchConditions", Value::Null)));
+        assert!(is_stopped(patch("replace", "clientConfig", json!({"url": "https://a.invalid"}))));
+        assert!(is_stopped(patch("replace", "failurePolicy", json!("Ignore"))));
+
+        let is_private = name == "mcp-gate-private";
+        let is_public = kind.starts_with("Validating") && !is_private;
+        for (reply, is_allowed) in [
+            (patch("add", "rules", rules("core.navique.com")), is_private),
+            (patch("add", "clientConfig/service/path", json!("/validate/1")), is_private),
+            (patch("remove", "matchConditions", Value::Null), is_public),
+        ] {
+            assert!(if is_allowed { reply.is_ok() } else { is_stopped(reply) }, "{kind} {name}");
+        }
     }
 }
 

@@ -110,18 +110,20 @@ fn values_reach_the_pod_as_the_text_that_was_given() {
 }
 
 #[test]
-fn with_cert_manager_the_webhook_mounts_its_certificate_and_may_write_nothing() {
+fn with_cert_manager_the_webhook_mounts_its_certificate_and_may_write_no_secret() {
     let objects = objects(&json!({"certificates": {"provider": "cert-manager"}}));
     let certificate = &find(&objects, "Certificate", "mcp-webhook")["spec"];
     assert_eq!(certificate["dnsNames"], json!(["mcp-webhook.navique-system.svc"]));
     let pod = &find(&objects, "Deployment", "mcp-webhook")["spec"]["template"]["spec"];
     assert_eq!(pod["volumes"][0]["secret"]["secretName"], certificate["secretName"]);
-    for kind in ["MutatingWebhookConfiguration", "ValidatingWebhookConfiguration"] {
-        let annotations = &find(&objects, kind, "mcp-gate")["metadata"]["annotations"];
+    let configurations: Vec<_> = objects.iter().filter(|it| it["webhooks"].is_array()).collect();
+    assert_eq!(configurations.len(), 3);
+    for configuration in configurations {
+        let annotations = &configuration["metadata"]["annotations"];
         assert_eq!(annotations["cert-manager.io/inject-ca-from"], "navique-system/mcp-webhook");
     }
     let rules = |kind| find(&objects, kind, "mcp-webhook")["rules"].to_string();
-    assert!(!rules("ClusterRole").contains("patch"));
+    assert!(!rules("ClusterRole").contains("mutatingwebhookconfigurations"));
     assert!(!rules("Role").contains("create") && !rules("Role").contains("update"));
 }
 

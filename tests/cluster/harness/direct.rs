@@ -14,7 +14,7 @@ use tokio::{
 };
 use tokio_rustls::{TlsConnector, client::TlsStream};
 
-use super::{Cluster, block_on};
+use super::{Cluster, block_on, path};
 
 pub struct Connection(pub BufReader<TlsStream<TcpStream>>);
 
@@ -39,6 +39,13 @@ impl Cluster {
     /// A new connection to the webhook or one of its replicas.
     pub fn connect(&self, daemon: &str) -> Connection {
         block_on(Connection::open(self.address(daemon), &self.webhook_file("ca.crt"))).unwrap()
+    }
+
+    /// The secret path at which the API server calls the webhook. It changes when a replica starts.
+    pub fn secret_path(&self) -> String {
+        let private = path("ValidatingWebhookConfiguration", "") + "/mcp-gate-private";
+        let service = &self.api.get(&private).ok()["webhooks"][0]["clientConfig"]["service"];
+        service["path"].as_str().unwrap().into()
     }
 
     /// `ca.crt`, `tls.crt` or `tls.key`.

@@ -4,7 +4,7 @@ use std::thread;
 
 use serde_json::{Value, json};
 
-use super::good_server;
+use super::{api_calls, good_server};
 use crate::harness::{Cluster, Namespace, Reply, WEBHOOK, objects::resource, path, until};
 
 fn attach(team: &Namespace, chat: &Namespace) -> Reply {
@@ -38,34 +38,25 @@ fn warnings_follow_the_cluster_and_a_burst_of_them_makes_no_api_call() {
     label("no");
     until("the label to be seen", is_warned);
 
-    let calls = || {
-        let is_call = |event: &&Value| {
-            event["user"]["username"] == "system:serviceaccount:navique-system:mcp-webhook"
-                && event["verb"] != "watch"
-                && event["objectRef"]["apiGroup"] != "admissionregistration.k8s.io"
-                && event["objectRef"]["resource"] != "pods"
-        };
-        cluster.audit_log().iter().filter(is_call).count()
-    };
-    let before = calls();
+    let before = api_calls(&cluster);
     assert!(before > 0, "the audit log has the webhook's first lists");
     thread::scope(|scope| {
         for _ in 0..32 {
             scope.spawn(|| assert!((0..4).all(|_| is_warned())));
         }
     });
-    assert_eq!(calls(), before);
+    assert_eq!(api_calls(&cluster), before);
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn large_chat_uis_of_one_team_neither_fill_the_memory_nor_cost_others_their_warnings() {
-    const MEGABYTES: usize = 120;
     let cluster = Cluster::start(&[WEBHOOK]);
     let [chat, team, hoarder] = [(); 3].map(|()| cluster.namespace());
     let idle = cluster.memory(WEBHOOK, "VmRSS");
-    let spec = json!({"sso": {"padding": "x".repeat(1_000_000)}});
-    for number in 0..MEGABYTES {
+    // Parsed, each of these takes 1.4 MB.
+    let spec = json!({"sso": {"padding": vec![0; 19_000]}});
+    for number in 0..60 {
         let large = resource("ChatUI", &format!("large-{number}"), spec.clone());
         cluster.api.post(&path("ChatUI", &hoarder.name), &large).ok();
     }
@@ -74,5 +65,5 @@ fn large_chat_uis_of_one_team_neither_fill_the_memory_nor_cost_others_their_warn
     until("the watch to catch up", || attach(&team, &chat).warnings.is_empty());
 
     let growth = cluster.memory(WEBHOOK, "VmRSS") - idle;
-    assert!(growth < MEGABYTES as f64 * 0.75, "it grew by {growth} MB");
+    assert!(growth < 50.0, "it grew by {growth} MB");
 }

@@ -26,8 +26,9 @@ fn a_body_that_is_no_review_gets_a_400() {
         &good.replace(r#""uid""#, r#""id""#),
         &"[".repeat(100_000),
     ];
-    let mut connection = Cluster::shared().connect(WEBHOOK);
-    for route in ROUTES {
+    let cluster = Cluster::exclusive();
+    let mut connection = cluster.connect(WEBHOOK);
+    for route in ["/mutate", &cluster.secret_path()] {
         for body in bodies {
             let response = connection.post(route, body);
             assert_eq!(response.code, 400, "{body}");

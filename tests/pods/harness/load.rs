@@ -10,7 +10,7 @@ use kube::{
     Api,
     api::{ApiResource, DynamicObject, GroupVersionKind, Patch, PatchParams},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{DENIAL, Namespace, api, invalid_server, server};
 
@@ -61,7 +61,10 @@ async fn round(servers: &Api<DynamicObject>, number: usize) -> Vec<String> {
 
     // Only a new object lacks its defaults, and so goes through both hooks.
     for (name, dry_run) in [("new", true), ("changing", false)] {
-        match apply(name, server(name, &url), dry_run).await {
+        // With a Secret, it is admitted only if the webhook recognises the API server.
+        let mut manifest: Value = serde_json::from_str(&server(name, &url)).unwrap();
+        manifest["spec"]["external"]["headersSecretRef"] = json!({"name": "token"});
+        match apply(name, manifest.to_string(), dry_run).await {
             Ok(stored) => assert_eq!(stored.data["spec"]["external"]["timeoutMs"], 60000),
             Err(error) => failures.push(error.to_string()),
         }

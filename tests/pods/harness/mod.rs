@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub use self::{
-    command::{Run, helm, kubectl, operator},
+    command::{Run, helm, helm_program, kubectl, operator},
     image::Image,
     namespace::Namespace,
     pod_history::PodHistory,
