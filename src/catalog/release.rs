@@ -10,7 +10,7 @@ pub const LABEL: &str = "core.navique.com/catalog";
 /// Where the release's Secret holds its generated value.
 pub const SECRET_KEY: &str = "secret";
 
-/// What the reconciler's flags say about releases.
+/// The reconciler's flags for bundled servers.
 ///
 /// There is no setting for models. The websearch image carries them, so a cluster that can pull
 /// it can start either footprint, with or without internet.

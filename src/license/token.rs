@@ -15,7 +15,7 @@ pub struct Claims {
     pub features: BTreeSet<String>,
 }
 
-/// Why a token grants nothing. The texts are fixed, so that none can quote the Secret.
+/// Why a token is invalid. The texts are fixed, so that none can quote the Secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Invalid {
     #[error("the license's Secret has no key `license`")]
@@ -46,7 +46,7 @@ impl PublicKey {
         DecodingKey::from_ed_pem(pem).map(Self).map_err(|_| KeyError::Public)
     }
 
-    /// Checks the signature only. Expiry is a state, not a failure.
+    /// Checks only the signature. An expired token is still read, so that its state can be reported.
     pub fn verify(&self, token: &[u8]) -> Result<Claims, Invalid> {
         let mut validation = Validation::new(Algorithm::EdDSA);
         validation.validate_exp = false;

@@ -1,7 +1,7 @@
 //! Serves HTTP/1.1 so that slow or idle peers cannot keep other callers out.
 //!
-//! Any pod can reach our ports. So every connection has a deadline, and at the limit a new one is
-//! never turned away: it takes the place of a quiet one.
+//! Any pod can reach our ports. So every connection has a deadline, and at the limit a new one
+//! replaces an idle one.
 //!
 //! There is no HTTP/2, which neither the kubelet nor an API server calling a Service speaks.
 
@@ -42,7 +42,7 @@ const FINISH_TIMEOUT: Duration = Duration::from_secs(10);
 const LINGER: Duration = Duration::from_secs(2);
 const ACCEPT_RETRY: Duration = Duration::from_millis(100);
 /// What a connection may buffer before its handler reads it.
-const BUFFER_BYTES: usize = 64 << 10;
+const MAX_BUFFER_BYTES: usize = 64 << 10;
 const BACKLOG: u32 = 1024;
 
 /// `[::]` accepts both IPv4 and IPv6, and stands for `0.0.0.0` on a host without IPv6.
@@ -68,7 +68,7 @@ pub struct Listener {
     pub max_connections: usize,
 }
 
-struct Server {
+struct Serving {
     tls: Option<TlsAcceptor>,
     routes: TowerToHyperService<Router>,
     /// Cancelled when the process is told to stop. Serving goes on.
@@ -88,7 +88,7 @@ impl Listener {
     /// Serves until `drain` after the shutdown: a Service goes on sending calls to a terminating
     /// pod until every node has heard of it.
     pub async fn serve(self, shutdown: CancellationToken, drain: Duration) {
-        let server = Arc::new(Server {
+        let serving = Arc::new(Serving {
             tls: self.tls,
             routes: TowerToHyperService::new(self.routes),
             draining: shutdown,
@@ -96,14 +96,14 @@ impl Listener {
         });
         let tasks = TaskTracker::new();
         let drained = async {
-            server.draining.cancelled().await;
+            serving.draining.cancelled().await;
             sleep(drain).await;
         };
         tokio::select! {
-            never = server.accept(self.socket, self.max_connections, &tasks) => match never {},
+            never = serving.accept(self.socket, self.max_connections, &tasks) => match never {},
             () = drained => {}
         }
-        server.closing.cancel();
+        serving.closing.cancel();
         tasks.close();
         if timeout(FINISH_TIMEOUT, tasks.wait()).await.is_err() {
             tracing::warn!(connections = tasks.len(), "abandoning unfinished requests");
@@ -111,7 +111,7 @@ impl Listener {
     }
 }
 
-impl Server {
+impl Serving {
     async fn accept(
         self: &Arc<Self>,
         socket: TcpListener,
@@ -136,10 +136,10 @@ impl Server {
                 evicted: CancellationToken::new(),
             });
             open.push(Arc::downgrade(&connection));
-            let server = self.clone();
+            let serving = self.clone();
             tasks.spawn(async move {
                 tokio::select! {
-                    result = server.serve(stream, &connection) => if let Err(error) = result {
+                    result = serving.serve(stream, &connection) => if let Err(error) = result {
                         tracing::debug!(%peer, error, "connection failed");
                     },
                     () = connection.timed_out() => tracing::debug!(%peer, "connection timed out"),
@@ -171,7 +171,7 @@ impl Server {
             let response = self.routes.call(request);
             async {
                 let mut response = response.await?;
-                // Sends the caller to another replica now, rather than closing under its next call.
+                // Make the caller reconnect to another replica now, or its next call could fail.
                 if self.draining.is_cancelled() {
                     let close = HeaderValue::from_static("close");
                     response.headers_mut().insert(header::CONNECTION, close);
@@ -180,7 +180,7 @@ impl Server {
             }
         });
         let http = http1::Builder::new()
-            .max_buf_size(BUFFER_BYTES)
+            .max_buf_size(MAX_BUFFER_BYTES)
             .serve_connection(TokioIo::new(stream), service);
         tokio::pin!(http);
         // A child token has a lock of its own, so that connections do not contend for one.
@@ -196,31 +196,31 @@ impl Connection {
     /// Wakes once for each deadline, not once for each request.
     async fn timed_out(&self) {
         let mut seen = self.accepted_at;
-        let mut patience = FIRST_REQUEST_TIMEOUT;
+        let mut limit = FIRST_REQUEST_TIMEOUT;
         loop {
-            sleep_until(seen + patience).await;
+            sleep_until(seen + limit).await;
             let latest = *self.active_at.borrow();
             if latest == seen {
                 return;
             }
-            (seen, patience) = (latest, IDLE_TIMEOUT);
+            (seen, limit) = (latest, IDLE_TIMEOUT);
         }
     }
 }
 
-/// While half of the connections have never sent a request, they go first: a burst of those must
-/// not cut a call that is under way. Below that share, a newcomer must have time to send its own.
+/// Evicts the connection that has been idle longest. If half of them have never sent a request, it
+/// picks among those, so that a flood of unused connections cannot interrupt a call.
 fn make_room(open: &mut Vec<Weak<Connection>>, limit: usize) {
     open.retain(|entry| entry.upgrade().is_some_and(|live| !live.evicted.is_cancelled()));
     if open.len() < limit {
         return;
     }
     let all = || open.iter().filter_map(Weak::upgrade);
-    let is_mute = |live: &Arc<Connection>| *live.active_at.borrow() == live.accepted_at;
-    let only_mute = all().filter(is_mute).count() >= limit / 2;
-    let candidates = all().filter(|live| !only_mute || is_mute(live));
-    if let Some(quietest) = candidates.min_by_key(|live| *live.active_at.borrow()) {
-        quietest.evicted.cancel();
+    let is_unused = |live: &Arc<Connection>| *live.active_at.borrow() == live.accepted_at;
+    let only_unused = all().filter(is_unused).count() >= limit / 2;
+    let candidates = all().filter(|live| !only_unused || is_unused(live));
+    if let Some(longest_idle) = candidates.min_by_key(|live| *live.active_at.borrow()) {
+        longest_idle.evicted.cancel();
     }
 }
 
@@ -228,7 +228,7 @@ fn make_room(open: &mut Vec<Weak<Connection>>, limit: usize) {
 mod tests {
     use super::*;
 
-    /// Which of these goes. They are given oldest first.
+    /// Which of these is evicted. They are given oldest first.
     fn evicted(has_called: [bool; 4]) -> Option<usize> {
         let start = Instant::now();
         let connections = has_called.into_iter().zip(0..).map(|(has_called, age)| {
@@ -243,7 +243,7 @@ mod tests {
     }
 
     #[test]
-    fn a_burst_of_mute_connections_evicts_no_caller() {
+    fn a_burst_of_unused_connections_evicts_no_caller() {
         assert_eq!(evicted([true, false, false, false]), Some(1));
     }
 

@@ -24,7 +24,7 @@ use crate::runtime::listener::{self, Listener};
 
 const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-/// Each thread keeps freed memory of its own, and a few outrun any API server.
+/// Use few threads: each has its own malloc arena, and the API server is the bottleneck.
 const MAX_THREADS: usize = 4;
 
 pub fn main(run: impl Future<Output = anyhow::Result<()>>) -> ExitCode {
@@ -58,11 +58,6 @@ pub struct ServiceArgs {
 impl ServiceArgs {
     /// Logs only our own events. Libraries log the bodies that they cannot parse, Secrets' too.
     pub fn init_logging(&self) -> anyhow::Result<()> {
-        self.init_logging_of(|target| target.starts_with(env!("CARGO_CRATE_NAME")))
-    }
-
-    /// Logs only from the modules that `admits` accepts, whatever the level.
-    pub fn init_logging_of(&self, admits: fn(&str) -> bool) -> anyhow::Result<()> {
         let filter = EnvFilter::try_new(&self.log_level).context("cannot read --log-level")?;
         let logs = tracing_subscriber::fmt()
             .json()
@@ -70,8 +65,9 @@ impl ServiceArgs {
             .with_span_list(false)
             .with_env_filter(filter);
         // kube's controller has a span for each reconcile, which names only the object.
-        let is_shown = move |it: &Metadata| {
-            admits(it.target()) || (it.is_span() && it.target() == "kube_runtime::controller")
+        let is_shown = |it: &Metadata| {
+            it.target().starts_with(env!("CARGO_CRATE_NAME"))
+                || (it.is_span() && it.target() == "kube_runtime::controller")
         };
         logs.finish().with(filter_fn(is_shown)).init();
         Ok(())

@@ -103,7 +103,7 @@ fn has_foreign_ready(metadata: &RawValue) -> Option<bool> {
     Some(entries.iter().filter(|entry| !entry.manager.starts_with("mcp-gate")).any(|entry| {
         let owns =
             |type_| entry.fields_v1.get().contains(&format!(r#"k:{{\"type\":\"{type_}\"}}"#));
-        // A manager that has our other conditions too has only restored a copy of our status.
+        // A manager that also owns our other conditions is a backup tool that restored our status.
         owns("Ready") && !owns("ConfigRendered")
     }))
 }

@@ -2,7 +2,7 @@
 //!
 //! The API server accepts JSON that our libraries do not: times in the last day of the year 9999,
 //! and nesting deeper than 128 levels. Anybody who can write an object can put both in its
-//! `managedFields`, and one such object would fail a whole list. So every request names one of these
+//! `managedFields`, and one such object would fail a whole list. So every request uses one of these
 //! types, or `Stored`, and never a bare k8s-openapi type.
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData};

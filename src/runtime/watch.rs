@@ -24,9 +24,9 @@ use tokio::time::{sleep, timeout};
 use super::stored::PAGE_SIZE;
 use crate::api::NamespacedName;
 
-/// kube's default back-off reaches a minute, and we would act on stale objects for that long after
-/// the API server is back.
-const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+/// For retries of API calls. kube's default reaches a minute, and we would act on stale objects for
+/// that long after the API server is back.
+pub const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(250))
     .with_max_delay(Duration::from_secs(2))
     .with_jitter()

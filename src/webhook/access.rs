@@ -3,19 +3,16 @@
 //! Only an allowed answer is cached, and only briefly: a new grant works at once, and a revoked one stops
 //! working within seconds.
 
-use std::{
-    collections::HashMap,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use aws_lc_rs::digest::{self, SHA256};
+use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::api::{
     authentication::v1::UserInfo,
     authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec},
 };
 use kube::{Api, Client, api::PostParams};
-use parking_lot::Mutex;
+use quick_cache::sync::Cache;
 use serde_json::value::RawValue;
 use tokio::{sync::Semaphore, time::timeout};
 
@@ -24,25 +21,23 @@ use crate::api::parse;
 const CACHE_TTL: Duration = Duration::from_secs(10);
 const MAX_CACHED: usize = 4096;
 /// Each call takes a connection of its own.
-const CALLS_AT_ONCE: usize = 32;
-/// Half of the time that the API server gives us, so that the user reads our explanation.
+const MAX_CONCURRENT_CALLS: usize = 32;
+/// Half of the API server's timeout, so that the user gets our message and not the API server's.
 const TIMEOUT: Duration = Duration::from_secs(5);
-
-/// A digest of the whole identity and the Secret, so that an entry has a fixed size.
-type CacheKey = [u8; 32];
 
 pub struct AccessReviews {
     reviews: Api<SubjectAccessReview>,
     permits: Semaphore,
-    allowed_at: Mutex<HashMap<CacheKey, Instant>>,
+    /// By a digest of the whole identity and the Secret, so that an entry has a fixed size.
+    allowed_at: Cache<Vec<u8>, Instant>,
 }
 
 impl AccessReviews {
     pub fn new(client: Client) -> Self {
         Self {
             reviews: Api::all(client),
-            permits: Semaphore::new(CALLS_AT_ONCE),
-            allowed_at: Mutex::default(),
+            permits: Semaphore::new(MAX_CONCURRENT_CALLS),
+            allowed_at: Cache::new(MAX_CACHED),
         }
     }
 
@@ -52,18 +47,15 @@ impl AccessReviews {
         namespace: &str,
         name: &str,
     ) -> anyhow::Result<bool> {
-        let (cache_key, asked_at) = (cache_key([user.get(), namespace, name]), Instant::now());
-        if self.allowed_at.lock().get(&cache_key).is_some_and(|&at| asked_at < at + CACHE_TTL) {
+        let question = serde_json::to_vec(&(user, namespace, name))?;
+        let (key, asked_at) = (digest(&SHA256, &question), Instant::now());
+        if self.allowed_at.get(key.as_ref()).is_some_and(|at| asked_at < at + CACHE_TTL) {
             return Ok(true);
         }
         // Boxed, so that a cached answer does not pay for the size of this future.
         let is_allowed = Box::pin(self.ask(parse(user)?, namespace, name)).await?;
         if is_allowed {
-            let mut allowed_at = self.allowed_at.lock();
-            if allowed_at.len() >= MAX_CACHED {
-                allowed_at.clear();
-            }
-            allowed_at.insert(cache_key, asked_at);
+            self.allowed_at.insert(key.as_ref().into(), asked_at);
         }
         Ok(is_allowed)
     }
@@ -93,15 +85,4 @@ impl AccessReviews {
             timeout(TIMEOUT, call).await.context("the API server did not answer in time")??;
         Ok(answer.status.is_some_and(|status| status.allowed))
     }
-}
-
-fn cache_key(parts: [&str; 3]) -> CacheKey {
-    let mut digest = digest::Context::new(&SHA256);
-    for part in parts {
-        digest.update(&part.len().to_le_bytes());
-        digest.update(part.as_bytes());
-    }
-    let mut cache_key = CacheKey::default();
-    cache_key.copy_from_slice(digest.finish().as_ref());
-    cache_key
 }

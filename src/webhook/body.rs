@@ -1,8 +1,7 @@
 //! Reads request bodies in bounded time and, all together, in bounded memory.
 //!
-//! Memory is charged for bytes as they arrive, so a peer that announces much and sends little holds
-//! nothing, and one that stalls soon loses what it holds. A review of ordinary size is never
-//! charged, and so never waits.
+//! Memory is reserved as bytes arrive, so a large Content-Length alone reserves nothing, and a caller
+//! that stalls times out. A review of ordinary size needs no reservation, and so never waits.
 
 use std::time::Duration;
 
@@ -15,11 +14,11 @@ use tokio::{
 
 /// The API server takes 3 MiB, but a review holds the old object too, and spells `<` in six bytes.
 pub const MAX_BYTES: usize = 24 << 20;
-/// Memory is charged in steps of this size, and the first one is free.
+/// Memory is reserved in steps of this size. The first step needs no reservation.
 const STEP_BYTES: usize = 256 << 10;
 const STEP_TIMEOUT: Duration = Duration::from_secs(3);
 const POOL_BYTES: usize = 8 << 20;
-/// Costs only the pages that get written. glibc keeps a smaller block after it is freed.
+/// glibc returns a block this large to the kernel when it is freed. Unwritten pages cost nothing.
 const OVERDRAFT_CAPACITY: usize = 32 << 20;
 /// The API server has given up by then: the webhook configurations say `timeoutSeconds: 10`.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -37,12 +36,12 @@ pub enum BodyError {
 pub struct BodyReader {
     /// One permit for each step.
     pool: Semaphore,
-    /// Lets one body at a time finish when the pool is dry. Otherwise several large ones could each
+    /// Lets one body at a time finish when the pool is empty. Otherwise several large ones could each
     /// hold a part of it and wait for the rest.
     overdraft: Semaphore,
 }
 
-/// A body, and its claim on memory.
+/// A body, and the memory reserved for it.
 pub struct Buffered<'a> {
     pub bytes: Vec<u8>,
     _permits: Vec<SemaphorePermit<'a>>,

@@ -82,7 +82,7 @@ struct Args {
     #[arg(long, env = "MCP_GATE_CERTIFICATE_LIFETIME", default_value = "720h", value_parser = lifetime)]
     certificate_lifetime: SignedDuration,
 
-    /// How long to serve on after SIGTERM, while the API servers move to other replicas
+    /// How long to keep serving after SIGTERM, while the API servers move to other replicas
     #[arg(long, env = "MCP_GATE_SHUTDOWN_DELAY", default_value = "5s", value_parser = duration)]
     shutdown_delay: Duration,
 

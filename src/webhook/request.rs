@@ -1,4 +1,4 @@
-//! An AdmissionReview, read no further than we need.
+//! An AdmissionReview, of which only the fields that we use are parsed.
 //!
 //! Most of a review is managed fields and the last applied copy of the object, which are skipped.
 //! A spec stays text until a hook asks for it, since the mutating hook also sees invalid ones.

@@ -18,12 +18,12 @@ use crate::{
 };
 
 /// Past 4096 characters in all, the API server truncates every warning and silently drops some.
-const WARNING_BYTES: usize = 4000;
-const AUDIT_BYTES: usize = 16 << 10;
+const MAX_WARNING_BYTES: usize = 4000;
+const MAX_AUDIT_BYTES: usize = 16 << 10;
 /// Enough for hundreds of findings, which is more than any real spec has.
-const DENIAL_BYTES: usize = 256 << 10;
+const MAX_DENIAL_BYTES: usize = 256 << 10;
 
-/// What became of a review, as metrics, logs and audit annotations name it.
+/// The result of a review, as metrics, logs and audit annotations name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Allowed,
@@ -97,12 +97,12 @@ impl Response {
         Self {
             allowed: outcome != Outcome::Denied,
             status: (outcome == Outcome::Denied).then(|| denial(kind, name, &decision.denials)),
-            warnings: lines(&warnings, WARNING_BYTES),
+            warnings: lines(&warnings, MAX_WARNING_BYTES),
             audit_annotations: BTreeMap::from([
                 ("decision", outcome.as_str().into()),
                 ("mode", mode.as_str().into()),
                 ("rules", rule_ids(findings)),
-                ("findings", lines(&Vec::from_iter(findings), AUDIT_BYTES).join("\n")),
+                ("findings", lines(&Vec::from_iter(findings), MAX_AUDIT_BYTES).join("\n")),
             ]),
             ..Self::default()
         }
@@ -136,7 +136,7 @@ pub fn rule_ids(findings: &[Finding]) -> String {
 
 /// kubectl prints the causes of one failing object. For several it prints the message, as Helm does.
 fn denial(kind: ResourceKind, name: &str, denials: &[&Finding]) -> Box<Status> {
-    let (kind, lines) = (kind.as_str(), lines(denials, DENIAL_BYTES));
+    let (kind, lines) = (kind.as_str(), lines(denials, MAX_DENIAL_BYTES));
     let causes = denials.iter().take(lines.len()).map(|finding| StatusCause {
         reason: "FieldValueInvalid".into(),
         message: finding.message(),

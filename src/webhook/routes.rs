@@ -1,4 +1,4 @@
-//! HTTP: turns a body into a request for a hook, and whatever is no review into a 4xx.
+//! HTTP: turns a body into a request for a hook, and answers anything else with a 4xx.
 
 use std::{sync::Arc, time::Instant};
 

@@ -63,7 +63,7 @@ impl<T: Send + Sync + 'static> Latest<T> {
         let mut changes: BoxStream<_> = Box::pin(objects.map(move |object| {
             (object.as_ref().and_then(K::resource_version), Arc::new(read(object)))
         }));
-        // Logged only once it is in force.
+        // Log after the change, so that the line means that reviews now use the new settings.
         let log = |version: Option<String>| {
             tracing::info!(kind = &*K::kind(&()), version, "settings changed");
         };

@@ -59,8 +59,8 @@ pub fn main() -> ExitCode {
 // These threads only wait for the network. One for each core of a large node would cost memory.
 #[tokio::main(worker_threads = 2)]
 async fn run(args: &Args, command: impl Future<Output = anyhow::Result<()>>) -> anyhow::Result<()> {
-    // Log only our own events: libraries log requests and markup, and a panic can quote its input.
-    args.service.init_logging_of(|target| target.starts_with("mcp_gate"))?;
+    args.service.init_logging()?;
+    // The default hook prints the message, which can quote a query or a page.
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!(location = panic.location().map(ToString::to_string), "panicked");
     }));

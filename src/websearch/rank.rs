@@ -7,14 +7,14 @@ use bm25::{DefaultTokenizer, Language, SearchEngineBuilder, Tokenizer};
 use super::{models::CrossEncoder, split};
 
 /// About 130 tokens of English, near what the cross-encoder was trained on.
-const PASSAGE_CHARS: usize = 600;
+const MAX_PASSAGE_CHARS: usize = 600;
 /// Text past this many passages of a page is not ranked.
 const MAX_PASSAGES: usize = 100;
-const PASSAGES_PER_PAGE: usize = 3;
+const MAX_PASSAGES_PER_PAGE: usize = 3;
 /// How many passages the cross-encoder scores. Its time is proportional to this.
-const SHORTLIST: usize = 20;
+const MAX_RERANKED: usize = 20;
 /// How much of a page a search keeps: the text that is ranked, and context for redacting it.
-pub const KEPT_CHARS: usize = 2 * MAX_PASSAGES * PASSAGE_CHARS;
+pub const MAX_KEPT_CHARS: usize = 2 * MAX_PASSAGES * MAX_PASSAGE_CHARS;
 
 pub struct PageText<'a> {
     pub title: &'a str,
@@ -44,7 +44,7 @@ pub fn rank(
     let mut ranking = by_bm25(query, language, pages);
     // The model knows only English.
     if let Some(model) = cross_encoder.filter(|_| language.is_none_or(|code| code == "en")) {
-        let per_page = (SHORTLIST / pages.len().max(1)).clamp(1, PASSAGES_PER_PAGE);
+        let per_page = (MAX_RERANKED / pages.len().max(1)).clamp(1, MAX_PASSAGES_PER_PAGE);
         ranking.iter_mut().for_each(|page| page.passages.truncate(per_page));
         let scores = model.score(query, &texts(&ranking, pages).collect::<Vec<_>>())?;
         apply_scores(&mut ranking, scores);
@@ -67,13 +67,13 @@ fn by_bm25(query: &str, language: Option<&str>, pages: &[PageText]) -> Vec<Ranke
         scores[found.document.id] = found.score;
     }
     apply_scores(&mut ranking, scores);
-    ranking.iter_mut().for_each(|page| page.passages.truncate(PASSAGES_PER_PAGE));
+    ranking.iter_mut().for_each(|page| page.passages.truncate(MAX_PASSAGES_PER_PAGE));
     ranking
 }
 
 fn unranked((index, page): (usize, &PageText)) -> RankedPage {
     let mut seen = HashSet::new();
-    let mut passages: Vec<_> = split::pieces(page.text, PASSAGE_CHARS)
+    let mut passages: Vec<_> = split::pieces(page.text, MAX_PASSAGE_CHARS)
         .take(MAX_PASSAGES)
         .filter(|range| seen.insert(page.text[range.clone()].trim()))
         .map(|range| Passage { range, score: 0.0 })

@@ -14,7 +14,7 @@ use super::{
 };
 
 /// Aliases may add this much to any text, and four times the text's own size.
-const ALIAS_BYTES: usize = 1 << 20;
+const MAX_ALIAS_BYTES: usize = 1 << 20;
 /// The fixed cost of a value in the alias budget, so that empty values also use it up.
 const NODE_BYTES: usize = 8;
 
@@ -38,7 +38,7 @@ pub fn documents(text: &str, dialect: Dialect) -> impl Iterator<Item = Result<Do
         parts,
         anchors: HashMap::new(),
         values: 0,
-        alias_budget: ALIAS_BYTES + 4 * text.len(),
+        alias_budget: MAX_ALIAS_BYTES + 4 * text.len(),
         cause: None,
         counted: (0, 1),
     });
@@ -272,7 +272,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Among several sources the earlier wins. In kubectl they also beat keys written before `<<`.
+    /// Of several merged mappings, the first wins. In kubectl they also override keys before `<<`.
     fn merge(&mut self, map: &mut Mapping, value: &Node, span: &Span) {
         let sources = match &value.kind {
             Kind::List(sources) => sources,

@@ -1,4 +1,4 @@
-//! What a bare word means to each consumer.
+//! The type that LibreChat and kubectl each give an unquoted scalar.
 
 use std::sync::LazyLock;
 

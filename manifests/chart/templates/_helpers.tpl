@@ -2,9 +2,6 @@
 Object names and the two namespaces are fixed, since the binaries know them and a cluster has one
 install. Everything has a component label but the CRDs and the namespaces, so selecting by that
 label removes the operator and none of its users' data.
-
-`helm upgrade --reuse-values` does not load a newer chart's defaults, so a value that 0.1.0 did not
-have may be missing altogether.
 */}}
 
 {{- define "mcp-gate.labels" -}}

@@ -1,13 +1,12 @@
-{{- $values := .Values.grafanaDashboard | default dict }}
+{{- $values := .Values.grafanaDashboard }}
 {{- if $values.enabled }}
-{{- $selected := $values.labels | default (dict "grafana_dashboard" "1") }}
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: mcp-gate-dashboard
   namespace: navique-system
   labels:
-    {{- include "mcp-gate.overlay" (list (include "mcp-gate.labels" "metrics" | fromYaml) $selected) | nindent 4 }}
+    {{- include "mcp-gate.overlay" (list (include "mcp-gate.labels" "metrics" | fromYaml) $values.labels) | nindent 4 }}
   {{- with $values.annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}

@@ -1,5 +1,5 @@
-{{- $port := .Values.webhook.port | default 8443 | int }}
-{{- $metricsPort := .Values.webhook.metricsPort | default 8081 | int }}
+{{- $port := .Values.webhook.port | int }}
+{{- $metricsPort := .Values.webhook.metricsPort | int }}
 {{- $hostNetwork := .Values.webhook.hostNetwork }}
 {{- if eq $port $metricsPort }}
 {{- fail "webhook.port and webhook.metricsPort must differ" }}

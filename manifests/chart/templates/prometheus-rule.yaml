@@ -1,4 +1,4 @@
-{{- $values := .Values.prometheusRule | default dict }}
+{{- $values := .Values.prometheusRule }}
 {{- if $values.enabled }}
 {{- /* The file's threshold is a quarter of the default lifetime. */}}
 {{- $quarter := div (include "mcp-gate.lifetimeSeconds" .) 4 }}

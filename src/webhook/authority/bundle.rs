@@ -7,7 +7,7 @@ use rustls::pki_types::{CertificateDer, pem::PemObject};
 pub struct Bundle(pub Vec<CertificateDer<'static>>);
 
 impl Bundle {
-    /// Passes over what is no certificate, as the API server does.
+    /// Skips anything that is not a certificate, as the API server does.
     pub fn from_pem(text: &[u8]) -> Self {
         Self(CertificateDer::pem_slice_iter(text).flatten().collect())
     }

@@ -14,6 +14,7 @@ mod tests;
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Context;
+use backon::BackoffBuilder;
 use futures::StreamExt;
 use jiff::{SignedDuration, Timestamp};
 use kube::Client;
@@ -24,45 +25,48 @@ use self::{
     store::{Configuration, Store},
 };
 use super::certificate::ServingCertificate;
+use crate::runtime::watch::BACKOFF;
 
 /// The client has no read timeout of its own.
-const PASS_TIMEOUT: Duration = Duration::from_secs(30);
-/// Covers a watch that died silently, and a wall clock that jumped.
-const RESYNC: Duration = Duration::from_secs(60);
-const RETRY: Duration = Duration::from_secs(2);
-/// Bounds our writes if another controller insists on a bundle of its own.
-const PAUSE: Duration = Duration::from_millis(100);
+const RECONCILE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Catches up after a watch has silently lost its connection, or the wall clock has jumped.
+const RESYNC_INTERVAL: Duration = Duration::from_secs(60);
+/// Limits our write rate if another controller keeps overwriting the bundle.
+const MIN_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs for the life of the process, and installs each certificate once the API servers trust it.
 pub async fn run(client: Client, leaf_lifetime: SignedDuration, serving: Arc<ServingCertificate>) {
     let store = Store::new(client);
-    let mut rotation = Rotation::new(leaf_lifetime);
+    let (mut rotation, mut delays) = (Rotation::new(leaf_lifetime), BACKOFF.build());
     let mut changes = pin!(store.changes().ready_chunks(16));
     loop {
-        let outcome = timeout(PASS_TIMEOUT, pass(&store, &mut rotation, &serving)).await;
+        let outcome = timeout(RECONCILE_TIMEOUT, reconcile(&store, &mut rotation, &serving)).await;
         let wait = match outcome.context("the API server does not answer").flatten() {
-            Ok(next) => next.duration_since(Timestamp::now()).try_into().unwrap_or_default(),
-            Err(error) if lost_race(&error) => Duration::ZERO,
+            Ok(next) => {
+                delays = BACKOFF.build();
+                next.duration_since(Timestamp::now()).try_into().unwrap_or_default()
+            }
+            Err(error) if is_conflict(&error) => Duration::ZERO,
             Err(error) => {
                 tracing::warn!(error = format!("{error:#}"), "cannot maintain the certificates");
-                RETRY
+                delays.next().unwrap_or_default()
             }
         };
-        sleep(PAUSE).await;
+        sleep(MIN_INTERVAL).await;
         tokio::select! {
             _ = changes.next() => {}
-            () = sleep(wait.min(RESYNC)) => {}
+            () = sleep(wait.min(RESYNC_INTERVAL)) => {}
         }
     }
 }
 
-/// Returns the time of the next pass.
-async fn pass(
+/// Returns when to reconcile again.
+async fn reconcile(
     store: &Store,
     rotation: &mut Rotation,
     serving: &ServingCertificate,
 ) -> anyhow::Result<Timestamp> {
-    // In this order, a bundle never holds a CA newer than the one we read, which we might remove.
+    // Read the CA last. Otherwise a bundle could hold a newer CA, which we would remove as unknown.
     let configurations = store.configurations().await?;
     let ca = store.ca(Timestamp::now()).await?;
 
@@ -77,6 +81,6 @@ async fn pass(
     Ok(rotation.next_pass(&ca, now))
 }
 
-fn lost_race(error: &anyhow::Error) -> bool {
+fn is_conflict(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 409)
 }

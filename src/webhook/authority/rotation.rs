@@ -1,8 +1,8 @@
 //! What one replica does next, given the shared CA, the bundles and the time.
 //!
-//! The invariant: every bundle trusts whatever any replica serves. Replicas never talk to each
-//! other, so each keeps it alone. It adds a new CA to the bundles, waits [`SETTLE`] before serving
-//! under it, and waits [`OVERLAP`] before it removes the CAs that others may still serve under.
+//! Every bundle must trust the certificate of every replica, although replicas never talk to each
+//! other. So each adds a new CA to the bundles, waits [`SETTLE`] before it uses that CA, and waits
+//! [`OVERLAP`] before it removes the CAs that other replicas may still use.
 
 use jiff::{SignedDuration, Timestamp};
 use rustls::pki_types::CertificateDer;
@@ -39,7 +39,7 @@ impl Rotation {
         Self { leaf_lifetime, trusted: None, serving: None }
     }
 
-    /// Takes note of what is stored now. Each pass starts here.
+    /// Records whether the stored bundles trust the CA. Each reconcile calls this first.
     pub fn observe<'a>(
         &mut self,
         ca: &Ca,
@@ -82,7 +82,7 @@ impl Rotation {
         Ok(Some(leaf))
     }
 
-    /// When time alone calls for another pass.
+    /// When to reconcile again if no object changes.
     pub fn next_pass(&self, ca: &Ca, now: Timestamp) -> Timestamp {
         let since = self.trusted.as_ref().map_or(now, |trusted| trusted.since);
         let renew_at = self.serving.as_ref().map(|serving| serving.renew_at);

@@ -1,7 +1,7 @@
 //! The CA's Secret and the webhook configurations.
 //!
 //! Every write names the version that was read, so of two racing replicas one wins and the other
-//! reads the winner's result on its next pass.
+//! reads the winner's result when it retries.
 
 use anyhow::Context;
 use futures::{Stream, StreamExt, stream};
@@ -32,7 +32,7 @@ use crate::{
     webhook::caller::{PRIVATE_CONFIGURATION, PUBLIC_CONFIGURATION},
 };
 
-// The Secret's name and format are documented in docs/operations.md, and so are a promise.
+// The Secret's name and format are documented in docs/operations.md, so they must not change.
 const SECRET: &str = "mcp-webhook-ca";
 const CERTIFICATE: &str = "tls.crt";
 const KEY: &str = "tls.key";

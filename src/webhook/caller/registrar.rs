@@ -29,8 +29,8 @@ const PATH_LIFETIME: Duration = Duration::from_secs(600);
 /// Pods are not watched, so this is also how often they are listed until the handover.
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// The client has no read timeout of its own.
-const PASS_TIMEOUT: Duration = Duration::from_secs(30);
-/// Bounds our writes if another controller keeps undoing them.
+const RECONCILE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Limits our write rate if another controller keeps undoing our writes.
 const MIN_INTERVAL: Duration = Duration::from_millis(100);
 
 const WEBHOOK_PODS: &str = "app.kubernetes.io/name=mcp-gate,app.kubernetes.io/component=webhook";
@@ -44,7 +44,8 @@ pub async fn run(client: Client, mut latest: Receiver<Arc<Registration>>) {
             path = registration.secret_path().map(String::from);
             due_at = Instant::now() + PATH_LIFETIME;
         }
-        let outcome = timeout(PASS_TIMEOUT, pass(&client, &registration, due_at <= Instant::now()));
+        let outcome =
+            timeout(RECONCILE_TIMEOUT, reconcile(&client, &registration, due_at <= Instant::now()));
         let outcome = outcome.await.context("the API server does not answer").flatten();
         let error = outcome.err().map(|error| format!("{error:#}"));
         if error.is_some() && error != reported {
@@ -56,7 +57,7 @@ pub async fn run(client: Client, mut latest: Receiver<Arc<Registration>>) {
     }
 }
 
-async fn pass(
+async fn reconcile(
     client: &Client,
     registration: &Registration,
     is_path_due: bool,

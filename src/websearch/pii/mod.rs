@@ -21,7 +21,7 @@ use self::normalized::Normalized;
 use super::models::{LanguageHint, NameFinder};
 
 /// How many bytes around an excerpt are searched too. No match is longer than this.
-const MARGIN: usize = 320;
+const MARGIN_BYTES: usize = 320;
 
 struct Span {
     kind: PiiKind,
@@ -76,8 +76,8 @@ impl Redactor {
         language: LanguageHint,
     ) -> anyhow::Result<Vec<Span>> {
         let shifted = |range: Range<usize>, by| range.start + by..range.end + by;
-        let start = text.floor_char_boundary(part.start.saturating_sub(MARGIN));
-        let with_margin = &text[start..text.ceil_char_boundary(part.end + MARGIN)];
+        let start = text.floor_char_boundary(part.start.saturating_sub(MARGIN_BYTES));
+        let with_margin = &text[start..text.ceil_char_boundary(part.end + MARGIN_BYTES)];
         let mut spans = self.find_by_pattern(with_margin, links::find);
         spans.iter_mut().for_each(|span| span.range = shifted(span.range.clone(), start));
         spans.retain(|span| span.range.start < part.end && part.start < span.range.end);

@@ -4,7 +4,7 @@ use super::digit_runs::Candidate;
 use crate::websearch::text::patterns;
 
 /// How many bytes before a number are searched for a word that introduces it.
-const LOOK_BEHIND: usize = 48;
+const LOOK_BEHIND_BYTES: usize = 48;
 
 patterns! {
     // "Call", "mobile" and "text" have other meanings, so only linking words may follow them.
@@ -65,5 +65,5 @@ pub fn has_unit(candidate: &Candidate) -> bool {
 
 fn look_behind<'a>(candidate: &Candidate<'a>) -> &'a str {
     let text = candidate.text_before;
-    &text[text.floor_char_boundary(text.len().saturating_sub(LOOK_BEHIND))..]
+    &text[text.floor_char_boundary(text.len().saturating_sub(LOOK_BEHIND_BYTES))..]
 }

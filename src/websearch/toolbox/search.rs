@@ -8,12 +8,12 @@ use serde::Deserialize;
 
 use super::{
     error::ToolError,
-    steps::{TITLE_CHARS, Toolbox},
+    steps::{MAX_TITLE_CHARS, Toolbox},
 };
 use crate::websearch::{
     models::LanguageHint,
     pii::{PiiKinds, describe},
-    rank::{KEPT_CHARS, PageText, RankedPage, rank},
+    rank::{MAX_KEPT_CHARS, PageText, RankedPage, rank},
     reply::{SearchReply, SearchResult},
     searxng::{Hit, Query, TimeRange},
     split,
@@ -144,7 +144,7 @@ impl Toolbox {
                     hit.title = page.title;
                 }
                 // Keep only what is ranked: this text stays in memory until the slowest page arrives.
-                let text = page.text.chars().take(KEPT_CHARS).collect();
+                let text = page.text.chars().take(MAX_KEPT_CHARS).collect();
                 Candidate { hit, text, fetch_error: None }
             }
             Err(error) => Candidate { text: hit.snippet.clone(), hit, fetch_error: Some(error) },
@@ -175,7 +175,7 @@ impl Toolbox {
 impl Candidate {
     fn page_text(&self) -> PageText<'_> {
         let title = &self.hit.title;
-        PageText { title: &title[split::first(title, TITLE_CHARS)], text: &self.text }
+        PageText { title: &title[split::first(title, MAX_TITLE_CHARS)], text: &self.text }
     }
 }
 

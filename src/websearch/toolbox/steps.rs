@@ -17,7 +17,7 @@ use crate::websearch::{
     workers::Workers,
 };
 
-pub const TITLE_CHARS: usize = 150;
+pub const MAX_TITLE_CHARS: usize = 150;
 
 pub struct Toolbox {
     pub searxng: Searxng,
@@ -73,6 +73,6 @@ impl Toolbox {
 
     pub(super) fn title(&self, title: &str, found: &mut PiiKinds) -> anyhow::Result<String> {
         let title = one_line(title);
-        Ok(one_line(&self.excerpt(&title, split::first(&title, TITLE_CHARS), found)?))
+        Ok(one_line(&self.excerpt(&title, split::first(&title, MAX_TITLE_CHARS), found)?))
     }
 }

@@ -175,20 +175,3 @@ fn cert_manager_gets_no_lifetime_under_an_hour() {
         render("cert-manager", lifetime).ok();
     }
 }
-
-/// `helm upgrade --reuse-values` gives the templates only the values of the installed release.
-#[test]
-fn the_values_that_0_1_0_lacked_may_be_missing() {
-    let missing = json!({
-        "webhook": {"port": null, "metricsPort": null, "hostNetwork": null},
-        "openShift": null,
-        "podAnnotations": null,
-        "podLabels": null,
-        "affinity": null,
-        "podSecurityContext": null,
-        "securityContext": null,
-        "prometheusRule": null,
-        "grafanaDashboard": null,
-    });
-    assert_eq!(objects(&missing), objects(&json!({})));
-}

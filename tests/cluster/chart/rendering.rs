@@ -136,6 +136,7 @@ fn a_bad_value_is_refused_by_name() {
         (json!({"webhook": {"port": 443}}), "/webhook/port"),
         (json!({"webhook": {"port": 8081}}), "webhook.port and webhook.metricsPort"),
         (json!({"webhook": {"port": 10250, "hostNetwork": true}}), "webhook.hostNetwork"),
+        (json!({"webhook": {"port": null}}), "port"),
         (json!({"openShift": "yes"}), "/openShift"),
         (json!({"image": {"repository": "mcp-gate:1"}}), "/image/repository"),
         (json!({"certificates": {"lifetime": "30d"}}), "/certificates/lifetime"),
