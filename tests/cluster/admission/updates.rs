@@ -35,16 +35,17 @@ fn an_invalid_stored_object_can_be_labelled_applied_again_and_deleted() {
 
 #[test]
 fn an_invalid_object_from_before_the_install_may_gain_its_defaults() {
-    let cluster = Cluster::shared();
+    let cluster = Cluster::exclusive();
+    let route = cluster.secret_path();
     let mut defaulted = bad_server("bad");
     defaulted["spec"]["external"]["type"] = json!("streamable-http");
     defaulted["spec"]["external"]["timeoutMs"] = json!(60000);
     let mut review = review(&defaulted);
-    assert_eq!(cluster.connect(WEBHOOK).post("/validate", &review).verdict()["allowed"], false);
+    assert_eq!(cluster.connect(WEBHOOK).post(&route, &review).verdict()["allowed"], false);
 
     review["request"]["operation"] = json!("UPDATE");
     review["request"]["oldObject"] = bad_server("bad");
-    assert_eq!(cluster.connect(WEBHOOK).post("/validate", &review).verdict()["allowed"], true);
+    assert_eq!(cluster.connect(WEBHOOK).post(&route, &review).verdict()["allowed"], true);
 }
 
 #[test]
