@@ -11,14 +11,20 @@ CARGO_FLAGS ?=
 IMAGE ?= mcp-gate
 TAG ?= $(shell sed -n 's/^appVersion: //p' manifests/chart/Chart.yaml)
 BUILDER ?= docker
+DIST_URL ?= https://downloads.example.com/mcp-gate
 
-.PHONY: help build images demo up down test test-oldest test-images test-librechat test-pods test-websearch bench bench-websearch check check-generated lint generate
+.PHONY: help build dist images demo up down test test-oldest test-images test-librechat test-pods test-websearch bench bench-websearch check check-generated lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 build: ## Build the operator and the CLI; PROFILE=release optimises them
 	cargo build --locked --profile $(PROFILE) $(CARGO_FLAGS)
+
+dist: ## Package the plugin and the chart into dist/; DIST_URL is where you will serve that folder
+	cargo build --locked --release --bin kubectl-mcp
+	tools=$$(tests/stack/tools.sh helm) && PATH="$$tools:$$PATH" \
+	  manifests/dist.sh $(or $(CARGO_TARGET_DIR),target)/release/kubectl-mcp dist '$(DIST_URL)'
 
 images: ## Build both images; takes IMAGE, TAG, BUILDER (docker, podman or buildah) and BUILD_FLAGS
 	$(BUILDER) build $(BUILD_FLAGS) --target operator --tag $(IMAGE):$(TAG) .

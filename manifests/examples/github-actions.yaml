@@ -1,5 +1,6 @@
 # Lints deploy/ in each pull request, and shows each finding on its line. Copy it to
-# .github/workflows/, and set the repository variable MCP_GATE_REPOSITORY to mcp-gate's Git URL.
+# .github/workflows/, and set the repository variables MCP_GATE_PLUGIN_URL and MCP_GATE_PLUGIN_SHA256
+# to the address and the checksum of the Linux archive from `make dist`.
 name: mcp
 on: pull_request
 permissions:
@@ -11,9 +12,16 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - run: cargo install --locked --git "$MCP_GATE_REPOSITORY" --bin kubectl-mcp
+      - run: |
+          cd "$RUNNER_TEMP"
+          curl --fail --silent --show-error --location --output plugin.tar.gz "$URL"
+          echo "$SHA256  plugin.tar.gz" | sha256sum --check
+          mkdir -p mcp-gate
+          tar -xzf plugin.tar.gz -C mcp-gate
+          echo "$PWD/mcp-gate" >> "$GITHUB_PATH"
         env:
-          MCP_GATE_REPOSITORY: ${{ vars.MCP_GATE_REPOSITORY }}
+          URL: ${{ vars.MCP_GATE_PLUGIN_URL }}
+          SHA256: ${{ vars.MCP_GATE_PLUGIN_SHA256 }}
       - run: kubectl-mcp lint deploy/ -o sarif > mcp.sarif
       - uses: github/codeql-action/upload-sarif@v4
         if: ${{ !cancelled() }}

@@ -22,7 +22,7 @@ const REPLACED: [(&str, &str); 5] = [
     // The harness has installed the chart with a local image.
     ("--set image.repository=registry.example.com/mcp-gate", "--reuse-values"),
     (
-        "oci://ghcr.io/danny-avila/librechat-chart/librechat --version 2.0.8",
+        "oci://ghcr.io/librechat-ai/librechat-chart/librechat --version 2.0.17",
         "tests/pods/chat-chart",
     ),
     ("librechat-librechat", "chat"),

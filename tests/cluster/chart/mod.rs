@@ -1,5 +1,6 @@
 //! The Helm chart and the kustomize base. tests/pods runs what they install.
 
+mod dist;
 mod monitoring;
 mod permissions;
 mod platforms;
