@@ -33,9 +33,9 @@ pub fn run(rounds: usize) {
     until("every arm to be in force", || arms_are_in_force(&cluster));
 
     for (spec, title, limit) in [
-        (Spec::Complete, "a complete spec", Some(1.40)),
-        (Spec::NeedsDefaults, "a spec that needs defaults", Some(1.80)),
-        (Spec::Attached, "a complete spec that attaches to a ChatUI", None),
+        (Spec::Complete, "a complete spec", 1.40),
+        (Spec::NeedsDefaults, "a spec that needs defaults", 1.80),
+        (Spec::Attached, "a complete spec that attaches to a ChatUI", 1.45),
     ] {
         let times = measure(&cluster, spec, rounds);
         let medians = times.each_ref().map(|times| percentile(times, 50));
@@ -45,11 +45,16 @@ pub fn run(rounds: usize) {
             let (p99, ratio) = (percentile(times, 99), median / none);
             println!("  {arm:<12} p50 {median:>6.2} ms   p99 {p99:>6.2} ms   {ratio:.2}x");
         }
-        let Some(limit) = limit else { continue };
-        judge("median over the no-op webhooks", ours / noop, "x", Target::AtMost(1.05));
         judge("median over no admission", ours / none, "x", Target::AtMost(limit));
-        if spec == Spec::NeedsDefaults {
-            figure("median over no-op webhooks that return a fixed patch", ours / noop_patch, "x");
+        let (over_noop, near_floor) = ("median over the no-op webhooks", Target::AtMost(1.05));
+        match spec {
+            Spec::Complete => judge(over_noop, ours / noop, "x", near_floor),
+            // Any webhook that fills in defaults makes the API server apply a patch.
+            Spec::NeedsDefaults => {
+                let name = "median over no-op webhooks that return a fixed patch";
+                judge(name, ours / noop_patch, "x", near_floor);
+            }
+            Spec::Attached => figure(over_noop, ours / noop, "x"),
         }
         figure("median over the CEL policy", ours / cel, "x");
     }
@@ -58,22 +63,25 @@ pub fn run(rounds: usize) {
 
 /// Confines the shipped configurations to their arm, and copies them for the no-op arms.
 fn register(cluster: &Cluster, noop: &Noop) {
-    for (kind, routes) in [
-        ("MutatingWebhookConfiguration", ["mutate", "patch"]),
-        ("ValidatingWebhookConfiguration", ["validate", "validate"]),
+    let select = |arm| json!({"matchLabels": {"kubernetes.io/metadata.name": arm}});
+    for (kind, name, routes) in [
+        ("MutatingWebhookConfiguration", "mcp-gate", &["mutate", "patch"][..]),
+        ("ValidatingWebhookConfiguration", "mcp-gate-private", &["validate", "validate"]),
+        // This one is turned off. What its match conditions cost counts against us alone.
+        ("ValidatingWebhookConfiguration", "mcp-gate", &[]),
     ] {
-        let shipped = cluster.api.get(&format!("{}/mcp-gate", path(kind, ""))).ok();
-        let arms = [("mcp-gate", None), ("noop", Some(routes[0])), ("noop-patch", Some(routes[1]))];
-        for (arm, route) in arms {
+        let url = format!("{}/{name}", path(kind, ""));
+        let confine = json!([{"op": "add", "path": "/webhooks/0/namespaceSelector", "value": select("mcp-gate")}]);
+        let patch = confine.to_string().into();
+        let shipped = cluster.api.send("PATCH", &url, "application/json-patch+json", patch).ok();
+        for (arm, route) in ["noop", "noop-patch"].into_iter().zip(routes) {
             let mut copy = shipped.clone();
             copy["metadata"] = json!({"name": arm});
             let webhook = &mut copy["webhooks"][0];
-            webhook["namespaceSelector"] =
-                json!({"matchLabels": {"kubernetes.io/metadata.name": arm}});
-            if let Some(route) = route {
-                webhook["name"] = json!(format!("{arm}.{route}.example.com"));
-                webhook["clientConfig"]["url"] = json!(format!("https://{}/{route}", noop.address));
-            }
+            webhook["namespaceSelector"] = select(arm);
+            webhook["name"] = json!(format!("{arm}.{route}.example.com"));
+            webhook["clientConfig"]["service"]["port"] = json!(noop.address.port());
+            webhook["clientConfig"]["service"]["path"] = json!(format!("/{route}"));
             cluster.api.apply("", &copy).ok();
         }
     }

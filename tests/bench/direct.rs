@@ -77,8 +77,11 @@ pub fn throughput(reviews: usize) {
     let cluster = webhook_cluster();
     let (noop, ca) = (Noop::start(&cluster), cluster.webhook_file("ca.crt"));
     let arms = [("noop", noop.address), ("mcp-gate", cluster.address(WEBHOOK))];
-    for (route, spec) in [("/validate", Spec::Complete), ("/mutate", Spec::NeedsDefaults)] {
-        let request = request(route, &review(&realistic(&cluster, spec)).to_string());
+    for (route, path, spec) in [
+        ("/validate", &*cluster.secret_path(), Spec::Complete),
+        ("/mutate", "/mutate", Spec::NeedsDefaults),
+    ] {
+        let request = request(path, &review(&realistic(&cluster, spec)).to_string());
         let mut loads = arms.map(|_| Load::default());
         for turn in 0..TURNS {
             for arm in [turn % 2, 1 - turn % 2] {
@@ -111,13 +114,13 @@ pub fn memory(soak: usize, largest: usize) {
     heading("The webhook's resident memory");
     judge("idle", cluster.memory(WEBHOOK, "VmRSS"), " MB", Target::Under(20.0));
 
-    let ordinary = request("/validate", &review(&object).to_string());
+    let ordinary = request(&cluster.secret_path(), &review(&object).to_string());
     Load::default().add(address, &ca, &ordinary, CONNECTIONS, soak);
     let name = format!("after {soak} reviews");
     judge(&name, cluster.memory(WEBHOOK, "VmRSS"), " MB", Target::Under(30.0));
 
     // Bounded means that more callers do not raise the peak, and that the pod's limit holds it.
-    let huge = request("/validate", &largest_review(&object));
+    let huge = request(&cluster.secret_path(), &largest_review(&object));
     for callers in [largest.div_ceil(4), largest] {
         Load::default().add(address, &ca, &huge, callers, callers);
         let name = format!("peak with {callers} reviews of 24 MiB at once");

@@ -136,7 +136,7 @@ fn webhook_cluster() -> Cluster {
 enum Spec {
     Complete,
     NeedsDefaults,
-    /// Complete, and it names a ChatUI, which the webhook reads.
+    /// Complete, and it names a ChatUI, which the webhook checks it against.
     Attached,
 }
 

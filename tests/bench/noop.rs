@@ -91,6 +91,7 @@ pub fn serve(certificates: &Path) {
     let routes: Router = Router::new()
         .route("/mutate", allow(""))
         .route("/validate", allow(""))
+        .route("/validate/{secret}", allow(""))
         .route("/patch", allow(patch))
         .with_state(());
 
