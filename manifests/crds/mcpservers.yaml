@@ -87,6 +87,9 @@ spec:
                         description: Help shown below the field. LibreChat shows it as HTML.
                         maxLength: 8192
                         type: string
+                      optional:
+                        description: Set to true to offer the tools to users who have entered no value. The placeholder is then empty. LibreChat v0.8.8-rc4 and older ignore it.
+                        type: boolean
                       sensitive:
                         description: Set to false to show the value while it is typed.
                         type: boolean
@@ -229,6 +232,12 @@ spec:
                               description: How long LibreChat waits for a new token to be stored, in milliseconds. At most 840000.
                               format: int64
                               type: integer
+                            prompt:
+                              description: "When a user is asked to sign in: `on_start` of a turn (the default), or `on_use` of a tool. `on_use` needs `toolCatalog`, and applies to agents that defer all of this server's tools. LibreChat v0.8.8-rc4 and older ignore it."
+                              enum:
+                                - on_start
+                                - on_use
+                              type: string
                             refreshCoordination:
                               description: Set to true to have LibreChat's replicas coordinate when they refresh a token.
                               type: boolean
@@ -284,6 +293,27 @@ spec:
                               description: The provider's token endpoint.
                               maxLength: 8192
                               type: string
+                            toolCatalog:
+                              description: "With `prompt: on_use`, the tools that tool search offers before the user has signed in."
+                              items:
+                                properties:
+                                  description:
+                                    description: What the tool does, for the model.
+                                    maxLength: 8192
+                                    type: string
+                                  inputSchema:
+                                    description: "A JSON Schema with `type: object`, `properties` and `required`. A property may have `type`, `description`, `enum`, `default` and `items`."
+                                    maxLength: 262144
+                                    x-kubernetes-preserve-unknown-fields: true
+                                  name:
+                                    description: The tool's name on the server.
+                                    maxLength: 253
+                                    type: string
+                                required:
+                                  - name
+                                type: object
+                              maxItems: 256
+                              type: array
                           type: object
                         onBehalfOf:
                           description: LibreChat exchanges the user's SSO token for a token for this server, without prompting the user. The ChatUI must set `sso`.

@@ -205,6 +205,38 @@ pub struct Interactive {
     pub refresh_wait_timeout_ms: Option<i64>,
     /// How long LibreChat waits for a new token to be stored, in milliseconds. At most 840000.
     pub persistence_wait_timeout_ms: Option<i64>,
+    /// When a user is asked to sign in: `on_start` of a turn (the default), or `on_use` of a tool.
+    /// `on_use` needs `toolCatalog`, and applies to agents that defer all of this server's tools.
+    /// LibreChat v0.8.8-rc4 and older ignore it.
+    pub prompt: Option<SignInPrompt>,
+    /// With `prompt: on_use`, the tools that tool search offers before the user has signed in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = ENTRIES))]
+    pub tool_catalog: Vec<DeclaredTool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SignInPrompt {
+    OnStart,
+    OnUse,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct DeclaredTool {
+    /// The tool's name on the server.
+    #[schemars(length(max = NAME))]
+    pub name: String,
+    /// What the tool does, for the model.
+    #[schemars(length(max = LINE))]
+    pub description: Option<String>,
+    /// A JSON Schema with `type: object`, `properties` and `required`. A property may have `type`,
+    /// `description`, `enum`, `default` and `items`.
+    #[serde(default)]
+    #[schemars(schema_with = "schema::untyped")]
+    pub input_schema: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

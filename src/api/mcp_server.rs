@@ -134,6 +134,9 @@ pub struct UserVar {
     pub description: Option<String>,
     /// Set to false to show the value while it is typed.
     pub sensitive: Option<bool>,
+    /// Set to true to offer the tools to users who have entered no value. The placeholder is then
+    /// empty. LibreChat v0.8.8-rc4 and older ignore it.
+    pub optional: Option<bool>,
 }
 
 #[skip_serializing_none]

@@ -156,7 +156,7 @@ pub fn sample_in(text: &str) -> Option<Span> {
             format!(r"(?:<|%3C)(?:no value|nil|your[\w -]+|[\w -]*{noun}(?:[ _-]here)?)(?:>|%3E)"),
             format!(r"\b(?:sk-)?(?:your|insert|replace[_-]with)[_-][\w-]*{noun}(?:[_-]here)?\b"),
             format!(r"{noun}[_-](?:goes[_-])?here\b"),
-            r"\b(?:change|replace)[_-]?me\b|(?:\b|_)x{8,}\b".into(),
+            r"\b(?:change|replace)[_-]?me\b|(?:\b|_)x{8,}\b|\*{4,}".into(),
         ];
         let pattern = format!("(?i-u){}", forms.join("|"));
         Regex::new(&pattern).expect("a valid regex")

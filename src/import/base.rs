@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use regex::Regex;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::{
     draft::Draft,
@@ -13,9 +13,9 @@ use crate::{
     detector::{self, Context},
     librechat::{
         Environment,
-        config::{CATALOG_RECOVERY, SERVERS, SETTINGS, top_level_keys},
-        config_schema::mismatches,
-        server_references, tool_suffix,
+        config::{ALLOWLISTS, SCHEMA, SERVERS, SETTINGS, top_level_keys},
+        config_schema::check,
+        fields, server_references, tool_suffix,
     },
     lint::{Place, librechat::template_escapes, locate},
     policy::{self, Finding},
@@ -36,19 +36,22 @@ pub fn base_config(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<
             || text.get(entry.key_span.start..end).is_some_and(|part| ANCHOR.is_match(part));
         match &*entry.key {
             SERVERS => continue,
-            SETTINGS => match value.get(CATALOG_RECOVERY) {
-                None => continue,
-                Some(recovery) => {
-                    value = json!({CATALOG_RECOVERY: recovery});
-                    if let Some(wrong) =
-                        mismatches(&json!({"version": "", SETTINGS: value})).first()
-                    {
+            SETTINGS => {
+                let mut settings = value.as_object().cloned().unwrap_or_default();
+                settings.retain(|key, _| !ALLOWLISTS.contains(&key.as_str()));
+                let found = check(&SCHEMA["properties"][SETTINGS], &entry.value, &at);
+                for wrong in found.iter().filter(|it| !it.is_ignored) {
+                    let key = wrong.path.split(['.', '[']).nth(1).unwrap_or_default();
+                    if settings.shift_remove(key).is_some() {
                         let why = format!("{}: {}; {}", wrong.path, wrong.problem, wrong.remedy);
-                        notes.push(Note::dropped(&at.below(&entry.value, CATALOG_RECOVERY), why));
-                        continue;
+                        notes.push(Note::dropped(&at.below(&entry.value, key), why));
                     }
                 }
-            },
+                if settings.is_empty() {
+                    continue;
+                }
+                value = settings.into();
+            }
             "version" if !value.is_string() || matches!(entry.value.kind, Kind::Date(_)) => {
                 value = text.get(entry.value.span.clone()).unwrap_or_default().into();
                 notes.push(Note::new(
@@ -107,10 +110,44 @@ pub fn base_config(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<
             format!("the rest of the file is not a usable base config: {fault}"),
         )),
     }
-    let text = "comments are not copied to the base config. In the rendered config, the operator turns on \
-         Agents and their tools, and does not let users add their own MCP servers";
-    notes.push(Note::general(Level::Note, text));
+    notes.extend(overridden_access(config));
+    notes.push(Note::general(Level::Note, "comments are not copied to the base config"));
     base
+}
+
+/// The settings about users' access that the rendered config overrides.
+fn overridden_access(config: &Node) -> Vec<Note> {
+    const AGENTS: &str =
+        "USERS WILL GET Agents: the operator turns them on, because they run the servers' tools";
+    const OWN: &str =
+        "USERS WILL LOSE their own MCP servers: the operator lets nobody add or share one";
+    let value = config.to_value();
+    let tools = "endpoints.agents.capabilities";
+    let lacks_tools = fields::get(&value, tools)
+        .and_then(Value::as_array)
+        .is_some_and(|it| !it.contains(&"tools".into()));
+    let switches = [
+        ("interface.agents", false, AGENTS),
+        ("interface.agents.use", false, AGENTS),
+        (
+            "interface.mcpServers.use",
+            false,
+            "USERS WILL GET the MCP servers: the operator lets every role use them",
+        ),
+        ("interface.mcpServers.create", true, OWN),
+        ("interface.mcpServers.share", true, OWN),
+        ("interface.mcpServers.public", true, OWN),
+    ];
+    let overridden = switches
+        .into_iter()
+        .filter(|(path, is_on, _)| fields::get(&value, path).is_some_and(|it| it == is_on));
+    let added = lacks_tools.then_some((
+        tools,
+        "USERS WILL GET tools in Agents: the operator adds the capability `tools`",
+    ));
+    let warning =
+        |(path, text)| Note::new(Level::Warning, &Place::root(config).below(config, path), text);
+    overridden.map(|(path, _, text)| (path, text)).chain(added).map(warning).collect()
 }
 
 fn is_credential(field: &str, value: &str) -> bool {

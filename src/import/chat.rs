@@ -15,7 +15,7 @@ use crate::{
         Version,
         allowlist::{self, Allowlist, Domain},
         callback_url,
-        config::CATALOG_RECOVERY,
+        config::ALLOWLISTS,
         placeholder, public_url_of, title,
     },
     lint::{Place, librechat::blocked},
@@ -185,7 +185,7 @@ fn convert_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>)
         notes.push(Note::new(
             Level::Note,
             &at,
-            "not copied, because the operator builds these allowlists from the servers",
+            "its allowlists are not copied, because the operator builds them from the servers",
         ));
         let urls: Vec<_> = drafts.iter().filter_map(endpoint).collect();
         report_unused(config, &settings.value, &at, &urls, notes);
@@ -233,18 +233,11 @@ fn report_unused(
 ) {
     let addresses: BTreeSet<_> = urls.iter().filter_map(Endpoint::private_address).collect();
     let domains: BTreeSet<_> = urls.iter().flat_map(Domain::matching).collect();
-    for entry in settings.entries() {
+    for entry in settings.entries().iter().filter(|entry| ALLOWLISTS.contains(&&*entry.key)) {
         let is_used = |text: &str| match &*entry.key {
             "allowedDomains" => Domain::parse(text).is_ok_and(|domain| domains.contains(&domain)),
             _ => addresses.contains(&text.to_lowercase()),
         };
-        if &*entry.key == CATALOG_RECOVERY {
-            continue;
-        }
-        if !matches!(&*entry.key, "allowedDomains" | "allowedAddresses") {
-            notes.push(Note::dropped(&at.key(entry), "a ChatUI has no such setting"));
-            continue;
-        }
         let items = allowlist::entries(config, &entry.key).iter().filter_map(Node::as_str);
         let unused: Vec<_> = items
             .filter(|text| !is_used(text))

@@ -8,13 +8,11 @@ use serde_json::Value;
 use super::note::{Level, Note};
 use crate::{
     api::{ApiKeySource, AuthorizationType, ENTRIES, UserVar},
-    librechat::{Transport, fields::FIELDS},
-    lint::{
-        Place,
-        shape::{UNKNOWN_TYPE, why_ignored},
-        value::{fault, field, words},
+    librechat::{Transport, UNKNOWN_TYPE, config_schema::why_unknown, fields::FIELDS},
+    yaml::{
+        Kind, Node, Place,
+        schema::{field, violation, words},
     },
-    yaml::{Kind, Node},
 };
 
 pub type Texts = BTreeMap<String, String>;
@@ -97,13 +95,14 @@ impl Reader<'_> {
             let text = format!("this has {size} entries; an MCPServer allows {ENTRIES} at most");
             return Err(Note::new(Level::Error, at, text));
         }
-        match (fault(schema, node), &node.kind) {
+        match (violation(schema, node), &node.kind) {
             (_, Kind::Bool(_) | Kind::Number(_) | Kind::Date(_))
                 if schema["type"] == "string" && schema.get("enum").is_none() =>
             {
                 let text = "put in quotes, because LibreChat needs a string";
                 self.notes.push(Note::new(Level::Note, at, text));
-                Ok(self.text.get(node.span.clone()).into())
+                let written = self.text.get(node.span.clone()).filter(|text| !text.is_empty());
+                Ok(written.map_or_else(|| node.to_value().to_string(), Into::into).into())
             }
             (Some(fault), _) => Err(Note::new(Level::Error, at, fault.to_string())),
             (None, Kind::List(items)) => {
@@ -134,6 +133,11 @@ impl Reader<'_> {
                 Some(_) if is_command && is_remote_only(key) => {
                     "LibreChat ignores this key with a command".into()
                 }
+                // `read` has checked it, and a command overrides it.
+                Some(_) if key == "type" && field(schema, "requiresOAuth").is_some() => {
+                    kept.insert(key.into(), entry.value.to_value());
+                    continue;
+                }
                 Some(schema) => {
                     kept.insert(
                         key.into(),
@@ -141,7 +145,7 @@ impl Reader<'_> {
                     );
                     continue;
                 }
-                None => why_ignored(schema, key).to_string(),
+                None => why_unknown(schema, key).to_string(),
             };
             self.notes.push(Note::dropped(&at.key(entry), why));
         }

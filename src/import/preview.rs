@@ -110,6 +110,9 @@ fn remedy_in_config(finding: &Finding) -> &str {
         "server-name" => "change the key to a short name of letters, digits and dashes",
         "server-name-long" => "use a shorter key",
         "command-arguments" => "move them to args",
+        "desktop-host" if finding.field == "command" => {
+            "run the server in a pod of its own, and give its url"
+        }
         "timeout-ignored" => "set timeout instead",
         "body-placeholder" => "send it in requestHeaders",
         "oauth-headers-shared" => "set authorization_url, token_url and client_id under oauth",

@@ -19,8 +19,8 @@ pub(crate) use config_version;
 
 pub const CONFIG_VERSION: &str = config_version!();
 
-/// The one key of `mcpSettings` that is not derived from the servers.
-pub const CATALOG_RECOVERY: &str = "catalogRecovery";
+/// The keys of `mcpSettings` that the operator derives from the servers.
+pub const ALLOWLISTS: [&str; 2] = ["allowedDomains", "allowedAddresses"];
 
 /// The JSON Schema of the whole file, generated from LibreChat's own.
 pub static SCHEMA: LazyLock<Value> = LazyLock::new(|| {

@@ -55,6 +55,8 @@ pub static FIELDS: &[Field] = &[
     plain("oauthRefreshCoordination", "external.oauth.interactive.refreshCoordination"),
     plain("oauthRefreshWaitTimeout", "external.oauth.interactive.refreshWaitTimeoutMs"),
     plain("oauthPersistenceWaitTimeout", "external.oauth.interactive.persistenceWaitTimeoutMs"),
+    plain("oauthPrompt", "external.oauth.interactive.prompt"),
+    plain("oauthToolCatalog", "external.oauth.interactive.toolCatalog"),
     converted("obo", "external.oauth.onBehalfOf"),
     plain("sseReadTimeout", "external.sseReadTimeoutMs"),
     plain("command", "stdio.command"),

@@ -5,6 +5,10 @@ use serde_json::Value;
 use super::config::{SCHEMA, SERVERS};
 use crate::yaml::Node;
 
+/// The problem and the remedy for a `type` that is none of the transports.
+pub const UNKNOWN_TYPE: (&str, &str) =
+    ("this value is not supported", "write one of stdio, websocket, sse, streamable-http");
+
 /// In the order of the alternatives in LibreChat's schema.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transport {

@@ -38,8 +38,13 @@ impl Environment {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let assignments = ASSIGNMENT.captures_iter(&text).map(|found| {
             let (_, [name, quote, value]) = found.extract();
+            let value = if quote.is_empty() { value.trim() } else { value };
+            // dotenv also strips a pair of quotes from a value that has more of them inside.
+            let inside = |quote| Some((quote, value.strip_prefix(quote)?.strip_suffix(quote)?));
+            let stripped =
+                ["\"", "'", "`"].into_iter().filter(|_| quote.is_empty()).find_map(inside);
+            let (quote, value) = stripped.unwrap_or((quote, value));
             let value = match quote {
-                "" => value.trim().to_owned(),
                 "\"" => value.replace("\\n", "\n").replace("\\r", "\r"),
                 _ => value.to_owned(),
             };
@@ -158,5 +163,9 @@ mod tests {
         let filled =
             Environment::parse(text).fill("${A}|${B}|${C}|${D}|${E}|${F}|${G}|${H}|${JWT_SECRET}");
         assert_eq!(filled, "one two|pa$$#word|x\ny|two\nlines|${E}|$A|\"open|2|${JWT_SECRET}");
+        assert_eq!(
+            Environment::parse(r#"A="{"Team": "docs"}""#).get("A"),
+            Some(r#"{"Team": "docs"}"#)
+        );
     }
 }

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::json;
-
 use super::{
     checks::{
         LIBRECHAT_BLOCKED, LIBRECHAT_COLLISION, LIBRECHAT_IGNORED, LIBRECHAT_REFUSED,
@@ -18,6 +16,7 @@ use crate::{
         Transport,
         allowlist::{self, Allowlist, Domain, Route},
         config::{CONFIG_VERSION, SCHEMA, SERVERS, SETTINGS, top_level_keys},
+        config_schema::{check, summarized},
         fields::EXPANDED,
         holds_variable, placeholder, public_url_of, tool_suffix, variables,
     },
@@ -35,7 +34,7 @@ pub fn check_config(config: &Node) -> Vec<Finding> {
         let problem = format!("the config is {}", config.type_name());
         return vec![LIBRECHAT_REFUSED.error(&root, problem, "write a mapping that has a version")];
     }
-    let mut found = Vec::new();
+    let (mut found, mut in_sections) = (Vec::new(), Vec::new());
     if config.get("version").is_none() {
         found.push(LIBRECHAT_REFUSED.error(
             &root.missing("version"),
@@ -46,16 +45,22 @@ pub fn check_config(config: &Node) -> Vec<Finding> {
     for entry in config.entries() {
         let at = root.value(entry);
         match &*entry.key {
-            "version" => {
-                shape::check(&SCHEMA["properties"]["version"], &entry.value, &at, &mut found)
-            }
-            "mcpServers" => check_servers(config, &entry.value, &at, &mut found),
-            "mcpSettings" => check_settings(config, &entry.value, &at, &mut found),
-            key if top_level_keys().any(|known| known == key) => {}
-            _ => found.push(unknown_at_top(&root, entry)),
+            SERVERS => check_servers(config, &entry.value, &at, &mut found),
+            key => match SCHEMA["properties"].get(key) {
+                Some(schema) => in_sections.extend(check(schema, &entry.value, &at)),
+                None => found.push(unknown_at_top(&root, entry)),
+            },
         }
     }
-    found.extend(check_other_sections(config));
+    for mut mismatch in summarized(in_sections) {
+        // Other sections change often, so a newer LibreChat may take what this one exits on.
+        mismatch.is_ignored |= !mismatch.is_wrong_type && !mismatch.path.starts_with(SETTINGS);
+        found.push(shape::finding(mismatch));
+    }
+    check_allowlists(config, &root.missing(SETTINGS), &mut found);
+    let keys = config.get(SERVERS).map_or(&[][..], Node::entries).iter().map(|entry| &*entry.key);
+    let unknown = policy::check_server_references(&config.to_value(), &keys.collect());
+    found.extend(unknown.into_iter().map(|finding| locate(config, finding)));
     found.extend(template_escapes(config, &root));
     found
 }
@@ -72,23 +77,6 @@ fn unknown_at_top(root: &Place, entry: &Entry) -> Finding {
             "remove or indent it, unless your LibreChat is newer",
         ),
     }
-}
-
-/// Checks the known top-level keys that have no checks of their own here.
-fn check_other_sections(config: &Node) -> Vec<Finding> {
-    let mut sections = json!({"version": CONFIG_VERSION});
-    for key in top_level_keys().filter(|key| *key != "version") {
-        if let Some(section) = config.get(key) {
-            sections[key] = section.to_value();
-        }
-    }
-    let keys = config.get(SERVERS).map_or(&[][..], Node::entries).iter().map(|entry| &*entry.key);
-    let mut found = policy::check_base_schema(&sections);
-    for finding in &mut found {
-        finding.rule = if finding.is_error() { &LIBRECHAT_REFUSED } else { &LIBRECHAT_IGNORED };
-    }
-    found.extend(policy::check_server_references(&sections, &keys.collect()));
-    found.into_iter().map(|finding| locate(config, finding)).collect()
 }
 
 /// Terraform, Compose and Flux write `$${X}`, and a shell `\${X}`, to get `${X}` into their output.
@@ -110,8 +98,7 @@ pub fn template_escapes(node: &Node, at: &Place) -> Vec<Finding> {
     found
 }
 
-fn check_settings(config: &Node, settings: &Node, at: &Place, found: &mut Vec<Finding>) {
-    shape::check(&SCHEMA["properties"][SETTINGS], settings, at, found);
+fn check_allowlists(config: &Node, at: &Place, found: &mut Vec<Finding>) {
     let list = at.missing("allowedAddresses");
     for (index, item) in allowlist::entries(config, "allowedAddresses").iter().enumerate() {
         if let Some(Err((problem, remedy))) = item.as_str().map(allowlist::parse_address) {

@@ -9,8 +9,7 @@ mod metadata;
 mod place;
 mod resource;
 mod schema;
-pub mod shape;
-pub mod value;
+mod shape;
 
 pub use checks::*;
 pub use place::{Place, locate};

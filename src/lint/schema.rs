@@ -14,13 +14,15 @@ use super::{
     metadata::{check_labels, check_names},
     place::Place,
     resource::Resource,
-    value::{fault, field, field_names, words},
 };
 use crate::{
     api::{self, McpServer},
     policy::Finding,
     text::{likely_meant, nearest, quoted},
-    yaml::{Kind, Node},
+    yaml::{
+        Kind, Node,
+        schema::{field, field_names, violation, words},
+    },
 };
 
 static SCHEMAS: LazyLock<[Value; 3]> = LazyLock::new(|| {
@@ -65,7 +67,7 @@ pub fn decode<Spec: DeserializeOwned>(
 
 /// Returns the value without nulls and unknown fields, which the API server prunes.
 fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> Value {
-    if let Some(fault) = fault(schema, node) {
+    if let Some(fault) = violation(schema, node) {
         found.push(FIELD_INVALID.error(at, fault.problem, fault.remedy));
         return Value::Null;
     }

@@ -2,11 +2,10 @@
 
 use std::fmt::Display;
 
-#[derive(Debug, thiserror::Error)]
-#[error("{problem}; {remedy}")]
+#[derive(Debug)]
 pub struct Fault {
-    pub problem: String,
-    pub remedy: String,
+    pub(super) problem: String,
+    pub(super) remedy: String,
     pub(super) offender: String,
 }
 

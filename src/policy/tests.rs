@@ -119,7 +119,7 @@ const EXAMPLE_FIELDS: &str = "
     inline-credential spec.external.headers[Authorization]
     header-unsendable spec.external.headers[X-Team]
     oauth-endpoints-unused spec.external.oauth.interactive.authorizationURL
-    instructions-unused spec.serverInstructions
+    oauth-entra spec.external.oauth.interactive.sendResourceParameter
     display-name spec.displayName
     server-name-long spec.serverName
     in-cluster-mismatch spec.external.inCluster

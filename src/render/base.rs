@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::{
     librechat::config::{
-        CATALOG_RECOVERY, CONFIG_VERSION, SERVERS, SETTINGS, TOOL_APPROVAL, top_level_keys,
+        ALLOWLISTS, CONFIG_VERSION, SERVERS, SETTINGS, TOOL_APPROVAL, top_level_keys,
     },
     policy::{self, Finding, VARIABLE_PREFIX},
     yaml,
@@ -98,7 +98,7 @@ impl Base {
             };
         }
         if let Some(Value::Object(settings)) = config.get_mut(SETTINGS) {
-            settings.retain(|key, _| key == CATALOG_RECOVERY);
+            settings.retain(|key, _| !ALLOWLISTS.contains(&key.as_str()));
         }
         config.retain(|key, value| key != SERVERS && (key != SETTINGS || is_own_settings(value)));
         Self::check(config).ok()
@@ -209,7 +209,9 @@ impl Base {
 
 /// Whether an `mcpSettings` has only what a base may set. The operator writes the allowlists.
 fn is_own_settings(settings: &Value) -> bool {
-    settings.as_object().is_some_and(|settings| settings.keys().eq([CATALOG_RECOVERY]))
+    settings.as_object().is_some_and(|settings| {
+        !settings.is_empty() && !ALLOWLISTS.iter().any(|key| settings.contains_key(*key))
+    })
 }
 
 fn read(text: &str) -> Result<Map<String, Value>, BaseError> {

@@ -119,7 +119,7 @@ impl Writer<'_> {
         let own_key = self.users_own_key().map(|_| UserVar {
             title: "API key".into(),
             description: Some("Your own key for this server".into()),
-            sensitive: None,
+            ..UserVar::default()
         });
         let own_key = own_key.iter().map(|variable| (USER_API_KEY, variable));
         let declared = self.wired.server.user_vars.iter().map(|(name, v)| (name.as_str(), v));
@@ -129,6 +129,7 @@ impl Writer<'_> {
                 "title": variable.title,
                 "description": variable.description.as_deref().unwrap_or_default(),
                 "sensitive": variable.sensitive,
+                "optional": variable.optional,
             }));
             (name.to_owned(), fields.into())
         });

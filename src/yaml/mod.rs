@@ -6,14 +6,17 @@
 
 mod error;
 mod node;
+mod place;
 mod read;
 mod scalar;
+pub mod schema;
 #[cfg(test)]
 mod tests;
 mod write;
 
 pub use error::{Cause, Error, MAX_BYTES};
 pub use node::{Entry, Kind, Node, Span};
+pub use place::Place;
 pub use read::{Document, documents};
 pub use scalar::Dialect;
 use serde_json::Value;

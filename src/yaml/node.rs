@@ -105,3 +105,23 @@ impl Node {
         }
     }
 }
+
+/// A value that has no text, so all its spans are empty.
+impl From<&Value> for Node {
+    fn from(value: &Value) -> Self {
+        let entry = |(key, value): (&String, &Value)| Entry {
+            key: key.as_str().into(),
+            key_span: 0..0,
+            value: value.into(),
+        };
+        let kind = match value {
+            Value::Null => Kind::Null,
+            Value::Bool(flag) => Kind::Bool(*flag),
+            Value::Number(number) => Kind::Number(number.clone()),
+            Value::String(text) => Kind::String(text.as_str().into()),
+            Value::Array(items) => Kind::List(items.iter().map(Self::from).collect()),
+            Value::Object(entries) => Kind::Map(entries.iter().map(entry).collect()),
+        };
+        Self { span: 0..0, kind }
+    }
+}

@@ -102,4 +102,4 @@
 
 # Accepted by LibreChat's schema, yet they do not work
 - {case: zero-timeout, spec: {mode: external, external: {url: "http://docs/mcp", timeoutMs: 0}}, errors: [value-invalid], fields: [spec.external.timeoutMs]}
-- {case: instructions-never-fetched, spec: {mode: external, serverInstructions: true, startup: false, external: {url: "http://docs/mcp"}}, warnings: [instructions-unused]}
+- {case: instructions-without-startup, spec: {mode: external, serverInstructions: true, startup: false, external: {url: "http://docs/mcp"}}, warnings: []}

@@ -1,8 +1,8 @@
 //! `lint` on a librechat.yaml.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::plugin::{Folder, assert_holds, brief, lint, mcp, platform, text_of};
+use crate::plugin::{Folder, assert_holds, brief, lint, mcp, parse, platform, text_of};
 
 /// The rule and the field of each finding on a server `a`.
 fn on_server(entry: &str, settings: &str) -> Vec<String> {
@@ -181,6 +181,33 @@ fn checks_the_rest_of_the_file_against_librechats_schema() {
         &lint("version: '1'\ninterface: {customWelcom: a}")[0].message,
         &["did you mean `customWelcome`?"],
     );
+}
+
+#[test]
+fn says_whether_librechat_ignores_an_unknown_key_or_exits() {
+    let (folder, mut exits) = (Folder::new(), Vec::new());
+    let schema = parse(&text_of("src/librechat/config-schema.json"));
+    let is_plain =
+        |schema: &Value| schema["additionalProperties"] == false && schema["required"].is_null();
+    let sections = schema["properties"].as_object().unwrap().iter().filter(|(_, it)| is_plain(it));
+    let names = Vec::from_iter(sections.map(|(section, _)| {
+        let name = format!("librechat-{section}.yaml");
+        folder.write(&name, format!("version: '1'\n{section}: {{zzzzzz: 1}}"));
+        name
+    }));
+    let names = Vec::from_iter(names.iter().map(String::as_str));
+    let findings = folder.lint(&names, "");
+    for (name, verdict) in names.iter().zip(folder.ask_librechat(&names, &[])) {
+        let message = &findings.iter().find(|it| it.file == *name).unwrap().message;
+        let is_refused = verdict["errors"].to_string().contains("unrecognized_keys");
+        assert_eq!(
+            [message.contains("exits"), message.contains("ignores")],
+            [is_refused, !is_refused],
+            "{name}"
+        );
+        exits.push(is_refused);
+    }
+    assert!(exits.contains(&true) && exits.contains(&false));
 }
 
 #[test]

@@ -304,7 +304,7 @@ fn reports_on_the_rest_of_the_file() {
         "version: 1.30
 future: true
 endpoints: {custom: [{apiKey: abc}, {apiKey: user_provided}, {baseURL: 'https://me:pw@a/v1'}]}
-mcpSettings: {allowedDomains: ['*.example.com', old.example.org], autoApprove: true}
+mcpSettings: {allowedDomains: ['*.example.com', old.example.org], apps: false, catalogRecovery: 1}
 mcpServers: {a: {url: 'https://a.example.com/sse'}}",
     );
     let notes = [
@@ -312,15 +312,17 @@ mcpServers: {a: {url: 'https://a.example.com/sse'}}",
         ":2: warning: future: kept",
         "custom[0].apiKey: this seems",
         "custom[2].baseURL: this seems",
-        "turns on Agents and their tools",
         "`old.example.org`",
-        "autoApprove: dropped",
+        "catalogRecovery: dropped",
     ];
     assert_holds(&output.stderr, &notes);
     assert!(!output.stderr.contains("custom[1]"));
     let rendered = parse(&mcp(&["render", "-"], &output.ok()).ok());
     assert_eq!(rendered["version"], "1.30");
-    assert_eq!(rendered["mcpSettings"], json!({"allowedDomains": ["https://a.example.com"]}));
+    assert_eq!(
+        rendered["mcpSettings"],
+        json!({"apps": false, "allowedDomains": ["https://a.example.com"]})
+    );
     assert_holds(&import("mcpServers: {a: {url: 'http://a'}}").stderr, &["version: is missing"]);
 }
 

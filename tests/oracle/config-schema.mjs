@@ -21,9 +21,11 @@ const schema = zodToJsonSchema(configSchema.strict(), {
   $refStrategy: 'none',
   pipeStrategy: 'input',
   override: (def) => (converts(def) ? {} : ignoreOverride),
+  // LibreChat exits on an unknown key of a strict object, and ignores it in any other.
+  postProcess: (json, def) => (def.unknownKeys === 'strict' ? { ...json, 'x-strict': true } : json),
 });
 
-const KEPT = ['type', 'enum', 'const', 'required', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'minLength', 'minItems', 'maxItems'];
+const KEPT = ['type', 'enum', 'const', 'required', 'minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'minLength', 'minItems', 'maxItems', 'x-strict'];
 const NESTED = ['items', 'additionalProperties', 'not', 'anyOf', 'allOf'];
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
@@ -36,6 +38,29 @@ function typesOnly(node) {
     if (NESTED.includes(key)) return typesOnly(value);
     return KEPT.includes(key) ? value : undefined;
   });
+}
+
+// Keys of releases that are newer than the package, as packages/data-provider/src has them.
+const object = (properties, required) => ({ type: 'object', properties, required, additionalProperties: false, 'x-strict': true });
+const [string, boolean] = [{ type: 'string' }, { type: 'boolean' }];
+const scalar = { type: ['string', 'number', 'boolean', 'null'] };
+const nonEmptyList = (items) => ({ type: 'array', items, minItems: 1 });
+const typeName = { type: 'string', enum: ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'] };
+const item = { type: { anyOf: [typeName, nonEmptyList(typeName)] }, description: string, enum: nonEmptyList(scalar) };
+const inputSchema = object(
+  {
+    type: { type: 'string', const: 'object' },
+    properties: { type: 'object', additionalProperties: object({ ...item, default: scalar, items: object(item) }) },
+    required: { type: 'array', items: string },
+  },
+  ['type'],
+);
+const tool = object({ name: { ...string, minLength: 1 }, description: string, inputSchema }, ['name']);
+schema.properties.mcpSettings.properties.apps ??= boolean;
+for (const { properties } of schema.properties.mcpServers.additionalProperties.anyOf) {
+  properties.oauthPrompt ??= { type: 'string', enum: ['on_start', 'on_use'] };
+  properties.oauthToolCatalog ??= { type: 'array', items: tool };
+  properties.customUserVars.additionalProperties.properties.optional ??= boolean;
 }
 
 // One line for each top-level key.

@@ -1,7 +1,5 @@
 //! Warnings about specs that LibreChat loads, but that probably do not do what their author meant.
 
-use serde_json::Value;
-
 use super::shape::{server_name_field, server_name_problem};
 use crate::{
     api::Transport,
@@ -95,42 +93,6 @@ fn header_unsendable(server: &Server, faults: &mut Faults) {
             "use the streamable-http or sse transport",
         );
     }
-}
-
-pub const INSTRUCTIONS_UNUSED: Rule = Rule {
-    id: "instructions-unused",
-    class: Class::Advice,
-    summary: "serverInstructions: true is used only if LibreChat connects to the server at startup",
-    reason: "LibreChat fetches a server's own instructions only at startup, when no user is signed \
-             in. Instructions that are written in the spec always work.",
-    example: Example::server(
-        "{mode: external, serverInstructions: true, startup: false, external: {url: 'http://docs/mcp'}}",
-        "{mode: external, serverInstructions: Search before you answer., startup: false, \
-          external: {url: 'http://docs/mcp'}}",
-    ),
-    checks: &[Check::Server(instructions_unused)],
-};
-
-fn instructions_unused(server: &Server, faults: &mut Faults) {
-    let wants_servers_own = match &server.spec.server_instructions {
-        Some(Value::String(text)) => text.eq_ignore_ascii_case("true"),
-        other => *other == Some(Value::Bool(true)),
-    };
-    if !wants_servers_own {
-        return;
-    }
-    let obstacles = [
-        ("startup: false", server.spec.startup == Some(false)),
-        ("OAuth", server.has_oauth()),
-        ("values that users enter", server.user_variables().next().is_some()),
-        ("a placeholder", server.placeholders().any(|name| !server.is_secret_var(name))),
-    ];
-    let Some((obstacle, _)) = obstacles.into_iter().find(|(_, applies)| *applies) else { return };
-    faults.at(
-        "spec.serverInstructions",
-        format!("LibreChat never fetches the instructions of a server with {obstacle}"),
-        "put the text of the instructions in this field",
-    );
 }
 
 pub const DISPLAY_NAME: Rule = Rule {

@@ -20,8 +20,9 @@ use crate::{
 pub const DESKTOP_HOST: Rule = Rule {
     id: "desktop-host",
     class: Class::Advice,
-    summary: "No URL has a host that exists only on a developer's machine",
-    reason: "Docker Desktop and similar tools resolve these names. A cluster's DNS does not.",
+    summary: "No host, program or path exists only on a developer's machine",
+    reason: "Docker Desktop and similar tools resolve these names, and a cluster's DNS does not. \
+             LibreChat's pod has no Docker, no Windows shell and none of a laptop's folders.",
     example: Example::server(
         "{mode: external, external: {url: 'http://host.docker.internal:3001/mcp'}}",
         "{mode: external, external: {url: 'http://docs.team-a.svc:3001/mcp'}}",
@@ -35,8 +36,30 @@ fn desktop_host_in_url(url: &UrlField, _: Facts) -> Option<Fault> {
 
 /// A process is often given the address of a database or of a server that it bridges to.
 fn desktop_host_in_process(server: &Server, faults: &mut Faults) {
-    if server.stdio.is_none() {
-        return;
+    static DESKTOP_PATH: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r"(?-u)(?:^|=)(?:/Users/|[A-Za-z]:[\\/]|~/|(?i:(?:/absolute|/full)?/path/to/))";
+        Regex::new(pattern).expect("a valid regex")
+    });
+    let Some(stdio) = server.stdio else { return };
+    let program = stdio.command.rsplit('/').next().unwrap_or_default();
+    if ["docker", "podman", "cmd", "powershell", "wsl"].contains(&program)
+        || program.ends_with(".exe")
+        || program.ends_with(".cmd")
+    {
+        let remedy = "run the server in a pod of its own, and use mode external";
+        faults.at("spec.stdio.command", "LibreChat's pod cannot run this program", remedy);
+    }
+    let sent = sent_texts(server).into_iter().map(|(slot, text)| (slot.path(), text));
+    let own =
+        [("spec.stdio.command", Some(&stdio.command)), ("spec.stdio.cwd", stdio.cwd.as_ref())];
+    let own = own.into_iter().filter_map(|(path, text)| Some((path.to_owned(), text?.as_str())));
+    for (path, _) in own.chain(sent).filter(|(_, text)| DESKTOP_PATH.is_match(text)) {
+        faults.at(
+            path,
+            "this path is not in LibreChat's pod",
+            "use a path in its image or in a volume",
+        );
     }
     for (slot, text) in sent_texts(server) {
         let mut words = text.split(|c: char| !(c.is_ascii_alphanumeric() || ".-".contains(c)));
@@ -47,7 +70,8 @@ fn desktop_host_in_process(server: &Server, faults: &mut Faults) {
 }
 
 fn desktop_host(name: &str) -> Option<Fault> {
-    const DOMAINS: [&str; 7] = [
+    const DOMAINS: [&str; 8] = [
+        ".k3d.internal",
         ".docker.internal",
         ".containers.internal",
         ".lima.internal",

@@ -80,7 +80,7 @@ pub static RULES: &[Rule] = &[
     oauth_advice::OAUTH_HEADERS_SHARED,
     oauth_advice::OAUTH_PROXY_BYPASSED,
     oauth_advice::BODY_PLACEHOLDER,
-    advice::INSTRUCTIONS_UNUSED,
+    oauth_advice::OAUTH_ENTRA,
     advice::DISPLAY_NAME,
     advice::SERVER_NAME_LONG,
     advice::IN_CLUSTER_MISMATCH,

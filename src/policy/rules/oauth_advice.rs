@@ -153,3 +153,42 @@ fn body_placeholder(template: &Template, server: &Server) -> Option<Fault> {
             )
         })
 }
+
+pub const OAUTH_ENTRA: Rule = Rule {
+    id: "oauth-entra",
+    class: Class::Advice,
+    summary: "With Microsoft Entra ID, the `resource` parameter is off and the scopes include offline_access",
+    reason: "Entra ID refuses a sign-in that has both `resource` and `scope`. Without \
+             `offline_access` it issues no refresh token, so users must sign in again when theirs expires.",
+    example: Example::server(
+        "{mode: external, external: {url: 'https://docs.example.com/mcp', oauth: {interactive: \
+          {authorizationURL: 'https://login.microsoftonline.com/common/oauth2/v2.0/authorize', \
+          tokenURL: 'https://login.microsoftonline.com/common/oauth2/v2.0/token', \
+          clientSecretRef: {name: docs}, scopes: [User.Read, offline_access]}}}}",
+        "{mode: external, external: {url: 'https://docs.example.com/mcp', oauth: {interactive: \
+          {authorizationURL: 'https://login.microsoftonline.com/common/oauth2/v2.0/authorize', \
+          tokenURL: 'https://login.microsoftonline.com/common/oauth2/v2.0/token', \
+          clientSecretRef: {name: docs}, scopes: [User.Read, offline_access], sendResourceParameter: false}}}}",
+    ),
+    checks: &[Check::Server(oauth_entra)],
+};
+
+fn oauth_entra(server: &Server, faults: &mut Faults) {
+    let Some((flow, url)) = server.interactive().zip(server.endpoint(AUTHORIZATION_URL)) else {
+        return;
+    };
+    let is_entra =
+        |host: &str| host.starts_with("login.microsoftonline.") || host.ends_with(".ciamlogin.com");
+    // The older endpoint takes `resource` instead of scopes.
+    if !url.host().name().is_some_and(is_entra) || !url.path().contains("/v2.0/") {
+        return;
+    }
+    if flow.send_resource_parameter != Some(false) {
+        let field = format!("{OAUTH}.interactive.sendResourceParameter");
+        faults.at(field, "Entra ID refuses the `resource` parameter", "set this to false");
+    }
+    if !flow.scopes.is_empty() && !flow.scopes.iter().any(|scope| scope == "offline_access") {
+        let field = format!("{OAUTH}.interactive.scopes");
+        faults.at(field, "Entra ID will issue no refresh token", "add offline_access");
+    }
+}

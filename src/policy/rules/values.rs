@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     api::{ChatUiSpec, is_dns_name, is_secret_key},
-    librechat::{Version, config::PROTOTYPE_KEY},
+    librechat::{Transport, Version, config::PROTOTYPE_KEY, config_schema::check},
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
@@ -14,6 +14,7 @@ use crate::{
         subject::{OAUTH, PERSISTENCE_WAIT, Server},
     },
     text::entry,
+    yaml::Place,
 };
 
 /// With 0 every call times out, and Node.js fires a longer timer at once.
@@ -37,6 +38,7 @@ pub const VALUE_INVALID: Rule = Rule {
         Check::Server(options),
         Check::Server(secret_references),
         Check::Server(process),
+        Check::Server(tool_catalog),
         Check::ChatUi(librechat_version),
     ],
 };
@@ -79,6 +81,18 @@ fn options(server: &Server, faults: &mut Faults) {
             "it is empty",
             "fill it in or remove it",
         );
+    }
+}
+
+fn tool_catalog(server: &Server, faults: &mut Faults) {
+    let Some(flow) = server.interactive().filter(|flow| !flow.tool_catalog.is_empty()) else {
+        return;
+    };
+    let schema = &Transport::Sse.schema()["properties"]["oauthToolCatalog"];
+    let at = Place { field: format!("{OAUTH}.interactive.toolCatalog"), span: 0..0 };
+    if let Some(wrong) = check(schema, &(&json!(flow.tool_catalog)).into(), &at).into_iter().next()
+    {
+        faults.at(wrong.path, "LibreChat would exit on this", wrong.remedy);
     }
 }
 

@@ -47,7 +47,11 @@ fn every_key_of_librechats_server_schema_can_be_declared() {
     let mut input = every_key_input();
     let (_, rendered) =
         render_all(&Base::default(), input["chatUi"].take(), &servers(input["servers"].take()));
-    let written = yaml::read_librechat(&rendered.yaml).unwrap();
+    let mut written = yaml::read_librechat(&rendered.yaml).unwrap();
+    let mut newer = yaml::read_librechat(include_str!("../goldens/newer-keys.input.yaml")).unwrap();
+    let (_, rendered) =
+        render_all(&Base::default(), newer["chatUi"].take(), &servers(newer["servers"].take()));
+    json_patch::merge(&mut written, &yaml::read_librechat(&rendered.yaml).unwrap());
     let mut keys = BTreeSet::new();
     keys_of(&SCHEMA["properties"]["mcpServers"], "mcpServers", &mut keys);
     assert!(keys.len() > 50 && keys.contains("mcpServers/*/oauth/audience"), "{keys:?}");

@@ -4,7 +4,6 @@
 # lint: 5 warning value-invalid mcpServers.zero.initTimeout
 # lint: 6 warning plaintext-credentials mcpServers.literal.url
 # lint: 6 warning inline-credential mcpServers.literal.headers.X-Api-Key
-# lint: 7 warning instructions-unused mcpServers.lazy.serverInstructions
 # lint: 8 warning server-name-long mcpServers.the-documentation-of-the-platform-team
 version: 1.3.17
 mcpServers:
