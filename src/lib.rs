@@ -6,6 +6,7 @@
 // The pure core: values in, values out.
 mod api;
 mod catalog;
+mod chat;
 mod detector;
 mod endpoint;
 mod import;

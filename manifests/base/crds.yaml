@@ -59,9 +59,15 @@ spec:
                   description: Allows MCPServers in other namespaces to attach to
                     this ChatUI. Set either `namespace` or `namespaceSelector`.
                   properties:
+                    connectAtStartup:
+                      description: Set to true to let LibreChat connect to these servers
+                        when it starts. By default it connects on first use, so that
+                        a server that hangs delays nobody else.
+                      type: boolean
                     hosts:
-                      description: In-cluster hosts that the servers may use outside
-                        their own namespace, such as `*.shared-tools.svc`.
+                      description: Private hosts and proxies that the servers may
+                        use besides their own Services, such as `*.shared-tools.svc`.
+                        LibreChat does not check which address such a host has.
                       items:
                         maxLength: 253
                         type: string
@@ -122,6 +128,11 @@ spec:
                             only "value". The requirements are ANDed.
                           type: object
                       type: object
+                    requireApproval:
+                      description: Set to true to take only the servers that are in
+                        `spec.approvedServers`. It has no effect on a namespace that
+                        another entry allows without it.
+                      type: boolean
                     serverNames:
                       description: Server names that this namespace may use without
                         a prefix. Any other name becomes `<namespace>_<name>`. Can
@@ -131,6 +142,55 @@ spec:
                         type: string
                       maxItems: 256
                       type: array
+                  type: object
+                maxItems: 256
+                type: array
+              approvedServers:
+                description: The servers that may attach from namespaces that have
+                  `requireApproval`.
+                items:
+                  properties:
+                    name:
+                      description: The MCPServer's name.
+                      maxLength: 253
+                      type: string
+                    namespace:
+                      description: The MCPServer's namespace.
+                      maxLength: 253
+                      type: string
+                    url:
+                      description: If set, the approval holds only while the server's
+                        `external.url` is exactly this.
+                      maxLength: 8192
+                      type: string
+                  required:
+                  - name
+                  - namespace
+                  type: object
+                maxItems: 4096
+                type: array
+              blockedServers:
+                description: Servers that are cut off. Each is removed from the pods
+                  at once, even while rollouts are paused, and stays out until its
+                  entry is removed.
+                items:
+                  properties:
+                    name:
+                      description: The MCPServer's name. Omit it to block every server
+                        of the namespace.
+                      maxLength: 253
+                      type: string
+                    namespace:
+                      description: The MCPServer's namespace.
+                      maxLength: 253
+                      type: string
+                    reason:
+                      description: Why it is blocked. The server's status shows this
+                        to its team.
+                      maxLength: 253
+                      type: string
+                  required:
+                  - namespace
                   type: object
                 maxItems: 256
                 type: array
@@ -150,11 +210,38 @@ spec:
                 description: The rest of LibreChat's config, and the Deployment that
                   runs LibreChat.
                 properties:
+                  adminAPI:
+                    description: The account with which the operator gives servers
+                      to groups and roles. Required for servers that have an `audience`.
+                    properties:
+                      credentialsSecretRef:
+                        description: A Secret with the keys `email` and `password`
+                          of a LibreChat account.
+                        properties:
+                          name:
+                            description: The name of a Secret in the same namespace.
+                              The user who creates or changes the spec needs the `get`
+                              permission on it.
+                            maxLength: 253
+                            type: string
+                        required:
+                        - name
+                        type: object
+                      port:
+                        description: The port on which LibreChat's pods listen. Defaults
+                          to 3080.
+                        format: int64
+                        maximum: 65535
+                        minimum: 1
+                        type: integer
+                    required:
+                    - credentialsSecretRef
+                    type: object
                   baseConfigRef:
                     description: A ConfigMap with your own librechat.yaml, called
                       the base config. The operator adds the servers to it, so it
-                      must not have `mcpServers`, and its `mcpSettings` may have only
-                      `catalogRecovery`.
+                      must not have `mcpServers`, `mcpSettings.allowedDomains` or
+                      `mcpSettings.allowedAddresses`.
                     properties:
                       key:
                         description: The key that holds the file. Defaults to `librechat.yaml`.
@@ -221,19 +308,45 @@ spec:
                     properties:
                       minInterval:
                         description: The minimum time between two rollouts, such as
-                          `10m`. If unset, there are at most five rollouts in any
-                          ten minutes.
+                          `10m`. If unset, three rollouts may follow each other, and
+                          then one every two minutes.
                         maxLength: 32
                         type: string
                       paused:
-                        description: Set to true to pause rollouts. The pods keep
-                          their current revision regardless of any change.
+                        description: Set to true to pause rollouts. Rollbacks still
+                          happen, and a server that an admin takes away is still removed.
                         type: boolean
                       timeout:
-                        description: How long a new revision may go without an available
-                          pod before it is rolled back. Defaults to `5m`.
+                        description: How long a new pod may run without becoming available
+                          before its revision is rolled back. Defaults to `5m`.
                         maxLength: 32
                         type: string
+                      windows:
+                        description: If any are given, changes start only while one
+                          of these windows is open. Rollbacks and revocations do not
+                          wait for one.
+                        items:
+                          properties:
+                            duration:
+                              description: How long it stays open, such as `2h`.
+                              maxLength: 32
+                              type: string
+                            schedule:
+                              description: When the window opens, as a cron schedule
+                                with five fields, such as `0 2 * * *`.
+                              maxLength: 253
+                              type: string
+                            timeZone:
+                              description: The schedule's time zone, such as `Europe/Warsaw`.
+                                Defaults to `UTC`.
+                              maxLength: 253
+                              type: string
+                          required:
+                          - duration
+                          - schedule
+                          type: object
+                        maxItems: 16
+                        type: array
                     type: object
                   toolRules:
                     description: Set to true to enforce the servers' `tools.deny`
@@ -287,15 +400,15 @@ spec:
               not, and the state of the rollout.
             properties:
               availableRevision:
-                description: The last revision that was rolled out to all pods. A
-                  rollback returns to it.
+                description: The last revision that was rolled out to all pods.
                 type: string
               conditions:
                 description: '`ConfigRendered` means that the rendered ConfigMap is
                   up to date. `MCPWired` means that it contains every server in `spec.mcpRefs`.
                   `DeploymentWired` means that the Deployment uses it, and `RolledOut`
                   that the pods are running it. `Ready` means that all of these are
-                  true. Attached servers do not affect `Ready`.'
+                  true. Attached servers do not affect `Ready`. `Stalled` is present
+                  while the ChatUI cannot become ready by itself.'
                 items:
                   properties:
                     lastTransitionTime:
@@ -335,6 +448,38 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              history:
+                description: The last ten rollouts, the oldest first.
+                items:
+                  description: One rollout that the operator has started.
+                  properties:
+                    changes:
+                      description: What differs from the revision before.
+                      type: string
+                    result:
+                      description: '`Progressing` until there is a verdict, and then
+                        `Succeeded` or `Failed`. `Superseded` means that another revision
+                        replaced it first.'
+                      enum:
+                      - Progressing
+                      - Succeeded
+                      - Failed
+                      - Superseded
+                      type: string
+                    revision:
+                      description: The revision that was rolled out.
+                      type: string
+                    time:
+                      description: When it started.
+                      format: date-time
+                      type: string
+                  required:
+                  - changes
+                  - result
+                  - revision
+                  - time
+                  type: object
+                type: array
               observedGeneration:
                 description: The `metadata.generation` that this status is based on.
                 format: int64
@@ -349,6 +494,14 @@ spec:
                   make the object too large.
                 items:
                   properties:
+                    audience:
+                      description: The groups and roles that the server is limited
+                        to.
+                      type: string
+                    live:
+                      description: Whether every pod runs the server's current spec
+                        and Secrets. Absent if the ChatUI names no Deployment.
+                      type: boolean
                     message:
                       description: A human-readable message that says why the server
                         is not wired, and how to fix it.
@@ -368,6 +521,10 @@ spec:
                       type: string
                     serverName:
                       description: The server's key under `mcpServers` in librechat.yaml.
+                      type: string
+                    summary:
+                      description: '`Live`, or the first reason why users do not have
+                        the server.'
                       type: string
                     wired:
                       description: Whether the config contains the server with its
@@ -415,23 +572,8 @@ spec:
   scope: Namespaced
   versions:
   - additionalPrinterColumns:
-    - jsonPath: .spec.mode
-      name: Mode
-      type: string
-    - jsonPath: .status.phase
-      name: Phase
-      type: string
-    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
-      name: Reason
-      type: string
-    - jsonPath: .status.conditions[?(@.type=="InUse")].reason
-      name: Chat
-      type: string
-    - jsonPath: .status.transport
-      name: Transport
-      type: string
-    - jsonPath: .status.url
-      name: URL
+    - jsonPath: .status.summary
+      name: Status
       type: string
     - jsonPath: .status.conditions[?(@.type=="Reachable")].reason
       name: Reachable
@@ -439,9 +581,32 @@ spec:
     - jsonPath: .status.probe.toolCount
       name: Tools
       type: integer
+    - jsonPath: .status.url
+      name: URL
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .spec.mode
+      name: Mode
+      priority: 1
+      type: string
+    - jsonPath: .status.phase
+      name: Phase
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      priority: 1
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="InUse")].reason
+      name: Chat
+      priority: 1
+      type: string
+    - jsonPath: .status.transport
+      name: Transport
+      priority: 1
+      type: string
     name: v1alpha1
     schema:
       openAPIV3Schema:
@@ -452,6 +617,26 @@ spec:
           spec:
             description: Where the server runs and how LibreChat shows it.
             properties:
+              audience:
+                description: Limits the server to the users who are in any of these
+                  groups and roles. The ChatUI must set `librechat.adminAPI`. By default
+                  every user has the server.
+                properties:
+                  groups:
+                    description: LibreChat groups, each by its name or its id.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 32
+                    type: array
+                  roles:
+                    description: LibreChat roles, such as `ADMIN`.
+                    items:
+                      maxLength: 253
+                      type: string
+                    maxItems: 32
+                    type: array
+                type: object
               catalog:
                 description: The key of a bundled server, such as `websearch`.
                 maxLength: 253
@@ -518,6 +703,10 @@ spec:
                 description: What the server is for, shown to users.
                 maxLength: 262144
                 type: string
+              disabled:
+                description: Set to true to take the server out of every ChatUI. It
+                  keeps its server name.
+                type: boolean
               displayName:
                 description: The name that users see. Letters, digits and spaces are
                   kept. `-` and `'` are kept if the ChatUI's `librechat.version` is
@@ -904,7 +1093,8 @@ spec:
                 type: string
               startup:
                 description: Set to false to connect on first use instead of when
-                  LibreChat starts.
+                  LibreChat starts. For an attached server it is always false, unless
+                  the ChatUI sets `connectAtStartup`.
                 type: boolean
               stdio:
                 description: The process to start, in mode `stdio`. The namespace
@@ -1000,7 +1190,8 @@ spec:
                     description: What happens when a probe finds a tool that is not
                       in `approved`, or whose digest has changed. `Report` (the default)
                       sets the condition ToolsApproved to False. `Unwire` also removes
-                      the server from every ChatUI.
+                      the server from every ChatUI, and keeps it out until a probe
+                      has listed its tools.
                     enum:
                     - Report
                     - Unwire
@@ -1010,6 +1201,8 @@ spec:
             - mode
             type: object
           status:
+            default:
+              observedGeneration: -1
             description: The observed state of the server.
             properties:
               chatUIs:
@@ -1018,6 +1211,10 @@ spec:
                 items:
                   description: The state of this server in one ChatUI.
                   properties:
+                    live:
+                      description: Whether every pod runs the server's current spec
+                        and Secrets. Absent if the ChatUI names no Deployment.
+                      type: boolean
                     message:
                       description: A human-readable message that says why the server
                         is not wired, and how to fix it.
@@ -1051,6 +1248,8 @@ spec:
               conditions:
                 description: '`Accepted` means that the server is not refused. `Ready`
                   means that ChatUIs can use it, and `InUse` that at least one does.
+                  `Live` means that every pod of each of its ChatUIs runs its current
+                  spec and Secrets. `Stalled` is present while somebody must act first.
                   Probes add three more conditions. `Reachable` means that the server
                   responds in the way that LibreChat needs. `ToolsUsable` means that
                   LibreChat and the model providers accept its tools. `ToolsApproved`
@@ -1116,6 +1315,9 @@ spec:
                 description: The result of the last probe that listed the server's
                   tools.
                 properties:
+                  endpoint:
+                    description: A digest of the URL and the proxy that were probed.
+                    type: string
                   protocolVersion:
                     description: The MCP protocol version that was negotiated.
                     type: string
@@ -1156,8 +1358,18 @@ spec:
                 - serverInfo
                 - toolCount
                 type: object
+              requestedAt:
+                description: The value of the annotation `core.navique.com/requested-at`
+                  when the Secrets were last read. A script can set a new value and
+                  wait for it here, to be sure that the status is current.
+                type: string
               serverName:
                 description: The server's key under `mcpServers` in librechat.yaml.
+                type: string
+              summary:
+                description: '`Live`, or the first reason why users do not have the
+                  server or why it does not work. `Wired` means that its ChatUI names
+                  no Deployment, so the pods are unknown.'
                 type: string
               transport:
                 description: The transport that LibreChat uses.
@@ -1306,9 +1518,9 @@ spec:
                         maxItems: 4096
                         type: array
                       exemptOnlyServices:
-                        description: Exempt only Kubernetes Services and sidecars
-                          from `allowedHosts` and `requireTLS`. By default every private
-                          host is exempt, including those of your company's network.
+                        description: By default only Kubernetes Services and sidecars
+                          are exempt from `allowedHosts` and `requireTLS`. Set to
+                          false to exempt every private host, including your company's.
                         type: boolean
                       maxTimeoutMs:
                         description: The highest `timeoutMs` that a server may have.
@@ -1454,6 +1666,10 @@ spec:
                     items:
                       type: string
                     type: array
+                  lacksPublicKey:
+                    description: True if a license is installed, and the operator
+                      has no public key to verify it with.
+                    type: boolean
                   state:
                     description: '`Valid` until the license expires, then `Grace`
                       for 14 days. `Community` if no license is in effect. `Invalid`

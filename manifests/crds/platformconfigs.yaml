@@ -108,7 +108,7 @@ spec:
                           maxItems: 4096
                           type: array
                         exemptOnlyServices:
-                          description: Exempt only Kubernetes Services and sidecars from `allowedHosts` and `requireTLS`. By default every private host is exempt, including those of your company's network.
+                          description: By default only Kubernetes Services and sidecars are exempt from `allowedHosts` and `requireTLS`. Set to false to exempt every private host, including your company's.
                           type: boolean
                         maxTimeoutMs:
                           description: The highest `timeoutMs` that a server may have.
@@ -234,6 +234,9 @@ spec:
                       items:
                         type: string
                       type: array
+                    lacksPublicKey:
+                      description: True if a license is installed, and the operator has no public key to verify it with.
+                      type: boolean
                     state:
                       description: "`Valid` until the license expires, then `Grace` for 14 days. `Community` if no license is in effect. `Invalid` if the license cannot be read or its signature is wrong."
                       enum:

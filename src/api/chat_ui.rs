@@ -12,8 +12,10 @@ use serde_json::Value;
 use serde_with::skip_serializing_none;
 
 use super::{
-    attachment::AllowedServers,
-    rollout::Rollout,
+    attachment::{AllowedServers, ApprovedServer, BlockedServer},
+    audience::AdminApi,
+    namespaced_name::NamespacedName,
+    rollout::{Rollout, RolloutRecord},
     schema::{self, ENTRIES, LINE, MANY, NAME},
 };
 
@@ -79,6 +81,15 @@ pub struct ChatUiSpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = ENTRIES))]
     pub allowed_servers: Vec<AllowedServers>,
+    /// Servers that are cut off. Each is removed from the pods at once, even while rollouts are
+    /// paused, and stays out until its entry is removed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = ENTRIES))]
+    pub blocked_servers: Vec<BlockedServer>,
+    /// The servers that may attach from namespaces that have `requireApproval`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[schemars(length(max = MANY))]
+    pub approved_servers: Vec<ApprovedServer>,
     /// The host at which users reach LibreChat. The operator does not create an Ingress.
     pub ingress: Option<Ingress>,
     /// Declares that LibreChat's OpenID login is set up. Required for servers that use a user's SSO
@@ -120,8 +131,8 @@ pub struct Sso {
 #[serde(rename_all = "camelCase")]
 pub struct LibreChat {
     /// A ConfigMap with your own librechat.yaml, called the base config. The operator adds the
-    /// servers to it, so it must not have `mcpServers`, and its `mcpSettings` may have only
-    /// `catalogRecovery`.
+    /// servers to it, so it must not have `mcpServers`, `mcpSettings.allowedDomains` or
+    /// `mcpSettings.allowedAddresses`.
     pub base_config_ref: Option<BaseConfigRef>,
     /// An existing LibreChat Deployment to mount the config into. The Deployment must opt in with
     /// the annotation `core.navique.com/chat-ui: <this ChatUI's name>`.
@@ -149,6 +160,10 @@ pub struct LibreChat {
     pub tool_rules: Option<bool>,
     /// How often the Deployment is restarted for changes, and when a change is rolled back.
     pub rollout: Option<Rollout>,
+    /// The account with which the operator gives servers to groups and roles. Required for servers
+    /// that have an `audience`.
+    #[serde(rename = "adminAPI")]
+    pub admin_api: Option<AdminApi>,
 }
 
 #[skip_serializing_none]
@@ -197,6 +212,20 @@ impl CaBundleRef {
 }
 
 impl ChatUiSpec {
+    /// Whether other namespaces may add servers.
+    pub fn is_shared(&self) -> bool {
+        !self.allowed_servers.is_empty()
+    }
+
+    pub fn block_on(&self, server: &NamespacedName) -> Option<&BlockedServer> {
+        let mut blocks = self.blocked_servers.iter().filter(|it| it.namespace == server.namespace);
+        blocks.find(|block| block.name.as_ref().is_none_or(|name| *name == server.name))
+    }
+
+    pub fn admin_api(&self) -> Option<&AdminApi> {
+        self.librechat.as_ref()?.admin_api.as_ref()
+    }
+
     pub fn ingress_host(&self) -> Option<&str> {
         self.ingress.as_ref()?.host.as_deref()
     }
@@ -254,12 +283,16 @@ pub struct ChatUiStatus {
     pub wired_servers: Option<String>,
     /// The config revision that the Deployment's pod template uses.
     pub revision: Option<String>,
-    /// The last revision that was rolled out to all pods. A rollback returns to it.
+    /// The last revision that was rolled out to all pods.
     pub available_revision: Option<String>,
+    /// The last ten rollouts, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<RolloutRecord>,
     /// `ConfigRendered` means that the rendered ConfigMap is up to date. `MCPWired` means that it
     /// contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses
     /// it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true.
-    /// Attached servers do not affect `Ready`.
+    /// Attached servers do not affect `Ready`. `Stalled` is present while the ChatUI cannot
+    /// become ready by itself.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,
@@ -279,6 +312,13 @@ pub struct ServerWiring {
     pub server_name: Option<String>,
     /// Whether the config contains the server with its current spec.
     pub wired: bool,
+    /// Whether every pod runs the server's current spec and Secrets. Absent if the ChatUI names no
+    /// Deployment.
+    pub live: Option<bool>,
+    /// `Live`, or the first reason why users do not have the server.
+    pub summary: Option<String>,
+    /// The groups and roles that the server is limited to.
+    pub audience: Option<String>,
     /// A machine-readable reason why the server is not wired.
     pub reason: Option<String>,
     /// A human-readable message that says why the server is not wired, and how to fix it.

@@ -7,11 +7,13 @@ use super::{chat_ui::ChatUi, mcp_server::McpServer, platform_config::PlatformCon
 
 /// The definitions of MCPServer, ChatUI and PlatformConfig, as manifests.
 pub fn definitions() -> [Value; 3] {
-    let mut chat_ui = json!(ChatUi::crd());
-    // Helm and Flux treat an object without a status as ready, so `--wait` would pass at once.
-    chat_ui["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["status"]["default"] =
-        json!({"observedGeneration": -1});
-    [json!(McpServer::crd()), chat_ui, json!(PlatformConfig::crd())].map(|mut crd| {
+    let [mut server, mut chat_ui] = [json!(McpServer::crd()), json!(ChatUi::crd())];
+    for crd in [&mut server, &mut chat_ui] {
+        // Helm and Flux treat an object without a status as ready, so `--wait` would pass at once.
+        let schema = &mut crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+        schema["properties"]["status"]["default"] = json!({"observedGeneration": -1});
+    }
+    [server, chat_ui, json!(PlatformConfig::crd())].map(|mut crd| {
         normalize(&mut crd);
         crd
     })

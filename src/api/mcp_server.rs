@@ -11,6 +11,7 @@ use serde_with::skip_serializing_none;
 
 use super::{
     attachment::{ChatUiRef, ChatUiWiring, MAX_CHAT_UI_REFS},
+    audience::Audience,
     external::External,
     schema::{self, ENTRIES, LINE, NAME, PROSE, SECRET_VARS},
     secret_ref::{SecretKeyRef, SecretRef},
@@ -30,27 +31,35 @@ use super::{
     shortname = "mcp",
     shortname = "nmcp",
     doc = "MCPServer declares one Model Context Protocol server. A ChatUI of the same namespace uses it by naming it in spec.mcpRefs. To attach the server to a ChatUI in another namespace, list that ChatUI in spec.chatUIRefs.",
-    printcolumn(name = "Mode", type_ = "string", json_path = ".spec.mode"),
-    printcolumn(name = "Phase", type_ = "string", json_path = ".status.phase"),
-    printcolumn(
-        name = "Reason",
-        type_ = "string",
-        json_path = ".status.conditions[?(@.type==\"Ready\")].reason"
-    ),
-    printcolumn(
-        name = "Chat",
-        type_ = "string",
-        json_path = ".status.conditions[?(@.type==\"InUse\")].reason"
-    ),
-    printcolumn(name = "Transport", type_ = "string", json_path = ".status.transport"),
-    printcolumn(name = "URL", type_ = "string", json_path = ".status.url"),
+    printcolumn(name = "Status", type_ = "string", json_path = ".status.summary"),
     printcolumn(
         name = "Reachable",
         type_ = "string",
         json_path = ".status.conditions[?(@.type==\"Reachable\")].reason"
     ),
     printcolumn(name = "Tools", type_ = "integer", json_path = ".status.probe.toolCount"),
-    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp")
+    printcolumn(name = "URL", type_ = "string", json_path = ".status.url"),
+    printcolumn(name = "Age", type_ = "date", json_path = ".metadata.creationTimestamp"),
+    printcolumn(name = "Mode", type_ = "string", json_path = ".spec.mode", priority = 1),
+    printcolumn(name = "Phase", type_ = "string", json_path = ".status.phase", priority = 1),
+    printcolumn(
+        name = "Reason",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"Ready\")].reason",
+        priority = 1
+    ),
+    printcolumn(
+        name = "Chat",
+        type_ = "string",
+        json_path = ".status.conditions[?(@.type==\"InUse\")].reason",
+        priority = 1
+    ),
+    printcolumn(
+        name = "Transport",
+        type_ = "string",
+        json_path = ".status.transport",
+        priority = 1
+    )
 )]
 #[serde(rename_all = "camelCase")]
 pub struct McpServerSpec {
@@ -72,6 +81,11 @@ pub struct McpServerSpec {
     #[serde(rename = "chatUIRefs", default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(length(max = MAX_CHAT_UI_REFS), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["namespace", "name"]))]
     pub chat_ui_refs: Vec<ChatUiRef>,
+    /// Set to true to take the server out of every ChatUI. It keeps its server name.
+    pub disabled: Option<bool>,
+    /// Limits the server to the users who are in any of these groups and roles. The ChatUI must set
+    /// `librechat.adminAPI`. By default every user has the server.
+    pub audience: Option<Audience>,
     /// The name that users see. Letters, digits and spaces are kept. `-` and `'` are kept if the
     /// ChatUI's `librechat.version` is v0.8.8-rc2 or newer. Any other character is shown as a
     /// space. Defaults to the server name.
@@ -96,7 +110,8 @@ pub struct McpServerSpec {
     pub icon_path: Option<String>,
     /// Set to false to hide the server from the chat menu, so that only agents can use it.
     pub chat_menu: Option<bool>,
-    /// Set to false to connect on first use instead of when LibreChat starts.
+    /// Set to false to connect on first use instead of when LibreChat starts. For an attached
+    /// server it is always false, unless the ChatUI sets `connectAtStartup`.
     pub startup: Option<bool>,
     /// Values that each user enters in LibreChat, by name. Write `{{NAME}}` to use one in a header,
     /// a URL's path or query, an argument or an environment value.
@@ -174,6 +189,12 @@ pub struct Stdio {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct McpServerStatus {
+    /// `Live`, or the first reason why users do not have the server or why it does not work.
+    /// `Wired` means that its ChatUI names no Deployment, so the pods are unknown.
+    pub summary: Option<String>,
+    /// The value of the annotation `core.navique.com/requested-at` when the Secrets were last read.
+    /// A script can set a new value and wait for it here, to be sure that the status is current.
+    pub requested_at: Option<String>,
     /// `Ready` means that ChatUIs can use the server. `Pending` means that it is waiting for
     /// something, such as a Secret. `Refused` means that something must be fixed first. The `Ready`
     /// condition gives the reason.
@@ -193,7 +214,8 @@ pub struct McpServerStatus {
     /// The result of the last probe that listed the server's tools.
     pub probe: Option<ProbeStatus>,
     /// `Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and
-    /// `InUse` that at least one does. Probes add three more conditions. `Reachable` means that the
+    /// `InUse` that at least one does. `Live` means that every pod of each of its ChatUIs runs its
+    /// current spec and Secrets. `Stalled` is present while somebody must act first. Probes add three more conditions. `Reachable` means that the
     /// server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the
     /// model providers accept its tools. `ToolsApproved` means that the tools match
     /// `spec.tools.approved`.

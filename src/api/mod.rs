@@ -8,8 +8,11 @@
 #![allow(clippy::duplicated_attributes)]
 
 mod attachment;
+mod audience;
 mod chat_ui;
+mod condition;
 mod definitions;
+mod duration;
 mod exception;
 mod external;
 mod mcp_server;
@@ -21,10 +24,14 @@ mod rollout;
 mod schema;
 mod secret_ref;
 mod tools;
+mod window;
 
 pub use attachment::*;
+pub use audience::*;
 pub use chat_ui::*;
+pub use condition::*;
 pub use definitions::definitions;
+pub use duration::parse_duration;
 pub use external::*;
 pub use mcp_server::*;
 pub use names::*;

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use kube::{Resource, ResourceExt};
+use serde::{Deserialize, Serialize};
 
 use super::names::{is_dns_label, is_dns_name};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 pub struct NamespacedName {
     /// Empty for a cluster-scoped object.
     pub namespace: String,

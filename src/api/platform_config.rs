@@ -143,10 +143,9 @@ pub struct Policy {
     pub require_tls: bool,
     /// The highest `timeoutMs` that a server may have.
     pub max_timeout_ms: Option<i64>,
-    /// Exempt only Kubernetes Services and sidecars from `allowedHosts` and `requireTLS`. By default
-    /// every private host is exempt, including those of your company's network.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub exempt_only_services: bool,
+    /// By default only Kubernetes Services and sidecars are exempt from `allowedHosts` and
+    /// `requireTLS`. Set to false to exempt every private host, including your company's.
+    pub exempt_only_services: Option<bool>,
     /// Temporary exceptions to these limits, each for one server or one namespace.
     #[serde(default, skip_serializing_if = "is_default")]
     #[schemars(length(max = MANY))]
@@ -202,6 +201,8 @@ pub struct LicenseStatus {
     pub features: Vec<String>,
     /// When the license expires.
     pub expires_at: Option<Time>,
+    /// True if a license is installed, and the operator has no public key to verify it with.
+    pub lacks_public_key: Option<bool>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]

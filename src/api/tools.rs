@@ -44,7 +44,7 @@ pub struct Tools {
     pub approved: Option<BTreeMap<String, String>>,
     /// What happens when a probe finds a tool that is not in `approved`, or whose digest has
     /// changed. `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also
-    /// removes the server from every ChatUI.
+    /// removes the server from every ChatUI, and keeps it out until a probe has listed its tools.
     pub on_change: Option<OnChange>,
 }
 
@@ -74,6 +74,9 @@ pub struct ProbeStatus {
     /// The server's tools, sorted by name.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tools: Vec<ToolDigest>,
+    /// A digest of the URL and the proxy that were probed.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub endpoint: String,
 }
 
 impl ProbeStatus {

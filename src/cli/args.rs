@@ -20,6 +20,10 @@ fn features_or_none() -> PossibleValuesParser {
 }
 
 impl LicenseArgs {
+    pub fn all_features() -> Self {
+        Self { license_features: Some(Feature::ALL.map(|feature| feature.as_str().into()).into()) }
+    }
+
     pub fn assumed(&self) -> Option<License> {
         let features = self.license_features.as_ref()?;
         Some(License::assuming(features.iter().filter(|feature| !feature.is_empty())))

@@ -10,17 +10,17 @@ use anyhow::ensure;
 
 use super::{
     args::LicenseArgs,
-    cluster::ClusterArgs,
-    evaluator::Evaluator,
+    cluster::{ClusterArgs, fetch},
     files::{Files, PathArgs},
     id::Id,
     output::{Outcome, print, table},
     report::{Format, Located, Report, counted},
-    snapshot::Snapshot,
+    snapshot::{Planned, Snapshot, note_unread},
 };
 use crate::{
-    api::{ChatUiSpec, Settings},
-    policy::{self, Finding},
+    api::{NamespacedName, Settings},
+    chat::{Reference, server},
+    policy::{self, Finding, Severity},
 };
 
 /// Check what a cluster has stored against today's rules
@@ -29,7 +29,8 @@ use crate::{
 /// and which ChatUIs that affects. The cluster's PlatformConfig and license apply.
 ///
 /// With --platform-config, it previews that file instead of the cluster's PlatformConfig, and says
-/// which servers applying it would unwire.
+/// which servers applying it would unwire. Without it, it names the wired servers that the plugin's
+/// own release would leave out, so run the new plugin before you upgrade the operator.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   kubectl mcp audit -A
@@ -69,57 +70,78 @@ struct Audit {
     users: BTreeMap<Id, Vec<String>>,
     /// Each server that the rules accept, once alone and once with each ChatUI that can wire it.
     usable: BTreeSet<(Id, Option<Id>)>,
+    /// The servers that a ChatUI's status shows as wired, and that this release leaves out.
+    lost: BTreeSet<Id>,
+    audiences: BTreeMap<Id, String>,
+    unread: BTreeSet<Reference>,
 }
 
 impl Audit {
-    fn of(cluster: &Snapshot, settings: &Settings) -> Self {
-        let mut evaluator = Evaluator::new(settings, &cluster.license, &cluster.related);
-        evaluator.states = cluster.states();
+    fn of(cluster: &Snapshot) -> Self {
         let mut audit = Self::default();
-        for (id, stored) in &cluster.servers {
-            let mut findings = evaluator.add_server(id, stored.into());
-            findings.extend(stored.spec.clone().err());
+        for (key, stored) in cluster.objects.servers.iter() {
+            let (id, mut verdict) =
+                (Id::new("MCPServer", key.clone()), cluster.platform().resolve(stored));
             // For a ChatUI that has not been read, the server's status is all that is known.
+            let is_unread = |chat_ui: NamespacedName| !cluster.chat_uis.contains_key(&chat_ui);
             if let Ok(spec) = &stored.spec {
-                let chat_ui = |index: usize| Id::new("ChatUI", spec.chat_ui_refs[index].key());
                 let reported = policy::reported_not_attached(spec, &stored.status).into_iter();
                 let unread =
-                    reported.filter(|(it, _)| !cluster.chat_uis.contains_key(&chat_ui(*it)));
-                findings.extend(unread.map(|(_, finding)| finding));
+                    reported.filter(|(index, _)| is_unread(spec.chat_ui_refs[*index].key()));
+                verdict.findings.extend(unread.map(|(_, finding)| finding));
             }
-            for entry in &stored.status.chat_uis {
-                let chat_ui = Id::new("ChatUI", entry.key());
-                if entry.wired && !cluster.chat_uis.contains_key(&chat_ui) {
-                    audit.add_user(id.clone(), &chat_ui);
-                }
+            for entry in stored.status.chat_uis.iter().filter(|it| it.wired && is_unread(it.key()))
+            {
+                audit.add_user(id.clone(), &Id::new("ChatUI", entry.key()));
             }
-            let is_wirable = evaluator.accepted(id).is_some();
+            let is_wirable =
+                verdict.accepted.is_ok() && server::check_pins(stored, cluster.platform()).is_ok();
             audit.usable.extend(is_wirable.then(|| (id.clone(), None)));
-            audit.add(id, findings, Some(is_wirable));
+            audit.add(&id, verdict.findings, Some(is_wirable));
         }
-        for (id, stored) in &cluster.chat_uis {
-            audit.add_user(id.clone(), id);
-            let findings = match &stored.spec {
-                Ok(spec) => audit.add_members(&evaluator, id, spec),
-                Err(unreadable) => vec![unreadable.clone()],
-            };
-            audit.add(id, findings, None);
+        for (key, stored) in &cluster.chat_uis {
+            let id = Id::new("ChatUI", key.clone());
+            audit.add_user(id.clone(), &id);
+            let findings =
+                cluster.plan(key, None).map(|planned| audit.add_members(&id, cluster, planned));
+            audit.add(
+                &id,
+                findings.unwrap_or_else(|| Vec::from_iter(stored.spec.clone().err())),
+                None,
+            );
         }
         audit
     }
 
     /// Returns the findings on the ChatUI itself.
-    fn add_members(&mut self, evaluator: &Evaluator, id: &Id, spec: &ChatUiSpec) -> Vec<Finding> {
-        let wiring = evaluator.wire(id, spec);
-        for (member, result) in wiring.members.iter().zip(&wiring.results) {
+    fn add_members(
+        &mut self,
+        id: &Id,
+        cluster: &Snapshot,
+        Planned { input, plan, unread }: Planned,
+    ) -> Vec<Finding> {
+        for member in &plan.members {
             let server = Id::new("MCPServer", member.key.clone());
-            self.usable.extend(result.is_ok().then(|| (server.clone(), Some(id.clone()))));
+            self.usable
+                .extend(member.left_out.is_none().then(|| (server.clone(), Some(id.clone()))));
+            self.audiences
+                .extend(member.audience.as_ref().map(|it| (server.clone(), it.to_string())));
             self.add_user(server, id);
         }
-        for (server, finding) in evaluator.not_attached(id, spec, &wiring) {
-            self.objects.entry(server).and_modify(|it| it.findings.push(finding));
+        for (server, finding) in plan.attachment_findings(input, &cluster.objects) {
+            self.objects
+                .entry(Id::new("MCPServer", server))
+                .and_modify(|it| it.findings.push(finding));
         }
-        evaluator.check_chat_ui(id, spec, &wiring)
+        self.lost.extend(
+            plan.newly_left_out(input).map(|(member, _)| Id::new("MCPServer", member.key.clone())),
+        );
+        self.unread.extend(unread);
+        let errors = plan.base_findings.iter().filter(|finding| finding.is_error());
+        plan.chat_ui_findings(input)
+            .into_iter()
+            .chain(errors.map(|it| it.clone().with_severity(Severity::Warning)))
+            .collect()
     }
 
     fn add(&mut self, id: &Id, findings: Vec<Finding>, is_wirable: Option<bool>) {
@@ -141,25 +163,40 @@ impl Command {
         let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
         let scope = (!self.all_namespaces).then_some(namespace);
         let namespaces = scope.map(|name| BTreeSet::from([name.to_owned()]));
-        let cluster = Snapshot::read(&client, namespaces.as_ref(), &self.license).await?;
+        let mut cluster = fetch::snapshot(&client, namespaces.as_ref(), &self.license).await?;
 
-        let audit = Audit::of(&cluster, proposed.as_ref().unwrap_or(&cluster.settings));
-        let would_unwire = proposed.is_some().then(|| {
-            let today = Audit::of(&cluster, &cluster.settings);
-            let lost = today.usable.difference(&audit.usable).map(|(server, _)| server.clone());
-            Vec::from_iter(BTreeSet::from_iter(lost))
-        });
-        self.show(&Vec::from_iter(audit.objects.into_values()), audit.users, would_unwire, scope)
+        let with_proposal = |cluster: &Snapshot| {
+            proposed.clone().map(|settings| Snapshot { settings, ..cluster.clone() })
+        };
+        let needs = |cluster: &Snapshot| {
+            let proposal = with_proposal(cluster);
+            let plans = [cluster]
+                .into_iter()
+                .chain(&proposal)
+                .flat_map(|it| it.chat_uis.keys().filter_map(|key| it.plan(key, None)));
+            plans.flat_map(|planned| planned.unread).collect()
+        };
+        fetch::complete(&client, &mut cluster, needs).await?;
+        let mut audit = Audit::of(&cluster);
+        let would_unwire = match with_proposal(&cluster) {
+            Some(proposal) => {
+                let today = std::mem::replace(&mut audit, Audit::of(&proposal));
+                let lost = today.usable.difference(&audit.usable).map(|(server, _)| server.clone());
+                Some(Vec::from_iter(BTreeSet::from_iter(lost)))
+            }
+            None => (!audit.lost.is_empty()).then(|| Vec::from_iter(audit.lost.clone())),
+        };
+        note_unread(&audit.unread, "you may not read them");
+        self.show(audit, would_unwire, scope)
     }
 
     fn show(
         &self,
-        audited: &[Audited],
-        users: BTreeMap<Id, Vec<String>>,
+        Audit { objects, users, audiences, .. }: Audit,
         would_unwire: Option<Vec<Id>>,
         scope: Option<&str>,
     ) -> anyhow::Result<Outcome> {
-        let mut report = Report::default();
+        let (mut report, audited) = (Report::default(), &Vec::from_iter(objects.into_values()));
         for Audited { id, findings, .. } in audited {
             for finding in findings {
                 let finding = finding.clone();
@@ -184,9 +221,17 @@ impl Command {
                     |finding: &Finding| format!("  {}: {finding}\n", finding.severity.as_str());
                 print(format_args!("\n{id}\n{}", findings.iter().map(line).collect::<String>()))?;
             }
+            for (id, audience) in audiences {
+                print(format_args!("\n{id} is only for {audience}\n"))?;
+            }
             if let Some(servers) = would_unwire {
+                let cause = if self.platform_config.is_some() {
+                    "PlatformConfig"
+                } else {
+                    "release of the operator"
+                };
                 print(format_args!(
-                    "\nThis PlatformConfig would unwire {}.\n",
+                    "\nThis {cause} would unwire {}.\n",
                     counted(servers.len(), "server")
                 ))?;
                 for id in servers {

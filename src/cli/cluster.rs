@@ -1,5 +1,6 @@
 //! Reads from the cluster of the user's kubeconfig.
 
+pub mod fetch;
 mod proxy;
 
 use std::{fmt::Debug, path::PathBuf, time::Duration};
@@ -15,7 +16,6 @@ use kube::{
 use serde::de::DeserializeOwned;
 
 use self::proxy::ProxySettings;
-use super::id::Id;
 use crate::{
     api::{NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig},
     runtime::{
@@ -88,11 +88,7 @@ pub async fn platform_config(client: &Client) -> anyhow::Result<Option<PlatformC
     Ok(Some(PlatformConfig { metadata, spec, status: Some(status) }))
 }
 
-pub async fn list<K>(
-    client: &Client,
-    kind: &'static str,
-    namespace: Option<&str>,
-) -> anyhow::Result<Vec<(Id, Stored<K>)>>
+pub async fn list<K>(client: &Client, namespace: Option<&str>) -> anyhow::Result<Vec<Stored<K>>>
 where
     K: Resource<DynamicType = (), Scope = NamespaceResourceScope> + HasSpec + HasStatus,
     Stored<K>: Clone + Debug + DeserializeOwned,
@@ -101,8 +97,8 @@ where
         Some(namespace) => Api::namespaced(client.clone(), namespace),
         None => Api::all(client.clone()),
     };
-    let objects = stored::list(api).map_ok(|it| (Id::new(kind, NamespacedName::of(&it)), it));
-    match objects.try_collect().await {
+    let kind = K::kind(&());
+    match stored::list(api).try_collect().await {
         Err(kube::Error::Api(status)) if status.code == 404 => anyhow::bail!(
             "this cluster has no {kind} resource; install mcp-gate, or choose another --context"
         ),
@@ -113,17 +109,20 @@ where
 }
 
 /// None if there is no such object.
-pub async fn get<K>(client: &Client, id: &Id) -> anyhow::Result<Option<K>>
+pub async fn get<K>(client: &Client, key: &NamespacedName) -> anyhow::Result<Option<K>>
 where
     K: Resource<DynamicType = (), Scope = NamespaceResourceScope>,
     Tolerant<K>: Clone + Debug + DeserializeOwned,
 {
-    if !id.key().could_exist() {
+    if !key.could_exist() {
         return Ok(None);
     }
     let found =
-        Api::<Tolerant<K>>::namespaced(client.clone(), &id.namespace).get_opt(&id.name).await;
-    Ok(found.map_err(cause).with_context(|| format!("cannot read {id}"))?.map(|found| found.0))
+        Api::<Tolerant<K>>::namespaced(client.clone(), &key.namespace).get_opt(&key.name).await;
+    Ok(found
+        .map_err(cause)
+        .with_context(|| format!("cannot read {}/{key}", K::kind(&())))?
+        .map(|found| found.0))
 }
 
 pub fn is_forbidden(error: &anyhow::Error) -> bool {

@@ -32,6 +32,9 @@ pub fn precondition(rule: &Rule) -> Option<String> {
         Given::NameHeld(name) => {
             format!("A ChatUI lists this server, and another of its servers is called `{name}`.")
         }
+        Given::Wired(spec) => {
+            format!("The ChatUI `chat/main` has wired this server with the spec `{spec}`.")
+        }
         Given::NoLicense => "No license is installed.".into(),
         Given::LicenseInGrace => "The license expired less than 14 days ago.".into(),
         Given::OnlySecret(name) => {

@@ -6,20 +6,25 @@ use std::{
 };
 
 use jiff::Timestamp;
-use k8s_openapi::api::core::v1::{ConfigMap, Secret};
+use k8s_openapi::{
+    api::core::v1::{ConfigMap, Secret},
+    apimachinery::pkg::apis::meta::v1::Time,
+};
 use serde_json::Value;
 
 use super::{
     configs::{self, Embedded},
     id::Id,
     input::{self, InputFile},
-    related::Related,
     report::{Located, Report},
+    snapshot::Snapshot,
 };
 use crate::{
     api::{PlatformConfigSpec, Settings},
+    chat::{KnownNamespace, ObjectSet},
+    license::License,
     lint::{OBJECT_REPEATED, Place, Resource, YAML_INVALID, decode, locate},
-    policy::{Finding, Severity, attachment::KnownNamespace, check_settings},
+    policy::{Finding, Severity, check_settings},
     yaml::{self, Cause, Dialect, Document, Node},
 };
 
@@ -56,7 +61,7 @@ pub struct Files {
     pub configs: Vec<Config>,
     pub config_maps: BTreeMap<Id, Manifest>,
     pub deployments: BTreeMap<Id, Manifest>,
-    pub related: Related,
+    pub objects: ObjectSet,
     pub settings: Settings,
     pub has_platform_config: bool,
     pub unreadable_secrets: BTreeSet<Id>,
@@ -78,9 +83,16 @@ impl Files {
         Ok(files)
     }
 
+    /// Without the MCPServers and the ChatUIs, which must be checked first.
+    pub fn snapshot(&self, license: License) -> Snapshot {
+        let mut objects = self.objects.clone();
+        objects.servers.is_complete = true;
+        Snapshot { objects, chat_uis: BTreeMap::new(), settings: self.settings.clone(), license }
+    }
+
     /// The namespaces that are declared, or that have one of the objects.
     pub fn namespaces_in_use(&self) -> impl Iterator<Item = &str> {
-        self.related.namespaces.keys().map(String::as_str).filter(|name| !name.is_empty())
+        self.objects.namespaces.keys().map(String::as_str).filter(|name| !name.is_empty())
     }
 
     /// A fault in YAML that is not ours, such as a chart's template, is only a warning.
@@ -154,7 +166,7 @@ impl Files {
         };
         let manifest = manifest(self.id_of(resource.kind(), node));
         let id = manifest.id.clone();
-        self.related.namespaces.entry(id.namespace.clone()).or_default();
+        self.objects.namespaces.entry(id.namespace.clone()).or_default();
         let is_generated = node.get("metadata").and_then(|metadata| metadata.get("name")).is_none();
         if let Some(earlier) = self.seen.insert(id.clone(), file).filter(|_| !is_generated) {
             let other = self.sources.get(earlier).map_or("this file", |source| &source.name);
@@ -185,29 +197,29 @@ impl Files {
         const KINDS: [&str; 5] = ["ConfigMap", "Deployment", "Namespace", "Secret", "Service"];
         let Some(kind) = KINDS.into_iter().find(|known| *known == kind) else { return };
         let (id, value) = (self.id_of(kind, node), node.to_value());
-        let related = &mut self.related;
-        related.namespaces.entry(id.namespace.clone()).or_default();
+        let (objects, key) = (&mut self.objects, id.key());
+        objects.namespaces.entry(id.namespace.clone()).or_default();
         match kind {
             "ConfigMap" => {
                 let data = Some(strings(&value["data"]));
-                related.config_maps.insert(id, ConfigMap { data, ..ConfigMap::default() });
+                objects.config_maps.insert(key, Some(ConfigMap { data, ..ConfigMap::default() }));
             }
             "Deployment" => {
-                related.deployments.extend(serde_json::from_value(value).ok().map(|it| (id, it)));
+                _ = serde_json::from_value(value).map(|it| objects.deployments.insert(key, it))
             }
             "Namespace" => {
                 let labels = Some(strings(&value["metadata"]["labels"]));
-                related
+                objects
                     .namespaces
                     .insert(id.name, KnownNamespace { labels, is_terminating: false });
             }
             "Service" => {
-                related.services.insert(id, value["spec"]["externalName"].as_str().map(Into::into));
+                _ = serde_json::from_value(value).map(|it| objects.services.insert(key, it))
             }
             _ => match input::secret_data(&value) {
-                Ok(data) => {
-                    related.add_secret(id, Secret { data: Some(data), ..Secret::default() })
-                }
+                Ok(data) => objects
+                    .secrets
+                    .insert(key, Some(Secret { data: Some(data), ..Secret::default() })),
                 Err(_) => _ = self.unreadable_secrets.insert(id),
             },
         }
@@ -247,8 +259,8 @@ impl Manifest {
     }
 
     /// Set in the output of `kubectl get`.
-    pub fn created(&self) -> Option<Timestamp> {
-        self.node.get("metadata")?.text("creationTimestamp")?.parse().ok()
+    pub fn created(&self) -> Option<Time> {
+        self.node.get("metadata")?.text("creationTimestamp")?.parse().ok().map(Time)
     }
 
     pub fn place(&self, field: &str) -> Place {

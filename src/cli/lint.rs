@@ -8,6 +8,7 @@ use super::{
     linter::Linter,
     output::Outcome,
     report::{Format, Report, counted},
+    snapshot::note_unread,
 };
 use crate::license::License;
 
@@ -37,15 +38,18 @@ impl Command {
         let mut report = Report::default();
         let files = Files::read(&self.paths, &mut report)?;
         let license = self.license.assumed().unwrap_or_else(License::unrestricted);
-        let mut linter = Linter::new(&files, &license, report);
+        let mut linter = Linter::new(&files, license, report);
         linter.check_servers();
         for chat_ui in &files.chat_uis {
             linter.check_chat_ui(chat_ui);
         }
         linter.check_configs();
 
-        let Linter { mut report, muted, .. } = linter;
+        let Linter { mut report, muted, unread, .. } = linter;
         report.print(self.output, &files.sources)?;
+        if self.output == Format::Text {
+            note_unread(&unread, "they are not among the files");
+        }
         if muted > 0 {
             eprintln!("note: the PlatformConfig's audit mode hides {}", counted(muted, "finding"));
         }

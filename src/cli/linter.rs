@@ -1,18 +1,21 @@
 //! What the API server, the webhook and the reconciler would say about files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use super::{
     configs::{self, Embedded},
-    evaluator::{Evaluator, Server, Wiring},
     files::{Config, Files, Manifest, yaml_fault},
     id::Id,
     input::Lines,
-    related::env_sources,
     report::{Located, Report},
+    snapshot::{Planned, Snapshot},
 };
 use crate::{
-    api::{BaseConfigRef, ChatUiSpec, McpServerSpec},
+    api::{BaseConfigRef, ChatUiSpec, McpServerSpec, Unreadable},
+    chat::{BaseFault, NoTarget, Plan, Reference, Server},
     import::{self, Cluster},
     librechat,
     license::License,
@@ -20,17 +23,21 @@ use crate::{
         CA_BUNDLE, DEPLOYMENT_UNSUITABLE, Place, Resource, YAML_INVALID, librechat::check_config,
         locate,
     },
-    policy::{self, BASE_CONFIG, Credentials, Finding, SECRET_INVALID, Severity},
-    render::{Base, BaseError, deployment::needed_settings},
+    policy::{
+        self, BASE_CONFIG, Credentials, Finding, Resolved, SECRET_INVALID, Secrets, Severity,
+        Stored,
+    },
+    render::BaseError,
     text::quoted,
     yaml::{self, Dialect, Node},
 };
 
 pub struct Linter<'a> {
     files: &'a Files,
-    license: &'a License,
     lines: Vec<Lines<'a>>,
-    pub evaluator: Evaluator<'a>,
+    pub snapshot: Snapshot,
+    /// What the ChatUIs depend on, and the files lack.
+    pub unread: BTreeSet<Reference>,
     pub report: Report,
     /// The last manifest of each MCPServer.
     servers: BTreeMap<&'a Id, &'a Manifest>,
@@ -41,61 +48,85 @@ pub struct Linter<'a> {
 }
 
 impl<'a> Linter<'a> {
-    pub fn new(files: &'a Files, license: &'a License, report: Report) -> Self {
-        let evaluator = Evaluator::new(&files.settings, license, &files.related);
+    pub fn new(files: &'a Files, license: License, report: Report) -> Self {
         let servers = files.servers.iter().map(|manifest| (&manifest.id, manifest)).collect();
         let lines = files.sources.iter().map(|source| Lines::new(&source.text)).collect();
-        Self { files, license, lines, evaluator, report, servers, bases: BTreeSet::new(), muted: 0 }
+        let (snapshot, unread, bases) = (files.snapshot(license), BTreeSet::new(), BTreeSet::new());
+        Self { files, lines, snapshot, unread, report, servers, bases, muted: 0 }
     }
 
+    /// Call this before any ChatUI is checked.
     pub fn check_servers(&mut self) {
         for manifest in &self.files.servers {
-            let spec = manifest.spec(Resource::McpServer, &mut self.report);
-            let server = Server { spec: spec.clone(), created: manifest.created(), probe: None };
-            let findings = self.evaluator.add_server(&manifest.id, server);
-            self.admit(manifest, &findings);
-            if let Some(spec) = &spec {
-                self.check_secrets(manifest, spec);
+            let refused = || {
+                policy::unreadable(&Unreadable {
+                    path: String::new(),
+                    problem: "the schema refuses it".into(),
+                })
+            };
+            let spec = manifest.spec(Resource::McpServer, &mut self.report).ok_or_else(refused);
+            let mut server = Server::new(&manifest.id.key(), spec);
+            server.metadata.creation_timestamp = manifest.created();
+            if let Ok(spec) = &server.spec {
+                let verdict = self.snapshot.platform().resolve(&server);
+                self.admit(manifest, &verdict.findings);
+                verdict
+                    .accepted
+                    .iter()
+                    .for_each(|resolved| self.check_secrets(manifest, spec, resolved));
             }
+            self.snapshot.objects.add_server(server);
         }
     }
 
-    pub fn check_chat_ui(&mut self, manifest: &Manifest) -> Option<ChatUiSpec> {
-        let spec: ChatUiSpec = manifest.spec(Resource::ChatUi, &mut self.report)?;
+    pub fn check_chat_ui(&mut self, manifest: &Manifest) -> Option<Plan> {
+        let (key, spec) =
+            (manifest.id.key(), manifest.spec::<ChatUiSpec>(Resource::ChatUi, &mut self.report)?);
+        self.snapshot.chat_uis.insert(key.clone(), Stored::new(&key, Ok(spec.clone())).into());
+        let Planned { input, plan, unread } = self.snapshot.plan(&key, None)?;
         let written = manifest.node.get("spec").map(Node::to_value).unwrap_or_default();
-        let (id, wiring) = (&manifest.id, self.evaluator.wire(&manifest.id, &spec));
-        let mut findings = policy::misspelled_fields(&written);
-        findings.extend(self.evaluator.check_chat_ui(id, &spec, &wiring));
+        let findings = [policy::misspelled_fields(&written), plan.chat_ui_findings(input)].concat();
+        let not_attached = plan.attachment_findings(input, &self.snapshot.objects);
+        self.unread.extend(unread);
         self.admit(manifest, &findings);
-        for (server, finding) in self.evaluator.not_attached(id, &spec, &wiring) {
-            if let Some(server) = self.servers.get(&server) {
+        for (server, finding) in not_attached {
+            if let Some(server) = self.servers.get(&Id::new("MCPServer", server)) {
                 self.admit(server, &[finding]);
             }
         }
         if let Some(reference) = spec.base_config_ref() {
-            self.check_base(manifest, &spec, &wiring, reference);
+            self.check_base(manifest, &spec, &plan, reference);
         }
-        if let Some(Err(error)) = self.files.related.ca_bundle(id, &spec) {
+        if let Some(BaseFault::CaBundle(error)) = &plan.base_fault {
             let at = manifest.place("spec.librechat.caBundleRef");
-            manifest.report(&mut self.report, CA_BUNDLE.error(&at, error.problem, error.remedy));
+            manifest.report(&mut self.report, CA_BUNDLE.error(&at, &error.problem, error.remedy));
         }
-        self.check_deployment(id, &spec, &wiring);
-        Some(spec)
+        self.check_deployment(manifest, &plan);
+        Some(plan)
     }
 
-    fn check_deployment(&mut self, chat_ui: &Id, spec: &ChatUiSpec, wiring: &Wiring) -> Option<()> {
-        let related = &self.files.related;
-        let (target, name) = (related.target(chat_ui, spec)?, &spec.deployment_ref()?.name);
-        let manifest = self.files.deployments.get(&chat_ui.sibling("Deployment", name))?;
-        // A ConfigMap or a Secret that is kept elsewhere may supply what the servers need.
-        let is_known = env_sources(chat_ui, &target).iter().all(|source| related.has(source));
-        let servers = wiring.results.iter().flatten().filter(|_| is_known);
-        for advice in target.advice(&needed_settings(&wiring.chat, servers, false)) {
-            let at = manifest.place("spec");
-            manifest.report(
+    fn check_deployment(&mut self, chat_ui: &Manifest, plan: &Plan) -> Option<()> {
+        if let Err(why @ (NoTarget::BaseConfigRequired | NoTarget::ContainerNotFound(_))) =
+            &plan.target
+        {
+            let at = chat_ui.place("spec.librechat.deploymentRef");
+            let problem = format!("the Deployment will not be wired ({})", why.reason());
+            chat_ui.report(
                 &mut self.report,
-                DEPLOYMENT_UNSUITABLE.warning(&at, advice.problem, advice.remedy),
+                DEPLOYMENT_UNSUITABLE.warning(&at, problem, why.to_string()),
             );
+        }
+        let target = plan.target.as_ref().ok()?;
+        let manifest =
+            self.files.deployments.get(&chat_ui.id.sibling("Deployment", target.name()))?;
+        // A ConfigMap or a Secret that is kept elsewhere may supply what the servers need.
+        for advice in target.advice(plan.is_target_certain.then_some(&plan.config)) {
+            let finding = DEPLOYMENT_UNSUITABLE.warning(
+                &manifest.place("spec"),
+                advice.problem,
+                advice.remedy,
+            );
+            manifest.report(&mut self.report, finding);
         }
         Some(())
     }
@@ -118,11 +149,16 @@ impl<'a> Linter<'a> {
     }
 
     /// A Secret that is not among the files is no finding: most are kept elsewhere.
-    fn check_secrets(&mut self, manifest: &Manifest, spec: &McpServerSpec) {
-        let Some(server) = self.evaluator.accepted(&manifest.id) else { return };
-        let secrets = self.files.related.secrets_in(&manifest.id.namespace);
+    fn check_secrets(&mut self, manifest: &Manifest, spec: &McpServerSpec, server: &Resolved) {
+        let (key, known) = (manifest.id.key(), &self.files.objects.secrets);
+        let found = |name: &str| {
+            Some((name.to_owned(), Arc::unwrap_or_clone(known.get(&key.sibling(name)).found()?)))
+        };
+        let secrets = &Secrets::from_iter(
+            policy::secret_uses(spec).iter().filter_map(|used| found(used.name)),
+        );
         let mut invalid =
-            Credentials::check(server, secrets, self.evaluator.facts(&manifest.id.namespace));
+            Credentials::check(server, secrets, self.snapshot.platform().facts(&key.namespace));
         for used in policy::secret_uses(spec) {
             let name = quoted(used.name);
             let values = secrets
@@ -166,7 +202,7 @@ impl<'a> Linter<'a> {
         &mut self,
         chat_ui: &Manifest,
         spec: &ChatUiSpec,
-        wiring: &Wiring,
+        plan: &Plan,
         reference: &BaseConfigRef,
     ) {
         let id = chat_ui.id.sibling("ConfigMap", &reference.name);
@@ -183,28 +219,21 @@ impl<'a> Linter<'a> {
         let at = |field: &str| {
             config.as_ref().map(|c| Place::root(c).below(c, field)).unwrap_or_default()
         };
-        let found = match Base::parse(&base.text) {
-            Ok(base) => {
-                let Wiring { chat, results, .. } = wiring;
-                let mut found = if is_first_use {
-                    base.schema_findings(chat.allows_native_tools)
-                } else {
-                    Vec::new()
-                };
+        let found = match &plan.base_fault {
+            None | Some(BaseFault::NotFound | BaseFault::Mistyped | BaseFault::CaBundle(_)) => {
+                let mut found = if is_first_use { plan.base_findings.clone() } else { Vec::new() };
                 // A server that is not among the files may have any name.
-                if results.iter().all(Result::is_ok) && spec.allowed_servers.is_empty() {
-                    found.extend(
-                        base.unknown_servers(results.iter().flatten().map(|it| &*it.server_name)),
-                    );
+                if plan.members.iter().all(|it| it.server_name.is_some()) && !spec.is_shared() {
+                    found.extend(plan.unknown_server_findings());
                 }
                 found.iter_mut().for_each(|finding| finding.span = at(&finding.field).span);
                 found
             }
-            Err(_) if !is_first_use => return,
-            Err(BaseError::Yaml(error)) => {
+            _ if !is_first_use => return,
+            Some(BaseFault::Unusable(BaseError::Yaml(error))) => {
                 vec![yaml_fault(error.offset, &error.cause, Severity::Error)]
             }
-            Err(fault) => {
+            Some(BaseFault::Unusable(fault)) => {
                 let problem = format!("this is no usable base config: {}", fault.problem());
                 vec![BASE_CONFIG.error(&at(fault.field()), problem, fault.remedy())]
             }
@@ -228,7 +257,7 @@ impl<'a> Linter<'a> {
                     let cluster = Cluster {
                         namespace: &self.files.default_namespace,
                         settings,
-                        license: self.license,
+                        license: &self.snapshot.license,
                     };
                     found.extend(import::preview(text, &root, cluster, &found));
                     let is_mapping = config.embedded.as_ref().is_some_and(Embedded::is_mapping);

@@ -5,14 +5,18 @@ use anyhow::{bail, ensure};
 
 use super::{
     args::SecretArgs,
-    evaluator::Wiring,
     files::{Files, Manifest, PathArgs},
     id::Id,
     linter::Linter,
     output::{Outcome, print},
     report::Report,
+    snapshot::{Planned, note_unread},
 };
-use crate::{api::ChatUiSpec, license::License, render::Base, text::quoted};
+use crate::{
+    chat::{Member, Reference},
+    license::License,
+    text::quoted,
+};
 
 /// Print the librechat.yaml of a ChatUI in manifests, offline and as if licensed
 ///
@@ -46,41 +50,57 @@ impl Command {
             }
             chosen => chosen?,
         };
-        let (id, license) = (&manifest.id, License::unrestricted());
-        let mut linter = Linter::new(&files, &license, report);
+        let (id, mut linter) = (&manifest.id, Linter::new(&files, License::unrestricted(), report));
+        linter.snapshot.objects.secrets.is_complete = !self.secrets.assume_secrets;
         linter.check_servers();
-        let spec = linter.check_chat_ui(manifest);
-        let Linter { mut evaluator, mut report, .. } = linter;
-        evaluator.assumes_secrets = self.secrets.assume_secrets;
-        let wiring = spec.as_ref().map(|spec| evaluator.wire(id, spec));
+        let members = linter.check_chat_ui(manifest).map(|plan| plan.members).unwrap_or_default();
+        let Linter { snapshot, mut report, .. } = linter;
         report.retain(|found| {
             let is_shown = found.finding.is_error()
                 || matches!(
                     found.finding.rule.id,
                     "secret-invalid" | "base-config" | "server-unknown"
                 );
-            is_shown
-                && found.object.as_ref().is_none_or(|object| matters(object, id, wiring.as_ref()))
+            is_shown && found.object.as_ref().is_none_or(|object| matters(object, id, &members))
         });
         report.print_to_stderr(&files.sources);
-        let Some((spec, wiring)) = spec.zip(wiring) else { return Ok(Outcome::Errors) };
-        let Some(base) = base(&files, id, &spec)? else { return Ok(Outcome::Errors) };
-
-        let rendered = evaluator.render(&wiring, &base);
-        for (member, wired) in wiring.members.iter().zip(&rendered.wiring) {
-            if let Err(why) = wired {
-                let is_listed = member.grant.is_none();
-                let name = if is_listed { member.key.name.clone() } else { member.key.to_string() };
-                let (name, reason) = (quoted(&name), why.reason.as_str());
-                eprintln!("warning: {name} is left out ({reason}): {}", why.message);
+        let Some(Planned { input, plan, unread }) = snapshot.plan(&id.key(), None) else {
+            return Ok(Outcome::Errors);
+        };
+        if let Some(base) = input.spec.base_config_ref().map(|it| id.sibling("ConfigMap", &it.name))
+        {
+            let is_read = !unread.contains(&Reference::ConfigMap(base.key()));
+            ensure!(is_read, "found no {base}, the base config; add the file that declares it");
+        }
+        // What is wrong with the base is among the findings.
+        let Some(file) = &plan.file else { return Ok(Outcome::Errors) };
+        for member in &plan.members {
+            let name = quoted(&if member.is_attached() {
+                member.key.to_string()
+            } else {
+                member.key.name.clone()
+            });
+            match (&member.left_out, &member.audience) {
+                (Some(why), _) => eprintln!(
+                    "warning: {name} is left out ({}): {}",
+                    why.reason.as_str(),
+                    why.message
+                ),
+                (None, Some(audience)) => {
+                    eprintln!("note: {name} is not in the file, since it is only for {audience}")
+                }
+                (None, None) => {
+                    member.note.iter().for_each(|note| eprintln!("note: {name}: {note}"))
+                }
             }
         }
-        for (server, finding) in evaluator.not_attached(id, &spec, &wiring) {
-            if !matters(&server, id, Some(&wiring)) {
-                eprintln!("warning: {server}: {finding}");
+        for (server, finding) in plan.attachment_findings(input, &snapshot.objects) {
+            if plan.members.iter().all(|member| member.key != server) {
+                eprintln!("warning: {}: {finding}", Id::new("MCPServer", server));
             }
         }
-        print(rendered.yaml)?;
+        note_unread(&unread, "they are not among the files");
+        print(file)?;
         Ok(report.outcome())
     }
 }
@@ -102,24 +122,10 @@ fn choose<'a>(chat_uis: &'a [Manifest], wanted: Option<&str>) -> anyhow::Result<
 }
 
 /// Whether a finding on `object` bears on this ChatUI's config.
-fn matters(object: &Id, chat_ui: &Id, wiring: Option<&Wiring>) -> bool {
-    let mut members = wiring.iter().flat_map(|wiring| &wiring.members);
+fn matters(object: &Id, chat_ui: &Id, members: &[Member]) -> bool {
     match object.kind {
-        "MCPServer" => {
-            members.any(|it| it.key.name == object.name && it.key.namespace == object.namespace)
-        }
+        "MCPServer" => members.iter().any(|member| member.key == object.key()),
         "ChatUI" => object == chat_ui,
         _ => true,
     }
-}
-
-/// None if the base config has a fault, which is then among the findings.
-fn base(files: &Files, chat_ui: &Id, spec: &ChatUiSpec) -> anyhow::Result<Option<Base>> {
-    let Some(reference) = spec.base_config_ref() else { return Ok(Some(Base::default())) };
-    let id = chat_ui.sibling("ConfigMap", &reference.name);
-    ensure!(
-        files.related.has(&id),
-        "found no {id}, the base config; add the file that declares it"
-    );
-    Ok(files.related.config_map_value(&id, reference.key()).and_then(|it| Base::parse(it).ok()))
 }

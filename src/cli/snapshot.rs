@@ -1,134 +1,85 @@
-//! Our resources and settings as a cluster has them.
+//! The objects that a command knows, from files or from a cluster, and the plans that follow.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use anstream::eprintln;
-use anyhow::Context;
-use futures::TryStreamExt;
-use jiff::Timestamp;
-use k8s_openapi::api::core::v1::{Namespace, Secret};
-use kube::{Api, Client, ResourceExt};
-
-use super::{
-    args::LicenseArgs,
-    cluster::{cause, list, platform_config},
-    evaluator::Server,
-    id::Id,
-    related::Related,
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
 };
+
+use kube::ResourceExt;
+
 use crate::{
-    api::{ChatUi, LicenseStatus, McpServer, OPERATOR_NAMESPACE, Settings},
-    license::{Claims, Installed, License, NO_PUBLIC_KEY, SECRET_KEY, SECRET_NAME},
-    policy::attachment::KnownNamespace,
-    rollout::ChatUiState,
-    runtime::{
-        stored::{self, Stored},
-        tolerant::{MetadataOnly, Tolerant},
-    },
+    api::{ChatUi, NamespacedName, Settings},
+    chat::{self, Input, ObjectSet, Plan, Platform, Reader, Reference},
+    license::License,
+    policy::Stored,
+    render::{Base, deployment::secret_name},
+    rollout::{ChatUiState, SALT},
 };
 
+#[derive(Clone)]
 pub struct Snapshot {
-    pub servers: BTreeMap<Id, Stored<McpServer>>,
-    pub chat_uis: BTreeMap<Id, Stored<ChatUi>>,
+    pub objects: ObjectSet,
+    pub chat_uis: BTreeMap<NamespacedName, Arc<Stored<ChatUi>>>,
     pub settings: Settings,
     pub license: License,
-    /// Only the namespaces. The caller adds what else it needs.
-    pub related: Related,
+}
+
+pub struct Planned<'a> {
+    pub input: Input<'a>,
+    pub plan: Plan,
+    /// What the plan assumes to be in order.
+    pub unread: BTreeSet<Reference>,
 }
 
 impl Snapshot {
-    /// Reads some namespaces, or all.
-    pub async fn read(
-        client: &Client,
-        namespaces: Option<&BTreeSet<String>>,
-        license: &LicenseArgs,
-    ) -> anyhow::Result<Self> {
-        let scopes =
-            namespaces.map_or(vec![None], |all| all.iter().map(|it| Some(&**it)).collect());
-        let (mut servers, mut chat_uis) = (BTreeMap::new(), BTreeMap::new());
-        for scope in scopes {
-            servers.extend(list::<McpServer>(client, "MCPServer", scope).await?);
-            chat_uis.extend(list::<ChatUi>(client, "ChatUI", scope).await?);
-        }
-        let platform = platform_config(client).await?;
-        let (settings, status) =
-            platform.map(|config| (config.spec.mcp, config.status)).unwrap_or_default();
-        let mut conditions = status.iter().flat_map(|status| &status.conditions);
-        let lacks_public_key = conditions.any(|it| it.message.starts_with(NO_PUBLIC_KEY));
-        let license = match license.assumed() {
-            Some(assumed) => assumed,
-            None if lacks_public_key => Installed::Unverifiable.at(Timestamp::now()),
-            None => read_license(client, status.and_then(|status| status.license)).await?,
+    pub fn platform(&self) -> Platform<'_> {
+        Platform::new(&self.settings, &self.license)
+    }
+
+    /// `None` unless there is such a ChatUI with a readable spec.
+    pub fn plan(
+        &self,
+        chat_ui: &NamespacedName,
+        last_good_base: Option<&Base>,
+    ) -> Option<Planned<'_>> {
+        let (key, stored) = self.chat_uis.get_key_value(chat_ui)?;
+        let (spec, reader) = (stored.spec.as_ref().ok()?, Reader::new(&self.objects));
+        let input =
+            Input { chat_ui: key, spec, status: &stored.status.servers, platform: self.platform() };
+        // Only a ChatUI from a cluster has a state, and only its holds need the salt.
+        let state = stored.uid().and_then(|_| {
+            reader.config_map(&key.sibling(&ChatUiState::config_map_name(&key.name))).found()
+        });
+        let ChatUiState { names, rollouts, .. } = ChatUiState::read(state.as_deref());
+        let secret = (!rollouts.holds.is_empty())
+            .then(|| reader.secret(&key.sibling(&secret_name(&key.name)), None).found());
+        let salt =
+            secret.flatten().and_then(|it| it.annotations().get(SALT).cloned()).unwrap_or_default();
+        let state = chat::State {
+            names: names.as_ref(),
+            holds: rollouts.holds,
+            deployed: Vec::new(),
+            last_good_base: Some(&|| last_good_base.cloned()),
+            salt: &salt,
         };
-        let mut related = Related::default();
-        related.namespaces = read_namespaces(client).await?;
-        for id in servers.keys().chain(chat_uis.keys()) {
-            related.namespaces.entry(id.namespace.clone()).or_default();
-        }
-        let settings = settings.at(Timestamp::now()).into_owned();
-        Ok(Self { servers, chat_uis, settings, license, related })
-    }
-
-    /// Each ChatUI's state, from its ConfigMap if that has been read, or else from its status.
-    pub fn states(&self) -> BTreeMap<Id, ChatUiState> {
-        let states = self.chat_uis.iter().map(|(id, chat_ui)| {
-            let name = ChatUiState::config_map_name(&id.name);
-            let stored = self.related.config_maps.get(&id.sibling("ConfigMap", &name)).cloned();
-            (id.clone(), ChatUiState::new(stored, &id.namespace, &chat_ui.status, None))
-        });
-        states.collect()
+        Some(Planned {
+            input,
+            plan: chat::plan(input, &state, &reader),
+            unread: reader.into_unread(),
+        })
     }
 }
 
-impl From<&Stored<McpServer>> for Server {
-    fn from(stored: &Stored<McpServer>) -> Self {
-        Self {
-            spec: stored.spec.clone().ok(),
-            created: stored.creation_timestamp().map(|time| time.0),
-            probe: stored.status.probe.clone(),
-        }
+/// The note on the objects that a command's results depend on, and that it does not have.
+pub fn note_unread(unread: &BTreeSet<Reference>, why: &str) {
+    const MAX_SHOWN: usize = 5;
+    let names = Vec::from_iter(BTreeSet::from_iter(unread.iter().map(Reference::to_string)));
+    let more = names.len().checked_sub(MAX_SHOWN).filter(|more| *more > 0);
+    let more = more.map_or(String::new(), |more| format!(" and {more} more"));
+    if !names.is_empty() {
+        anstream::eprintln!(
+            "note: taken to be in order, since {why}: {}{more}",
+            names[..names.len().min(MAX_SHOWN)].join(", ")
+        );
     }
-}
-
-/// Empty if the user may not list them.
-async fn read_namespaces(client: &Client) -> anyhow::Result<BTreeMap<String, KnownNamespace>> {
-    let listed = stored::list(Api::<MetadataOnly<Namespace>>::all(client.clone()));
-    match listed.map_ok(|it| (it.name_any(), KnownNamespace::of(&it))).try_collect().await {
-        Err(kube::Error::Api(status)) if status.code == 403 => Ok(BTreeMap::new()),
-        listed => listed.map_err(cause).context("cannot list namespaces"),
-    }
-}
-
-/// The operator's own verdict if it has published one. Only it has the key to verify the Secret.
-async fn read_license(
-    client: &Client,
-    published: Option<LicenseStatus>,
-) -> anyhow::Result<License> {
-    if let Some(LicenseStatus { state, features, expires_at }) = published {
-        let note = format!("the license is in state {state:?}");
-        return Ok(License {
-            state,
-            features: features.into_iter().collect(),
-            expires_at: expires_at.map(|time| time.0),
-            note,
-        });
-    }
-    let secret = match Api::<Tolerant<Secret>>::namespaced(client.clone(), OPERATOR_NAMESPACE)
-        .get_opt(SECRET_NAME)
-        .await
-    {
-        Err(kube::Error::Api(status)) if status.code == 403 => {
-            eprintln!(
-                "warning: you may not read the license, so its rules are off; --license-features turns them on"
-            );
-            return Ok(License::unrestricted());
-        }
-        secret => secret.map_err(cause).context("cannot read the license")?,
-    };
-    let Some(Tolerant(secret)) = secret else { return Ok(Installed::Absent.at(Timestamp::now())) };
-    eprintln!("note: no PlatformConfig reports on the license, so its signature is taken on trust");
-    let token = secret.data.unwrap_or_default().remove(SECRET_KEY).unwrap_or_default();
-    Ok(Claims::unverified(&token.0)
-        .map_or_else(Installed::Invalid, Installed::Verified)
-        .at(Timestamp::now()))
 }

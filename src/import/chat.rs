@@ -53,6 +53,8 @@ pub fn chat_ui(
     let (ingress, public_url) = public_address(drafts, options, notes);
     let spec = ChatUiSpec {
         allowed_servers: Vec::new(),
+        blocked_servers: Vec::new(),
+        approved_servers: Vec::new(),
         mcp_refs: drafts.iter().map(|draft| McpRef { name: draft.names.object.clone() }).collect(),
         ingress,
         sso: sso(drafts, options, notes),

@@ -8,6 +8,7 @@ pub mod config_schema;
 pub mod fields;
 pub mod http;
 pub mod placeholder;
+pub mod proxy;
 mod server_name;
 mod server_references;
 mod title;

@@ -2,7 +2,9 @@
 //!
 //! An older release ignores a key that it does not know. Only a title can make it exit.
 
-use std::fmt;
+use std::{fmt, sync::LazyLock};
+
+use regex::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
@@ -16,11 +18,16 @@ const FINAL: u32 = u32::MAX;
 impl Version {
     /// An image tag below this is assumed to be a custom build number, and not a LibreChat version.
     const OLDEST: Self = Self { numbers: [0, 7, 0], candidate: FINAL };
+    pub const ALLOWED_ADDRESSES: Self = Self { numbers: [0, 8, 6], candidate: 1 };
     pub const ON_BEHALF_OF: Self = Self { numbers: [0, 8, 7], candidate: 1 };
     pub const TOOL_APPROVAL: Self = Self { numbers: [0, 8, 8], candidate: 1 };
+    /// LibreChat reconnects when a config override changes.
+    pub const AUDIENCES: Self = Self { numbers: [0, 8, 8], candidate: 1 };
     /// Titles with a hyphen, an apostrophe or a letter beyond ASCII.
     pub const FULL_TITLES: Self = Self { numbers: [0, 8, 8], candidate: 2 };
     pub const REQUEST_HEADERS: Self = Self { numbers: [0, 8, 8], candidate: 4 };
+    /// The release that config-schema.json is from.
+    pub const SCHEMA: Self = Self { numbers: [0, 8, 8], candidate: 4 };
 
     /// Reads `v0.8.8` or `v0.8.8-rc4`, with or without the `v`.
     pub fn parse(text: &str) -> Option<Self> {
@@ -34,10 +41,16 @@ impl Version {
         Some(Self { numbers: numbers.try_into().ok()?, candidate })
     }
 
-    /// The version in an image's tag, if that is one.
+    /// The version in an image's tag, which may have more around it, as in `v0.8.7-custom`.
     pub fn of_image(image: &str) -> Option<Self> {
+        static VERSION: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)(?:^|[-_v])(0\.\d+\.\d+|^v?\d+\.\d+\.\d+)(?:[-_.]?rc[-_.]?(\d+))?")
+                .expect("a valid regex")
+        });
         let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
-        Self::parse(tag).filter(|version| *version >= Self::OLDEST)
+        let found = VERSION.captures(tag).filter(|_| !tag.contains('/'))?;
+        let candidate = found.get(2).map_or(String::new(), |it| format!("-rc{}", it.as_str()));
+        Self::parse(&format!("{}{candidate}", &found[1])).filter(|it| *it >= Self::OLDEST)
     }
 }
 
@@ -63,8 +76,17 @@ mod tests {
 
     #[test]
     fn takes_a_tag_only_if_it_is_a_version_of_librechat() {
-        for image in ["chat:v0.8.8-rc4", "mirror:5000/chat:0.8.8-rc4@sha256:00"] {
-            assert_eq!(Version::of_image(image), Some(Version::REQUEST_HEADERS), "{image}");
+        for (image, version) in [
+            ("chat:v0.8.8-rc4", "v0.8.8-rc4"),
+            ("mirror:5000/chat:0.8.8-rc4@sha256:00", "v0.8.8-rc4"),
+            ("chat:v0.8.7-custom", "v0.8.7"),
+            ("chat:v0.8.7_2.1.0", "v0.8.7"),
+            ("chat:acme-v0.8.7.3", "v0.8.7"),
+            ("chat:V0.8.8-RC.2-arm64", "v0.8.8-rc2"),
+            ("chat:0.8.8rc1", "v0.8.8-rc1"),
+            ("chat:v1.0.0-acme", "v1.0.0"),
+        ] {
+            assert_eq!(Version::of_image(image), Version::parse(version), "{image}");
         }
         for image in [
             "chat",
@@ -72,7 +94,7 @@ mod tests {
             "mirror:5000/chat",
             "chat:0.8",
             "chat:0.1.0",
-            "chat:v0.8.8-acme",
+            "chat:node-20.8.7",
         ] {
             assert_eq!(Version::of_image(image), None, "{image}");
         }

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     api::{ChatUiSpec, McpServerSpec},
+    endpoint::Endpoint,
     text::printable,
 };
 
@@ -50,13 +51,20 @@ fn apply_exception(finding: &mut Finding, server: &Server) {
     }
 }
 
-/// Every finding on a ChatUI's own fields. `unwired_references` adds those on its references.
+/// Every finding on a ChatUI's own fields. `chat::plan` adds those on its references.
 pub fn check_chat_ui(spec: &ChatUiSpec, facts: Facts) -> Vec<Finding> {
     let origins = extra_origins(spec);
     run_rules(|check, faults| match check {
         Check::ChatUi(check) => check(spec, faults),
         _ => check_urls(check, &origins, facts, faults),
     })
+}
+
+/// Audit mode admits invalid ones, and they count as unset.
+pub fn usable_extra_origins(spec: &ChatUiSpec, facts: Facts) -> Vec<Endpoint> {
+    let origins = extra_origins(spec).into_iter();
+    let usable = origins.filter(|url| !check_url(url, facts).iter().any(Finding::is_error));
+    usable.filter_map(|url| url.parsed.ok()).collect()
 }
 
 /// Every finding on one URL that is not part of a spec.

@@ -17,7 +17,10 @@ use crate::{
     catalog::{self, Entry},
     detector,
     endpoint::Endpoint,
-    librechat::fields::{self, FIELDS},
+    librechat::{
+        fields::{self, FIELDS},
+        placeholder,
+    },
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -140,6 +143,17 @@ impl Resolved {
 
     pub fn auth(&self) -> &Auth {
         self.remote().map_or(&Auth::None, |remote| &remote.auth)
+    }
+
+    /// Whether a placeholder sends it the user's SSO token.
+    pub fn forwards_token(&self) -> bool {
+        self.remote().is_some_and(|remote| {
+            let headers = remote.headers.values().chain(remote.request_headers.values());
+            headers
+                .map(String::as_str)
+                .chain([remote.endpoint.as_str()])
+                .any(placeholder::holds_token)
+        })
     }
 
     /// LibreChat's `type`.

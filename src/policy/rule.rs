@@ -128,6 +128,8 @@ pub enum Given {
     LicenseInGrace,
     /// The ChatUI `chat/main` admits the namespace.
     SharedChatUi,
+    /// The same, and the server is wired there with this spec.
+    Wired(&'static str),
     /// A ChatUI lists the server, and another of its servers holds this name.
     NameHeld(&'static str),
     /// The one Secret that the requester may get.

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::{arbitrary::seeded, *};
 use crate::{
-    api::{AdmissionMode, McpServerSpec, Settings},
+    api::{AdmissionMode, McpServerSpec, NamespacedName, Settings},
+    chat::{self, Admission, ObjectSet, Platform, Reader},
     librechat::{Version, title},
     license::{Claims, Feature, Installed, License},
 };
@@ -33,22 +34,42 @@ fn with_facts<T>(given: Given, judge: impl FnOnce(Facts) -> T) -> T {
 }
 
 fn server_findings(given: Given, spec: &str) -> Vec<Finding> {
-    let spec = read(spec);
+    let spec: McpServerSpec = read(spec);
     let mut findings = with_facts(given, |facts| check_server("docs", &spec, facts));
-    let (chat_ui, status) = match given {
-        Given::NameHeld(name) => (
+    let shared = "{allowedServers: [{namespace: team-a}]}";
+    let chat_ui = match given {
+        Given::NameHeld(name) => Some((
+            "team-a",
             "{mcpRefs: [{name: docs}, {name: holder}]}",
             format!("{{servers: [{{name: holder, serverName: {name}, wired: true}}]}}"),
-        ),
-        _ => ("{allowedServers: [{namespace: team-a}]}", "{}".into()),
+        )),
+        Given::SharedChatUi => Some(("chat", shared, "{}".into())),
+        Given::Wired(_) => Some((
+            "chat",
+            shared,
+            "{servers: [{namespace: team-a, name: docs, wired: true}]}".into(),
+        )),
+        _ => None,
     };
-    findings.extend(with_facts(given, |facts| {
-        let preview = Preview { name: "docs", spec: &spec, facts, namespaces: &|_| None };
-        match given {
-            Given::SharedChatUi => preview.attachment(0, Some((&read(chat_ui), &read(&status)))),
-            _ => preview.name_in("chat", &read(chat_ui), &read(&status)),
-        }
-    }));
+    if let Some((namespace, its_spec, status)) = chat_ui {
+        let key = NamespacedName::new(namespace, "main");
+        let chat_ui = Stored { status: read(&status), ..Stored::new(&key, Ok(read(its_spec))) };
+        let stored = |spec| Stored::new(&NamespacedName::new("team-a", "docs"), Ok(spec)).into();
+        let old = if let Given::Wired(old) = given { Some(stored(read(old))) } else { None };
+        with_facts(given, |facts| {
+            let (platform, objects) =
+                (Platform::new(facts.settings, facts.license), ObjectSet::default());
+            let admission = Admission {
+                server: stored(spec.clone()),
+                old,
+                platform,
+                reader: &Reader::new(&objects),
+            };
+            findings.extend(
+                admission.check(&key, Some(&chat_ui)).into_iter().chain(admission.check_rename()),
+            );
+        });
+    }
     if let Given::OnlySecret(readable) = given {
         let forbidden = secret_uses(&spec).into_iter().filter(|secret| secret.name != readable);
         findings.extend(forbidden.filter_map(|used| secret_access(&used, SecretAccess::Denied)));
@@ -60,14 +81,17 @@ fn chat_ui_findings(given: Given, spec: &str) -> Vec<Finding> {
     let misspelled = misspelled_fields(&read(spec));
     let oauth =
         if matches!(given, Given::PrivateOAuthServer(_)) { "{interactive: {}}" } else { "null" };
-    let (spec, server) =
-        (read(spec), read(&external(&format!("url: 'http://docs/mcp', oauth: {oauth}"))));
+    let (key, mut objects) = (NamespacedName::new("team-a", "chat"), ObjectSet::default());
+    objects.servers.is_complete = true;
+    if let Given::OnlyServer(name) | Given::PrivateOAuthServer(name) = given {
+        let server = read(&external(&format!("url: 'http://docs/mcp', oauth: {oauth}")));
+        objects.add_server(Stored::new(&key.sibling(name), Ok(server)));
+    }
     with_facts(given, |facts| {
-        let wiring = wire(&spec, &Chat::new(&spec, facts), NameHolders::default(), |name| {
-            let exists = matches!(given, Given::OnlyServer(only) | Given::PrivateOAuthServer(only) if only == name);
-            exists.then(|| resolve(name, &server, facts).accepted)
-        });
-        [misspelled, check_chat_ui(&spec, facts), unwired_references(&spec, &wiring)].concat()
+        let platform = Platform::new(facts.settings, facts.license);
+        let input = chat::Input { chat_ui: &key, spec: &read(spec), status: &[], platform };
+        let plan = chat::plan(input, &Default::default(), &Reader::new(&objects));
+        [misspelled, plan.chat_ui_findings(input)].concat()
     })
 }
 
@@ -141,6 +165,11 @@ const EXAMPLE_FIELDS: &str = "
     chat-ui-ref spec.chatUIRefs[0].name
     allowed-servers spec.allowedServers[0].serverNames
     rollout-duration spec.librechat.rollout.minInterval
+    rollout-window spec.librechat.rollout.windows[0].timeZone
+    server-entry spec.blockedServers[0].name
+    would-unwire spec.chatUIRefs[0]
+    server-renamed spec.serverName
+    audience spec.audience
     not-attached spec.chatUIRefs[0]
     server-name-held spec.serverName
     ref-unwired spec.mcpRefs[0]
@@ -226,8 +255,8 @@ fn a_chat_uis_extra_origins_get_the_url_rules_and_faulty_ones_are_dropped() {
         "url-invalid[1] url-scheme[2] env-reference[5] placeholder-in-host[6] \
          url-credentials[3] host-forbidden[4]"
     );
-    let chat = with_facts(Given::Nothing, |facts| Chat::new(&read(&spec), facts));
-    assert_eq!(chat.extra_origins.len(), 1);
+    let usable = with_facts(Given::Nothing, |facts| usable_extra_origins(&read(&spec), facts));
+    assert_eq!(usable.len(), 1);
 }
 
 #[test]

@@ -1,66 +1,86 @@
 //! Why a server is not wired.
 
-/// The reasons in the status of an MCPServer and a ChatUI. Their names are public.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    InvalidSpec,
-    InvalidSecret,
-    OAuthUnlicensed,
-    CatalogUnlicensed,
-    SecretNotFound,
-    CatalogDeploying,
-    ServerNotFound,
-    IngressRequired,
-    SsoRequired,
-    DuplicateServerName,
-    ConfigTooLarge,
-    ToolRulesDisabled,
-    ToolsChanged,
-    LibreChatTooOld,
-    OfflineAccessRequired,
-    RolloutFailed,
-    NotAllowedByChatUi,
-    HostOutsideNamespace,
-    StdioNotAttachable,
-    TokenHostRequired,
-    TooManyServers,
-    ConfigNotRendered,
+macro_rules! reasons {
+    ($($variant:ident = $name:literal,)*) => {
+        /// The reasons in the status of an MCPServer and a ChatUI. Their names are public.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+        pub enum Reason {
+            $(#[serde(rename = $name)] $variant,)*
+        }
+
+        impl Reason {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+reasons! {
+    InvalidSpec = "InvalidSpec",
+    InvalidSecret = "InvalidSecret",
+    OAuthUnlicensed = "MCPOAuthUnlicensed",
+    CatalogUnlicensed = "MCPCatalogUnlicensed",
+    SecretNotFound = "SecretNotFound",
+    CatalogDeploying = "CatalogDeploying",
+    ServerNotFound = "ServerNotFound",
+    IngressRequired = "IngressRequired",
+    SsoRequired = "SSORequired",
+    DuplicateServerName = "DuplicateServerName",
+    ConfigTooLarge = "ConfigTooLarge",
+    ToolRulesDisabled = "ToolRulesDisabled",
+    ToolsChanged = "ToolsChanged",
+    ToolsUnchecked = "ToolsUnchecked",
+    LibreChatTooOld = "LibreChatTooOld",
+    OfflineAccessRequired = "OfflineAccessRequired",
+    RolloutFailed = "RolloutFailed",
+    NotAllowedByChatUi = "NotAllowedByChatUI",
+    HostOutsideNamespace = "HostOutsideNamespace",
+    StdioNotAttachable = "StdioNotAttachable",
+    TokenHostRequired = "TokenHostRequired",
+    TooManyServers = "TooManyServers",
+    ConfigNotRendered = "ConfigNotRendered",
+    Blocked = "Blocked",
+    ApprovalRequired = "ApprovalRequired",
+    Disabled = "Disabled",
+    AdminApiRequired = "AdminAPIRequired",
 }
 
 impl Reason {
-    /// Whether the server itself must be fixed. With any other reason, the server is valid or is
-    /// waiting for something.
-    pub fn is_refusal(self) -> bool {
-        use Reason::{CatalogUnlicensed, InvalidSecret, InvalidSpec, OAuthUnlicensed};
-        matches!(self, InvalidSpec | InvalidSecret | OAuthUnlicensed | CatalogUnlicensed)
-            || self == Self::ToolsChanged
+    pub fn parse(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|reason| reason.as_str() == name)
     }
 
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::InvalidSpec => "InvalidSpec",
-            Self::InvalidSecret => "InvalidSecret",
-            Self::OAuthUnlicensed => "MCPOAuthUnlicensed",
-            Self::CatalogUnlicensed => "MCPCatalogUnlicensed",
-            Self::SecretNotFound => "SecretNotFound",
-            Self::CatalogDeploying => "CatalogDeploying",
-            Self::ServerNotFound => "ServerNotFound",
-            Self::IngressRequired => "IngressRequired",
-            Self::SsoRequired => "SSORequired",
-            Self::DuplicateServerName => "DuplicateServerName",
-            Self::ConfigTooLarge => "ConfigTooLarge",
-            Self::ToolRulesDisabled => "ToolRulesDisabled",
-            Self::LibreChatTooOld => "LibreChatTooOld",
-            Self::ToolsChanged => "ToolsChanged",
-            Self::OfflineAccessRequired => "OfflineAccessRequired",
-            Self::RolloutFailed => "RolloutFailed",
-            Self::NotAllowedByChatUi => "NotAllowedByChatUI",
-            Self::HostOutsideNamespace => "HostOutsideNamespace",
-            Self::StdioNotAttachable => "StdioNotAttachable",
-            Self::TokenHostRequired => "TokenHostRequired",
-            Self::TooManyServers => "TooManyServers",
-            Self::ConfigNotRendered => "ConfigNotRendered",
-        }
+    /// Whether the server itself must be fixed, whichever ChatUI it is meant for.
+    pub fn is_refusal(self) -> bool {
+        use Reason::*;
+        matches!(
+            self,
+            InvalidSpec | InvalidSecret | OAuthUnlicensed | CatalogUnlicensed | ToolsChanged
+        )
+    }
+
+    /// Whether somebody chose to take the server out, so that nothing needs fixing.
+    pub fn is_deliberate(self) -> bool {
+        matches!(self, Self::Blocked | Self::Disabled)
+    }
+
+    /// Whether it lasts until somebody edits the server, the ChatUI or the cluster's settings.
+    pub fn needs_a_fix(self) -> bool {
+        !self.is_transient() && !self.is_deliberate() && self != Self::ApprovalRequired
+    }
+
+    /// Whether it usually ends by itself, when another object arrives.
+    pub fn is_transient(self) -> bool {
+        use Reason::*;
+        matches!(
+            self,
+            SecretNotFound | CatalogDeploying | ServerNotFound | ToolsUnchecked | ConfigNotRendered
+        )
     }
 }
 
@@ -69,12 +89,10 @@ pub struct Unwired {
     pub reason: Reason,
     /// Says what to do next.
     pub message: String,
-    /// A refused server keeps its server name, so that no other server can take it.
-    pub(super) server_name: Option<String>,
 }
 
 impl Unwired {
     pub fn new(reason: Reason, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), server_name: None }
+        Self { reason, message: message.into() }
     }
 }

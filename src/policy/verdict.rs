@@ -30,7 +30,7 @@ impl Verdict {
 pub fn resolve(name: &str, spec: &McpServerSpec, facts: Facts) -> Verdict {
     let server = Server::new(name, spec, facts);
     let findings = check_parsed_server(&server);
-    let accepted = match refusal(&findings, &server.server_name) {
+    let accepted = match refusal(&findings) {
         Some(refusal) => Err(refusal),
         None => Resolved::new(&server)
             .ok_or_else(|| Unwired::new(Reason::InvalidSpec, "the spec is incomplete")),
@@ -39,7 +39,7 @@ pub fn resolve(name: &str, spec: &McpServerSpec, facts: Facts) -> Verdict {
 }
 
 /// Spec, security and license errors keep a server out of the config. Policy errors do not.
-fn refusal(findings: &[Finding], server_name: &str) -> Option<Unwired> {
+fn refusal(findings: &[Finding]) -> Option<Unwired> {
     let refuses = |class| matches!(class, Class::Spec | Class::Security | Class::License);
     let refusing: Vec<_> = findings.iter().filter(|found| refuses(found.rule.class)).collect();
     // License rules run last, so the reason is a license reason only if nothing else is wrong.
@@ -48,6 +48,5 @@ fn refusal(findings: &[Finding], server_name: &str) -> Option<Unwired> {
         rule if *rule == LICENSE_CATALOG => Reason::CatalogUnlicensed,
         _ => Reason::OAuthUnlicensed,
     };
-    let refusal = Unwired::new(reason, Finding::summarize(&refusing));
-    Some(Unwired { server_name: Some(server_name.into()), ..refusal })
+    Some(Unwired::new(reason, Finding::summarize(&refusing)))
 }

@@ -8,11 +8,11 @@ use url::Url;
 
 use crate::{
     api::Transport,
+    chat::Preview,
     detector::{self, is_credential_name},
     endpoint::Endpoint,
     librechat::{Environment, Version, holds_variable, placeholder},
-    policy::Chat,
-    render::{Standalone, Wired},
+    render::Part,
 };
 
 /// LibreChat's default.
@@ -98,10 +98,19 @@ impl Headers {
 }
 
 impl Target {
-    pub fn new(wired: &Wired, chat: &Chat) -> Result<Self, &'static str> {
-        let Standalone { entry, settings, variables } = &Standalone::new(wired, chat);
-        let (server_name, variables) = (&wired.server.server_name, variables.exposed().collect());
-        Self::from_input(Input { server_name, entry, settings, variables, version: None })
+    pub fn new(
+        part: &Part,
+        Preview { member, settings, version, .. }: &Preview,
+    ) -> Result<Self, &'static str> {
+        let (server_name, variables) =
+            (member.server_name.as_deref().unwrap_or_default(), part.variables.exposed().collect());
+        Self::from_input(Input {
+            server_name,
+            entry: &part.entry,
+            settings,
+            variables,
+            version: *version,
+        })
     }
 
     /// The error says why the server cannot be probed.

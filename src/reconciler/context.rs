@@ -1,13 +1,13 @@
 //! What the controllers share while this replica leads.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     sync::Arc,
 };
 
 use k8s_openapi::{
     NamespaceResourceScope,
-    api::core::v1::{Namespace, Secret, Service},
+    api::core::v1::{ConfigMap, Namespace, Secret, Service},
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
 use kube::{Api, Client, Resource, ResourceExt, api::ApiResource};
@@ -27,10 +27,14 @@ use super::{
 };
 use crate::{
     api::{ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig},
+    chat::{Grant, KnownNamespace},
     license::Installed,
-    policy::attachment::{Grant, KnownNamespace},
+    policy::Finding,
     runtime::{stored::Stored, tolerant::MetadataOnly},
 };
+
+/// For each object. One spec can have thousands, and they are kept in memory.
+const MAX_FINDINGS: usize = 100;
 
 pub struct Context {
     pub client: Client,
@@ -48,12 +52,17 @@ pub struct Context {
     /// Empty if we are confined.
     pub namespaces: Informer<MetadataOnly<Namespace>>,
     pub secrets: ObjectCache<Secret>,
+    pub config_maps: ObjectCache<ConfigMap>,
     pub services: ObjectCache<Service>,
+    /// The whole of the servers that `servers` has abridged.
+    pub large_servers: ObjectCache<Stored<McpServer>>,
 
     /// For each watched scope, the watches that have not finished their initial list.
     pub syncing: BTreeMap<Option<String>, TaskTracker>,
     pub dependencies: Mutex<DependencyIndex>,
     pub wirings: Mutex<WiringIndex>,
+    /// What the last reconcile of each server and ChatUI found, for the policy reports.
+    pub findings: Mutex<HashMap<Dependent, Vec<Finding>>>,
 
     pub effective_config: RwLock<Arc<EffectiveConfig>>,
     /// The keys of the catalog entries that have been available.
@@ -77,7 +86,10 @@ impl Context {
             license: Mutex::new(Installed::Absent),
             namespaces: Informer::without_controller(),
             secrets: ObjectCache::default(),
+            config_maps: ObjectCache::default(),
             services: ObjectCache::default(),
+            large_servers: ObjectCache::default(),
+            findings: Mutex::default(),
             wirings: Mutex::default(),
             dependencies: Mutex::default(),
             effective_config: RwLock::default(),
@@ -119,9 +131,7 @@ impl Context {
         let chat_ui =
             self.chat_uis.get(chat_ui).filter(|it| it.metadata.deletion_timestamp.is_none());
         let spec = chat_ui.as_ref().and_then(|chat_ui| chat_ui.spec.as_ref().ok());
-        spec.is_some_and(|spec| {
-            Grant::find(spec, namespace, &|name| self.namespace(name)).is_some()
-        })
+        spec.is_some_and(|spec| Grant::find(spec, namespace, self.namespace(namespace)).is_some())
     }
 
     pub fn requeue_dependents(&self, dependency: &Dependency) {
@@ -135,6 +145,20 @@ impl Context {
 
     pub fn requeue_platform_config(&self) {
         self.platform_config.requeue(&NamespacedName::new("", PLATFORM_CONFIG_NAME));
+    }
+
+    pub fn record_findings(&self, object: &Dependent, mut findings: Vec<Finding>) {
+        findings.truncate(MAX_FINDINGS);
+        if self.findings.lock().insert(object.clone(), findings.clone()) != Some(findings) {
+            self.requeue_report(&object.key().namespace);
+        }
+    }
+
+    /// Drops what is kept for an object that has been deleted.
+    pub fn forget(&self, object: &Dependent) {
+        self.dependencies.lock().forget(object);
+        self.findings.lock().remove(object);
+        self.requeue_report(&object.key().namespace);
     }
 
     pub fn requeue_report(&self, namespace: &str) {
@@ -155,6 +179,5 @@ impl Context {
     pub fn requeue_all(&self) {
         self.chat_uis.requeue_all();
         self.servers.requeue_all();
-        self.requeue_reports();
     }
 }

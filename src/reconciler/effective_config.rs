@@ -4,18 +4,14 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use jiff::Timestamp;
-use kube::ResourceExt;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
 use crate::{
-    api::{McpServer, Settings},
+    api::Settings,
+    chat::Platform,
     license::{Claims, Installed, License},
-    policy::{self, Facts, Reason, Verdict},
-    runtime::stored::Stored,
 };
-
-pub const ACCEPTED: &str = "Accepted";
 
 /// What must survive a restart. It is stored, so every later version must be able to read it.
 #[skip_serializing_none]
@@ -109,12 +105,6 @@ pub struct LicenseAndSettings {
     pub settings: Settings,
 }
 
-impl LicenseAndSettings {
-    fn facts<'a>(&'a self, namespace: &'a str) -> Facts<'a> {
-        Facts { namespace, settings: &self.settings, license: &self.license }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct EffectiveConfig {
     pub current: LicenseAndSettings,
@@ -134,41 +124,10 @@ impl Default for EffectiveConfig {
 }
 
 impl EffectiveConfig {
-    pub fn facts<'a>(&'a self, namespace: &'a str) -> Facts<'a> {
-        self.current.facts(namespace)
+    pub fn platform(&self) -> Platform<'_> {
+        let retained = self.retained.as_ref().map(|it| (&it.settings, &it.license));
+        Platform { retained, ..Platform::new(&self.current.settings, &self.current.license) }
     }
-
-    pub fn retained_facts<'a>(&'a self, stored: &'a Stored<McpServer>) -> Option<Facts<'a>> {
-        let retained = self.retained.as_ref().filter(|_| was_accepted(stored))?;
-        Some(retained.facts(stored.metadata.namespace.as_deref()?))
-    }
-
-    /// The findings use the current config, even if only the retained one accepts the server.
-    pub fn check(&self, stored: &Stored<McpServer>) -> Verdict {
-        let spec = match &stored.spec {
-            Ok(spec) => spec,
-            Err(unreadable) => return Verdict::unreadable(unreadable),
-        };
-        let (name, namespace) = (stored.name_any(), stored.namespace().unwrap_or_default());
-        let mut verdict = policy::resolve(&name, spec, self.facts(&namespace));
-        verdict.accepted = verdict.accepted.or_else(|refusal| {
-            let retained = self.retained_facts(stored).map(|f| policy::resolve(&name, spec, f));
-            retained.and_then(|verdict| verdict.accepted.ok()).ok_or(refusal)
-        });
-        verdict
-    }
-}
-
-/// Whether the server's status says that this generation of its spec passed the rules.
-fn was_accepted(stored: &Stored<McpServer>) -> bool {
-    stored.status.conditions.iter().any(|condition| {
-        condition.type_ == ACCEPTED
-            && condition.observed_generation == stored.metadata.generation
-            && (condition.status == "True"
-                || [Reason::InvalidSecret, Reason::ToolsChanged]
-                    .map(Reason::as_str)
-                    .contains(&&*condition.reason))
-    })
 }
 
 #[cfg(test)]

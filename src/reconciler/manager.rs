@@ -51,10 +51,10 @@ pub async fn run(context: Arc<Context>, on_sync: impl Fn()) {
             context.requeue_platform_config();
         });
         tokio::join!(
-            controller::run(&context, platform_config),
-            controller::run(&context, McpServerReconciler::new(context.clone())),
-            controller::run(&context, ChatUiReconciler::new(context.clone())),
-            controller::run(&context, PolicyReportReconciler::new(context.clone())),
+            controller::run(&context.metrics, platform_config),
+            controller::run(&context.metrics, McpServerReconciler::new(context.clone())),
+            controller::run(&context.metrics, ChatUiReconciler::new(context.clone())),
+            controller::run(&context.metrics, PolicyReportReconciler::new(context.clone())),
             policy_report::discover_formats(&context),
             join_all(late),
             report_health(&context),

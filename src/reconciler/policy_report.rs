@@ -11,19 +11,20 @@ use kube::{
     runtime::controller::Action,
 };
 use serde_json::{Value, json};
-use tokio::{task::yield_now, time::sleep};
+use tokio::time::sleep;
 
 use super::{
     context::Context,
     kube::{
         controller::{CALL_TIMEOUT, RECONCILE_TIMEOUT, Reconciler, guarded},
+        dependencies::Dependent,
         informer::Informer,
         ownership::{MANAGED_BY, MANAGER},
     },
 };
 use crate::{
     api::NamespacedName,
-    policy::{self, Chat, Class, Finding, NameHolders},
+    policy::{Class, Finding},
     runtime::tolerant::{self, MetadataOnly, Tolerant},
 };
 
@@ -125,7 +126,8 @@ async fn write(context: &Context, namespace: &str) -> anyhow::Result<()> {
     }
     let formats = context.report_formats.read().clone();
     // Only the first format gets the report, so that no dashboard counts a finding twice.
-    let mut content = content(&check(context, namespace).await);
+    let Some(checked) = findings(context, namespace) else { return Ok(()) };
+    let mut content = content(&checked);
     for format in formats {
         let stored = store(api(context, Some(namespace), &format), &format, content.take()).await;
         stored.with_context(|| format!("cannot write the {}", format.kind))?;
@@ -156,37 +158,18 @@ async fn store(
     }
 }
 
-/// A reference to each object of the namespace, with its findings. It yields between objects, so
-/// that a large namespace does not hold the thread.
-async fn check(context: &Context, namespace: &str) -> Vec<(Value, Vec<Finding>)> {
-    let effective = context.effective_config();
-    let facts = effective.facts(namespace);
-    let mut checked = Vec::new();
-    for server in context.servers.list_in(namespace) {
-        yield_now().await;
-        let mut findings = effective.check(&server).findings;
-        let specs = server.spec.iter();
-        let not_attached = specs.flat_map(|it| policy::reported_not_attached(it, &server.status));
-        findings.extend(not_attached.map(|(_, finding)| finding));
-        checked.push((json!(server.object_ref(&())), findings));
-    }
-    for chat_ui in context.chat_uis.list_in(namespace) {
-        yield_now().await;
-        let findings = match &chat_ui.spec {
-            Err(unreadable) => vec![unreadable.clone()],
-            Ok(spec) => {
-                let holders = NameHolders::from_status(namespace, &chat_ui.status.servers);
-                let wiring = policy::wire(spec, &Chat::new(spec, facts), holders, |name| {
-                    let server = context.servers.get(&NamespacedName::new(namespace, name))?;
-                    Some(effective.check(&server).accepted)
-                });
-                [policy::check_chat_ui(spec, facts), policy::unwired_references(spec, &wiring)]
-                    .concat()
-            }
-        };
-        checked.push((json!(chat_ui.object_ref(&())), findings));
-    }
-    checked
+/// A reference to each object of the namespace, with its findings. `None` until each has been
+/// reconciled, which requeues the report.
+fn findings(context: &Context, namespace: &str) -> Option<Vec<(Value, Vec<Finding>)>> {
+    let (servers, chat_uis) =
+        (context.servers.list_in(namespace), context.chat_uis.list_in(namespace));
+    let servers = servers.iter().map(|it| (it.object_ref(&()), Dependent::Server(it.key())));
+    let chat_uis = chat_uis.iter().map(|it| (it.object_ref(&()), Dependent::ChatUi(it.key())));
+    let findings = context.findings.lock();
+    servers
+        .chain(chat_uis)
+        .map(|(object, key)| Some((json!(object), findings.get(&key)?.clone())))
+        .collect()
 }
 
 /// A report has no timestamps, so it changes only when a finding does.

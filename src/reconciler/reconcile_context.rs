@@ -2,17 +2,22 @@
 //!
 //! Each read is recorded as a dependency, so the object is requeued when what it read changes.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+    time::Duration,
+};
 
-use anyhow::Context as _;
+use anyhow::{Context as _, ensure};
+use jiff::Timestamp;
 use k8s_openapi::{
-    ByteString, NamespaceResourceScope,
+    NamespaceResourceScope,
     api::{
         apps::v1::Deployment,
-        core::v1::{ConfigMap, Secret},
+        core::v1::{ConfigMap, Secret, Service},
     },
 };
-use kube::{Api, Resource, ResourceExt, runtime::controller::Action};
+use kube::{Api, Resource, runtime::controller::Action};
 use parking_lot::Mutex;
 
 use super::{
@@ -21,15 +26,14 @@ use super::{
     kube::{
         dependencies::{Dependency, Dependent},
         informer::Cached,
-        object_cache::{Cacheable, ObjectCache},
+        object_cache::{Cacheable, Entry, Keys, ObjectCache, union},
     },
 };
 use crate::{
-    api::{McpServer, NamespacedName},
-    catalog,
-    policy::{self, Reason, Resolved, Secrets, Unwired, attachment::KnownNamespace},
-    render::Wired,
-    runtime::{stored::Stored, tolerant::Tolerant},
+    api::NamespacedName,
+    chat::{KnownNamespace, Lookup, Objects, Reader, Reference, Server},
+    policy::Finding,
+    runtime::tolerant::Tolerant,
 };
 
 pub struct ReconcileContext<'a> {
@@ -38,6 +42,49 @@ pub struct ReconcileContext<'a> {
     pub config: Arc<EffectiveConfig>,
     dependent: Dependent,
     requeue_after: Mutex<Option<Duration>>,
+    secrets: Pinned<'a, Secret>,
+    config_maps: Pinned<'a, ConfigMap>,
+    services: Pinned<'a, Service>,
+    large_servers: Pinned<'a, Server>,
+    /// Never cached between reconciles, since we write it.
+    deployments: Mutex<HashMap<NamespacedName, Option<Arc<Deployment>>>>,
+}
+
+/// What this reconcile has taken from a cache, which may evict it or replace it at any time.
+struct Pinned<'a, K> {
+    cache: &'a ObjectCache<K>,
+    entries: Mutex<HashMap<NamespacedName, Entry<K>>>,
+}
+
+impl<'a, K: Cacheable> Pinned<'a, K> {
+    fn new(cache: &'a ObjectCache<K>) -> Self {
+        Self { cache, entries: Mutex::default() }
+    }
+
+    fn get(&self, key: &NamespacedName, used: Option<&str>) -> Lookup<Arc<K>> {
+        let mut entries = self.entries.lock();
+        if !entries.contains_key(key) {
+            entries.extend(self.cache.cached(key).map(|entry| (key.clone(), entry)));
+        }
+        entries
+            .get(key)
+            .filter(|it| it.has(used))
+            .map_or(Lookup::NotRead, |it| it.object.clone().into())
+    }
+
+    async fn fetch(
+        &self,
+        context: &Context,
+        key: NamespacedName,
+        keys: Keys,
+    ) -> anyhow::Result<()> {
+        let keys =
+            self.entries.lock().get(&key).map_or(keys.clone(), |pinned| union(keys, &pinned.keys));
+        let entry = self.cache.get(&context.client, &key, keys).await;
+        let entry = entry.with_context(|| format!("cannot read {} {key}", K::kind(&())))?;
+        self.entries.lock().insert(key, entry);
+        Ok(())
+    }
 }
 
 impl<'a> ReconcileContext<'a> {
@@ -48,13 +95,21 @@ impl<'a> ReconcileContext<'a> {
             config: context.effective_config(),
             dependent,
             requeue_after: Mutex::default(),
+            secrets: Pinned::new(&context.secrets),
+            config_maps: Pinned::new(&context.config_maps),
+            services: Pinned::new(&context.services),
+            large_servers: Pinned::new(&context.large_servers),
+            deployments: Mutex::default(),
         }
     }
 
     /// The object that is being reconciled.
     pub fn key(&self) -> &NamespacedName {
-        let (Dependent::Server(key) | Dependent::ChatUi(key)) = &self.dependent;
-        key
+        self.dependent.key()
+    }
+
+    pub fn record_findings(&self, findings: Vec<Finding>) {
+        self.context.record_findings(&self.dependent, findings);
     }
 
     /// For that object's namespace.
@@ -71,6 +126,10 @@ impl<'a> ReconcileContext<'a> {
         *shortest = Some(shortest.map_or(delay, |other| other.min(delay)));
     }
 
+    pub fn requeue_at(&self, time: Timestamp) {
+        self.requeue_after(time.duration_since(Timestamp::now()).try_into().unwrap_or_default());
+    }
+
     pub fn into_action(self) -> Action {
         self.requeue_after.into_inner().map_or(Action::await_change(), Action::requeue)
     }
@@ -79,52 +138,62 @@ impl<'a> ReconcileContext<'a> {
         self.context.dependencies.lock().record(&self.dependent, dependency);
     }
 
-    pub fn server(&self, key: &NamespacedName) -> Option<Arc<Stored<McpServer>>> {
-        self.depend_on(Dependency::Server(key.clone()));
-        self.context.servers.get(key)
-    }
-
-    pub fn namespace(&self, name: &str) -> Option<KnownNamespace> {
-        self.depend_on(Dependency::Namespace(name.into()));
-        self.context.namespace(name)
-    }
-
-    /// Its data only, from the cache.
-    pub async fn secret_data(&self, key: &NamespacedName) -> anyhow::Result<Option<Arc<Secret>>> {
-        self.get_cached(&self.context.secrets, Dependency::Secret, key).await
-    }
-
-    /// The host that a Service of type ExternalName stands for.
-    pub async fn external_name(&self, key: &NamespacedName) -> anyhow::Result<Option<String>> {
-        let service = self.get_cached(&self.context.services, Dependency::Service, key).await?;
-        Ok(service.and_then(|service| service.spec.as_ref()?.external_name.clone()))
-    }
-
-    /// The whole object, from the API server.
-    pub async fn secret(&self, key: &NamespacedName) -> anyhow::Result<Option<Secret>> {
-        self.get(Dependency::Secret, key).await
-    }
-
-    pub async fn config_map(&self, key: &NamespacedName) -> anyhow::Result<Option<ConfigMap>> {
-        self.get(Dependency::ConfigMap, key).await
-    }
-
-    pub async fn deployment(&self, key: &NamespacedName) -> anyhow::Result<Option<Deployment>> {
-        self.get(Dependency::Deployment, key).await
-    }
-
-    async fn get_cached<K: Cacheable>(
-        &self,
-        cache: &ObjectCache<K>,
-        dependency: fn(NamespacedName) -> Dependency,
-        key: &NamespacedName,
-    ) -> anyhow::Result<Option<Arc<K>>> {
-        if !key.could_exist() {
-            return Ok(None);
+    /// Calls a pure function, fetches what it could not read, and calls it again.
+    pub async fn read<T>(&self, compute: impl Fn(&Reader) -> T) -> anyhow::Result<T> {
+        loop {
+            let mut unread = {
+                let reader = Reader::new(self);
+                let (result, mut unread) = (compute(&reader), reader.into_unread());
+                // A server would be requeued by every change to a Deployment's status.
+                if let Dependent::Server(_) = self.dependent {
+                    unread.retain(|reference| !matches!(reference, Reference::Deployment(_)));
+                }
+                if unread.is_empty() {
+                    return Ok(result);
+                }
+                unread
+            };
+            let mut secrets = BTreeMap::<_, Keys>::new();
+            while let Some(reference) = unread.pop_first() {
+                match reference {
+                    Reference::Server(key) => self.fetch_large_server(key).await?,
+                    Reference::ConfigMap(key) => {
+                        self.config_maps.fetch(self.context, key, None).await?
+                    }
+                    Reference::Service(key) => self.services.fetch(self.context, key, None).await?,
+                    Reference::Deployment(key) => {
+                        let found = self.get(Dependency::Deployment, &key).await?;
+                        self.deployments.lock().insert(key, found.map(Arc::new));
+                    }
+                    Reference::Secret(key, used) => {
+                        let keys = secrets.entry(key).or_insert(Some([].into()));
+                        *keys = union(used.map(|used| [used].into()), keys);
+                    }
+                }
+            }
+            for (key, keys) in secrets {
+                self.secrets.fetch(self.context, key, keys).await?;
+            }
         }
-        self.depend_on(dependency(key.clone()));
-        let found = cache.get(&self.context.client, key).await;
-        found.with_context(|| format!("cannot read {} {key}", K::kind(&())))
+    }
+
+    async fn fetch_large_server(&self, key: NamespacedName) -> anyhow::Result<()> {
+        self.context.large_servers.invalidate(&key);
+        self.large_servers.fetch(self.context, key.clone(), None).await?;
+        let (whole, watched) =
+            (self.large_servers.get(&key, None).found(), self.context.servers.get(&key));
+        let [whole, watched] = [&whole, &watched].map(|it| it.as_ref().map(|it| it.spec_version()));
+        ensure!(whole == watched, "MCPServer {key} has changed while it was read");
+        Ok(())
+    }
+
+    /// One of the ChatUI's own objects, whole and from the API server.
+    pub async fn own_secret(&self, name: &str) -> anyhow::Result<Option<Secret>> {
+        self.get(Dependency::Secret, &self.key().sibling(name)).await
+    }
+
+    pub async fn own_config_map(&self, name: &str) -> anyhow::Result<Option<ConfigMap>> {
+        self.get(Dependency::ConfigMap, &self.key().sibling(name)).await
     }
 
     async fn get<K: Cached + Resource<Scope = NamespaceResourceScope>>(
@@ -140,64 +209,64 @@ impl<'a> ReconcileContext<'a> {
         let found = found.with_context(|| format!("cannot read {} {key}", K::kind(&())))?;
         Ok(found.map(|Tolerant(object)| object))
     }
-
-    /// Adds what an accepted server needs before it can be wired: its Secrets and its catalog entry.
-    pub async fn load_credentials(
-        &self,
-        stored: &Stored<McpServer>,
-        server: Resolved,
-    ) -> anyhow::Result<Result<Wired, Unwired>> {
-        let loaded = self.load_credentials_for_probe(stored, server).await?;
-        Ok(loaded.and_then(|wired| unless_tools_changed(stored, wired)))
-    }
-
-    /// The same, but also for a server that is unwired for its tools, which must still be probed.
-    pub async fn load_credentials_for_probe(
-        &self,
-        stored: &Stored<McpServer>,
-        server: Resolved,
-    ) -> anyhow::Result<Result<Wired, Unwired>> {
-        if let Some(entry) = server.catalog {
-            self.depend_on(Dependency::CatalogEntry(entry.key));
-            if !self.context.available_catalog.read().contains(entry.key) {
-                let message = format!(
-                    "the bundled server is starting; see `kubectl get pods -n {}`",
-                    catalog::NAMESPACE
-                );
-                return Ok(Err(Unwired::new(Reason::CatalogDeploying, message)));
-            }
-        }
-        let namespace = stored.namespace().unwrap_or_default();
-        let secrets = self.secrets_of(stored).await?;
-        let wire = |facts| Wired::new(server.clone(), &secrets, facts);
-        Ok(wire(self.config.facts(&namespace)).or_else(|unwired| {
-            self.config.retained_facts(stored).and_then(|facts| wire(facts).ok()).ok_or(unwired)
-        }))
-    }
-
-    /// Those of a server's Secrets that exist, with only the keys that it uses.
-    pub async fn secrets_of(&self, stored: &Stored<McpServer>) -> anyhow::Result<Secrets> {
-        let (server, mut secrets) = (NamespacedName::of(stored), Secrets::new());
-        for used in stored.spec.as_ref().map(policy::secret_uses).unwrap_or_default() {
-            let Some(secret) = self.secret_data(&server.sibling(used.name)).await? else {
-                continue;
-            };
-            let keys = secrets.entry(used.name.into()).or_default().data.get_or_insert_default();
-            let Some(data) = &secret.data else { continue };
-            let copy = |(key, value): (&String, &ByteString)| (key.clone(), value.clone());
-            match used.key {
-                Some(key) => keys.extend(data.get_key_value(key).map(copy)),
-                // One more than is allowed is enough to have it refused.
-                None => keys.extend(data.iter().take(policy::MAX_SECRET_KEYS + 1).map(copy)),
-            }
-        }
-        Ok(secrets)
-    }
 }
 
-/// Applies `spec.tools.onChange: Unwire`.
-pub fn unless_tools_changed<T>(stored: &Stored<McpServer>, value: T) -> Result<T, Unwired> {
-    let spec = stored.spec.as_ref().ok();
-    let refusal = spec.and_then(|spec| policy::tools::refusal(spec, stored.status.probe.as_ref()));
-    refusal.map_or(Ok(value), Err)
+impl Objects for ReconcileContext<'_> {
+    fn namespace(&self, name: &str) -> Option<KnownNamespace> {
+        self.depend_on(Dependency::Namespace(name.into()));
+        self.context.namespace(name)
+    }
+
+    fn server(&self, key: &NamespacedName) -> Lookup<Arc<Server>> {
+        self.depend_on(Dependency::Server(key.clone()));
+        self.context.servers.get(key).into()
+    }
+
+    fn attaching(&self, chat_ui: &NamespacedName) -> Vec<Arc<Server>> {
+        self.depend_on(Dependency::ServersAttachedTo(chat_ui.clone()));
+        self.context.servers.list(|server| server.attaches_to(chat_ui))
+    }
+
+    fn whole_server(&self, server: &Server) -> Lookup<Arc<Server>> {
+        let key = server.key();
+        match self.large_servers.get(&key, None) {
+            Lookup::Found(whole) if whole.spec_version() == server.spec_version() => Lookup::Found(
+                Server { spec: whole.spec.clone(), is_abridged: false, ..server.clone() }.into(),
+            ),
+            // The watch has moved on, and has requeued us.
+            _ if self
+                .context
+                .servers
+                .get(&key)
+                .is_none_or(|it| it.spec_version() != server.spec_version()) =>
+            {
+                Lookup::Absent
+            }
+            _ => Lookup::NotRead,
+        }
+    }
+
+    fn secret(&self, key: &NamespacedName, used: Option<&str>) -> Lookup<Arc<Secret>> {
+        self.depend_on(Dependency::Secret(key.clone()));
+        self.secrets.get(key, used)
+    }
+
+    fn config_map(&self, key: &NamespacedName) -> Lookup<Arc<ConfigMap>> {
+        self.depend_on(Dependency::ConfigMap(key.clone()));
+        self.config_maps.get(key, None)
+    }
+
+    fn service(&self, key: &NamespacedName) -> Lookup<Arc<Service>> {
+        self.depend_on(Dependency::Service(key.clone()));
+        self.services.get(key, None)
+    }
+
+    fn deployment(&self, key: &NamespacedName) -> Lookup<Arc<Deployment>> {
+        self.deployments.lock().get(key).map_or(Lookup::NotRead, |found| found.clone().into())
+    }
+
+    fn is_catalog_available(&self, key: &'static str) -> bool {
+        self.depend_on(Dependency::CatalogEntry(key));
+        self.context.available_catalog.read().contains(key)
+    }
 }

@@ -1,67 +1,116 @@
 //! What an MCPServer's status says of the ChatUIs that use it, or that it asks to join.
 
-use super::{
-    kube::{dependencies::Dependency, status::DesiredCondition},
-    reconcile_context::ReconcileContext,
-};
+use super::{kube::dependencies::Dependency, reconcile_context::ReconcileContext};
 use crate::{
-    api::{ChatUiWiring, MAX_CHAT_UI_REFS, McpServer},
-    policy::{Reason, attachment::not_allowed},
-    runtime::stored::Stored,
+    api::{ChatUiWiring, DesiredCondition, MAX_CHAT_UI_REFS, NamespacedName, ServerWiring},
+    chat::{Server, not_allowed},
+    policy::Reason,
+    rollout::{Liveness, ServerReport},
 };
+
+pub const LIVE: &str = "Live";
 
 /// Any number of ChatUIs can list one server, and its status must still fit.
 const MAX_ENTRIES: usize = 2 * MAX_CHAT_UI_REFS;
 
-/// `status.chatUIs`: those of `spec.chatUIRefs` first.
-pub fn chat_uis(ctx: &ReconcileContext, server: &Stored<McpServer>) -> Vec<ChatUiWiring> {
-    let (context, key) = (ctx.context, ctx.key());
-    for stored in &server.status.chat_uis {
-        if !context.wirings.lock().knows(&stored.key()) {
-            ctx.depend_on(Dependency::ChatUi(stored.key()));
+/// An entry of `status.chatUIs`, with the server's condition Live in that ChatUI.
+pub struct Usage {
+    pub entry: ChatUiWiring,
+    live: DesiredCondition,
+}
+
+fn waiting() -> DesiredCondition {
+    DesiredCondition::unmet("Waiting", "this change waits for the ChatUI's next reconcile")
+}
+
+impl Usage {
+    fn new(chat_ui: NamespacedName, ServerReport { entry, live, .. }: ServerReport) -> Self {
+        let ServerWiring { server_name, wired, reason, message, oauth_callback_url, .. } = entry;
+        let NamespacedName { namespace, name } = chat_ui;
+        let is_live = live.is_known.then_some(live.is_met);
+        Self {
+            entry: ChatUiWiring {
+                namespace,
+                name,
+                server_name,
+                wired,
+                live: is_live,
+                reason,
+                message,
+                oauth_callback_url,
+            },
+            live,
         }
     }
-    let mut entries = {
-        let wirings = context.wirings.lock();
-        let mut entries = wirings.of(key);
-        // After a restart, an entry stays as it is until its ChatUI has been reconciled.
-        for stored in server.status.chat_uis.iter().filter(|it| !wirings.knows(&it.key())) {
-            if context.chat_uis.get(&stored.key()).is_some()
-                || !context.has_synced(&stored.namespace)
-            {
-                entries.insert(stored.key(), stored.clone());
-            }
+}
+
+/// Those of `spec.chatUIRefs` come first. `version` is that of the spec and the Secrets now. Also
+/// returns whether every ChatUI has had its say.
+pub fn usages(ctx: &ReconcileContext, server: &Server, version: &str) -> (Vec<Usage>, bool) {
+    let (context, key) = (ctx.context, ctx.key());
+    for stored in
+        server.status.chat_uis.iter().filter(|it| !context.wirings.lock().knows(&it.key()))
+    {
+        ctx.depend_on(Dependency::ChatUi(stored.key()));
+    }
+    let wirings = context.wirings.lock();
+    let mut usages = std::collections::BTreeMap::new();
+    for (chat_ui, mut report) in wirings.of(key) {
+        // The pods have an earlier version, unless the ChatUI has seen this one.
+        if report.live.is_met && report.version != version {
+            report.live = waiting();
         }
-        entries
-    };
+        usages.insert(chat_ui.clone(), Usage::new(chat_ui, report));
+    }
+    // After a restart, an entry stays as it is until its ChatUI has been reconciled.
+    let mut is_complete = true;
+    for stored in server.status.chat_uis.iter().filter(|it| !wirings.knows(&it.key())) {
+        if context.chat_uis.get(&stored.key()).is_some() || !context.has_synced(&stored.namespace) {
+            usages.insert(stored.key(), Usage { entry: stored.clone(), live: waiting() });
+            is_complete = false;
+        }
+    }
+    drop(wirings);
 
     let mut ordered = Vec::new();
     for reference in server.spec.iter().flat_map(|spec| &spec.chat_ui_refs) {
         let chat_ui = reference.key();
         ctx.depend_on(Dependency::ChatUi(chat_ui.clone()));
         ctx.depend_on(Dependency::Namespace(key.namespace.clone()));
-        // If it is admitted and has no entry, the ChatUI is about to be reconciled.
-        let refused = || {
+        ordered.push(usages.remove(&chat_ui).unwrap_or_else(|| {
+            // If it is admitted and has no entry, the ChatUI is about to be reconciled.
             let refusal =
-                (!context.admits(&chat_ui, &key.namespace)).then(|| not_allowed(&chat_ui))?;
-            Some(ChatUiWiring {
-                namespace: reference.namespace.clone(),
-                name: reference.name.clone(),
-                reason: Some(refusal.reason.as_str().into()),
-                message: Some(refusal.message),
-                ..ChatUiWiring::default()
-            })
-        };
-        ordered.extend(entries.remove(&chat_ui).or_else(refused));
+                (!context.admits(&chat_ui, &key.namespace)).then(|| not_allowed(&chat_ui));
+            let live = refusal.as_ref().map_or_else(waiting, Liveness::left_out);
+            let (reason, message) =
+                refusal.map(|it| (it.reason.as_str().into(), it.message)).unzip();
+            let NamespacedName { namespace, name } = chat_ui;
+            Usage {
+                entry: ChatUiWiring { namespace, name, reason, message, ..Default::default() },
+                live,
+            }
+        }));
     }
     // The others list the server, or have yet to notice that it no longer names them.
     let not_allowed = Some(Reason::NotAllowedByChatUi.as_str());
-    ordered.extend(entries.into_values().filter(|entry| entry.reason.as_deref() != not_allowed));
-    ordered.truncate(MAX_ENTRIES);
     ordered
+        .extend(usages.into_values().filter(|usage| usage.entry.reason.as_deref() != not_allowed));
+    (ordered, is_complete)
 }
 
-/// The condition InUse. It has no Events, which would only repeat those of the ChatUIs.
+/// `status.chatUIs`.
+pub fn entries(usages: &[Usage]) -> Vec<ChatUiWiring> {
+    let decided = usages.iter().filter(|usage| usage.entry.wired || usage.entry.reason.is_some());
+    decided.take(MAX_ENTRIES).map(|usage| usage.entry.clone()).collect()
+}
+
+fn not_referenced() -> DesiredCondition {
+    let message =
+        "list this server in a ChatUI's spec.mcpRefs, or name a ChatUI in spec.chatUIRefs";
+    DesiredCondition::unmet("NotReferenced", message)
+}
+
+/// The condition InUse. Like Live it has no Events, which would only repeat those of the ChatUIs.
 pub fn in_use(entries: &[ChatUiWiring]) -> DesiredCondition {
     let condition = match entries.iter().find(|entry| entry.wired).or(entries.first()) {
         Some(entry) if entry.wired => {
@@ -71,10 +120,27 @@ pub fn in_use(entries: &[ChatUiWiring]) -> DesiredCondition {
             entry.reason.clone().unwrap_or_default(),
             format!("ChatUI {}: {}", entry.key(), entry.message.as_deref().unwrap_or_default()),
         ),
-        None => DesiredCondition::unmet(
-            "NotReferenced",
-            "list this server in a ChatUI's spec.mcpRefs, or name a ChatUI in spec.chatUIRefs",
-        ),
+        None => not_referenced(),
     };
     condition.without_event()
+}
+
+/// The condition Live: that of the ChatUI in which the server does worst.
+pub fn live(usages: &[Usage]) -> DesiredCondition {
+    let rank = |usage: &&Usage| match &usage.live {
+        live if live.reason == "Removing" => 0,
+        live if live.reason == Reason::Blocked.as_str() => 1,
+        live if live.is_met => 5,
+        live if !live.is_known => 4,
+        _ => 2 + u8::from(usage.entry.wired),
+    };
+    let Some(Usage { entry, live }) = usages.iter().min_by_key(rank) else {
+        return not_referenced().without_event();
+    };
+    let message = if live.is_met {
+        live.message.clone()
+    } else {
+        format!("ChatUI {}: {}", entry.key(), live.message)
+    };
+    DesiredCondition { message, ..live.clone() }.without_event()
 }

@@ -18,15 +18,16 @@ use super::{
     context::Context,
     kube::{dependencies::Dependency, informer::Update},
     platform_config,
-    reconcile_context::unless_tools_changed,
 };
 use crate::{
     api::{
-        ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig, PlatformConfigSpec,
+        ChatUi, McpServer, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig,
+        PlatformConfigSpec, REACHABLE, TOOLS_APPROVED,
     },
     catalog,
+    chat::KnownNamespace,
     license::Installed,
-    policy::{self, attachment::KnownNamespace},
+    policy,
     runtime::{
         platform,
         stored::Stored,
@@ -46,7 +47,7 @@ pub fn start<'a>(context: &'a Context, syncing: &TaskTracker) -> Vec<Watch<'a>> 
     ];
     if !context.options.is_confined() {
         let (api, on_update) = (Api::all(context.client.clone()), |it| on_namespace(context, it));
-        watches.push(context.namespaces.watch(api, syncing.token(), on_update).boxed());
+        watches.push(context.namespaces.watch(api, syncing.token(), |_| {}, on_update).boxed());
     }
     syncing.close();
     watches.extend(platform_config::catalog_kinds().map(|kind| {
@@ -60,8 +61,19 @@ pub fn start<'a>(context: &'a Context, syncing: &TaskTracker) -> Vec<Watch<'a>> 
         let scope = scope.as_deref();
         let (servers, chat_uis) = (context.api(scope), context.api(scope));
         watches.extend([
-            context.servers.watch(servers, syncing.token(), |it| on_server(context, it)).boxed(),
-            context.chat_uis.watch(chat_uis, syncing.token(), |it| on_chat_ui(context, it)).boxed(),
+            context
+                .servers
+                .watch(
+                    servers,
+                    syncing.token(),
+                    |it| prepare_server(context, it),
+                    |it| on_server(context, it),
+                )
+                .boxed(),
+            context
+                .chat_uis
+                .watch(chat_uis, syncing.token(), |_| {}, |it| on_chat_ui(context, it))
+                .boxed(),
             metadata_watch::<Secret>(context, scope, syncing.token(), Dependency::Secret),
             metadata_watch::<ConfigMap>(context, scope, syncing.token(), Dependency::ConfigMap),
             metadata_watch::<Service>(context, scope, syncing.token(), Dependency::Service),
@@ -86,9 +98,7 @@ async fn license(context: &Context, syncing: TaskTrackerToken) {
 async fn platform_config(context: &Context, syncing: TaskTrackerToken) {
     let placeholder = || Stored::<PlatformConfig> {
         metadata: ObjectMeta { name: Some(PLATFORM_CONFIG_NAME.into()), ..ObjectMeta::default() },
-        spec: Ok(PlatformConfigSpec::default()),
-        status: Default::default(),
-        has_foreign_ready: false,
+        ..Stored::new(&Default::default(), Ok(PlatformConfigSpec::default()))
     };
     let mut syncing = Some(syncing);
     let mut configs = pin!(platform::watch_config(context.client.clone()));
@@ -121,6 +131,7 @@ where
             let dependency = dependency(key);
             match &dependency {
                 Dependency::Secret(key) => context.secrets.invalidate(key),
+                Dependency::ConfigMap(key) => context.config_maps.invalidate(key),
                 Dependency::Service(key) => context.services.invalidate(key),
                 _ => {}
             }
@@ -130,6 +141,7 @@ where
         Change::Resync if syncing.take().is_some() => {}
         Change::Resync => {
             context.secrets.clear();
+            context.config_maps.clear();
             context.services.clear();
             context.requeue_all();
         }
@@ -137,33 +149,40 @@ where
     watch::changes(context.api::<MetadataOnly<K>>(scope), on_change).boxed()
 }
 
+/// Changes with the spec, and with a request to read the Secrets again.
+fn edit_of(server: &Stored<McpServer>) -> impl PartialEq {
+    (server.spec_version(), &server.metadata.annotations)
+}
+
+fn prepare_server(context: &Context, server: &mut Stored<McpServer>) {
+    let key = server.key();
+    if context.servers.get(&key).is_none_or(|old| edit_of(&old) != edit_of(server)) {
+        // The watch of Secrets may be behind this one. Read them again before they count as missing.
+        for used in server.spec.iter().flat_map(policy::secret_uses) {
+            context.secrets.invalidate(&key.sibling(used.name));
+        }
+    }
+    server.abridge();
+}
+
 fn on_server(context: &Context, Update { key, old, new }: Update<Stored<McpServer>>) {
     let (old, new) = (old.as_deref(), new.as_deref());
     old.inspect(|old| context.metrics.count_server(&old.status, -1));
     new.inspect(|new| context.metrics.count_server(&new.status, 1));
-    // A probe's status write matters to a reconcile only if it unwires the server, or ends that.
-    let refusal = |server: &Stored<McpServer>| unless_tools_changed(server, ()).err();
-    if old.and_then(refusal) != new.and_then(refusal) {
+    let is_edited = old.map(edit_of) != new.map(edit_of);
+    // A probe's status write is our own, so it requeues nothing by itself.
+    fn reachable(server: &Stored<McpServer>) -> Option<&String> {
+        server.status.conditions.iter().find(|it| it.type_ == REACHABLE).map(|it| &it.reason)
+    }
+    let has_pins = new
+        .is_some_and(|new| new.status.conditions.iter().any(|it| it.type_ == TOOLS_APPROVED))
+        || old.is_some_and(|old| old.status.conditions.iter().any(|it| it.type_ == TOOLS_APPROVED));
+    let is_relisted = has_pins && old.map(|it| &it.status.probe) != new.map(|it| &it.status.probe);
+    if is_relisted || old.and_then(reachable) != new.and_then(reachable) {
         context.servers.requeue(&key);
-        context.requeue_dependents(&Dependency::Server(key.clone()));
     }
-    let not_attached = |server: &Stored<McpServer>| {
-        Some(policy::reported_not_attached(server.spec.as_ref().ok()?, &server.status))
-    };
-    if old.and_then(not_attached) != new.and_then(not_attached) {
-        context.requeue_report(&key.namespace);
-    }
-    let is_edited = old.map(Stored::spec_version) != new.map(Stored::spec_version);
-    if let Some(spec) = new.and_then(|new| new.spec.as_ref().ok()).filter(|_| is_edited) {
-        // The watch of Secrets may be behind this one. Read them again before they count as missing.
-        for used in policy::secret_uses(spec) {
-            context.secrets.invalidate(&key.sibling(used.name));
-        }
-    }
-    // During the revocation delay ChatUIs depend on a server's status, so a status change must
-    // requeue them.
-    if is_edited || context.effective_config().retained.is_some() {
-        context.requeue_report(&key.namespace);
+    // During the revocation delay ChatUIs depend on a server's status too.
+    if is_edited || is_relisted || context.effective_config().retained.is_some() {
         context.requeue_dependents(&Dependency::Server(key));
         for spec in old.iter().chain(&new).flat_map(|server| &server.spec) {
             for chat_ui in &spec.chat_ui_refs {
@@ -180,7 +199,6 @@ fn on_chat_ui(context: &Context, Update { key, old, new }: Update<Stored<ChatUi>
     let (old, new) = (old.as_deref(), new.as_deref());
     context.metrics.update_chat_ui(&key, old.map(|it| &it.status), new.map(|it| &it.status));
     if old.map(Stored::spec_version) != new.map(Stored::spec_version) {
-        context.requeue_report(&key.namespace);
         // A probe connects as the server's ChatUI would.
         if context.effective_config().current.settings.probes.covers(&key.namespace) {
             let specs = old.iter().chain(&new).flat_map(|chat_ui| &chat_ui.spec);

@@ -2,48 +2,47 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::{
     endpoint::Endpoint,
-    policy::{Auth, Chat, Resolved},
+    policy::{Auth, Resolved},
 };
 
-/// The lists, if LibreChat would block a server without them.
-pub fn settings<'a>(
-    chat: &Chat,
-    servers: impl Iterator<Item = &'a Resolved>,
-) -> Option<Map<String, Value>> {
-    let mut lists = Lists { is_needed: !chat.extra_origins.is_empty(), ..Lists::default() };
-    chat.extra_origins.iter().for_each(|origin| lists.add(origin, origin.host().is_in_cluster()));
-    for remote in servers.filter_map(Resolved::remote) {
-        lists.add(&remote.endpoint, remote.in_cluster);
+pub const DOMAINS: &str = "allowedDomains";
+pub const ADDRESSES: &str = "allowedAddresses";
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Allowlist {
+    /// Once this list has an entry, LibreChat blocks every other server, and checks no address.
+    pub domains: BTreeSet<String>,
+    pub addresses: BTreeSet<String>,
+    /// Whether LibreChat would block something without the lists.
+    pub is_needed: bool,
+}
+
+impl Allowlist {
+    pub fn of(server: &Resolved) -> Self {
+        let Some(remote) = server.remote() else { return Self::default() };
         // LibreChat cannot resolve a name behind a proxy, so it treats the name as private.
-        lists.is_needed |= remote.proxy.is_some();
+        let mut lists = Self { is_needed: remote.proxy.is_some(), ..Self::default() };
+        lists.add(&remote.endpoint, remote.in_cluster);
         if let Auth::Interactive(sign_in) = &remote.auth {
-            sign_in
-                .configured_endpoints()
-                .for_each(|url| lists.add(url, url.host().is_in_cluster()));
+            for url in sign_in.configured_endpoints() {
+                lists.add(url, url.host().is_in_cluster());
+            }
         }
+        lists
     }
-    lists.is_needed.then(|| {
-        let mut settings = Map::from_iter([("allowedDomains".into(), json!(lists.domains))]);
-        if !lists.addresses.is_empty() {
-            settings.insert("allowedAddresses".into(), json!(lists.addresses));
-        }
-        settings
-    })
-}
 
-#[derive(Default)]
-struct Lists {
-    /// Once this list has an entry, LibreChat blocks every server that is not on it.
-    domains: BTreeSet<String>,
-    addresses: BTreeSet<String>,
-    is_needed: bool,
-}
+    pub fn of_origins(origins: &[Endpoint], is_shared: bool) -> Self {
+        let mut lists = Self { is_needed: !origins.is_empty(), ..Self::default() };
+        origins.iter().for_each(|url| lists.add(url, is_shared || url.host().is_in_cluster()));
+        lists
+    }
 
-impl Lists {
     fn add(&mut self, endpoint: &Endpoint, in_cluster: bool) {
         let is_private = endpoint.host().is_private_to_librechat();
         self.is_needed |= in_cluster || is_private;
@@ -52,5 +51,19 @@ impl Lists {
         if in_cluster || (is_private && endpoint.is_websocket()) {
             self.addresses.extend(endpoint.private_address());
         }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.domains.extend(other.domains.iter().cloned());
+        self.addresses.extend(other.addresses.iter().cloned());
+        self.is_needed |= other.is_needed;
+    }
+
+    /// A shared chat gets no `allowedDomains`, so that LibreChat checks the address of every host
+    /// that a team names.
+    pub fn settings(&self, is_shared: bool) -> Map<String, Value> {
+        let domains = (self.is_needed && !is_shared).then_some((DOMAINS, &self.domains));
+        let addresses = (!self.addresses.is_empty()).then_some((ADDRESSES, &self.addresses));
+        domains.into_iter().chain(addresses).map(|(key, list)| (key.into(), json!(list))).collect()
     }
 }

@@ -1,17 +1,21 @@
 //! The user's own part of librechat.yaml, and the settings that the operator overrides in it.
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
+use super::allowlist::{ADDRESSES, DOMAINS};
 use crate::{
-    librechat::config::{
-        ALLOWLISTS, CONFIG_VERSION, SERVERS, SETTINGS, TOOL_APPROVAL, top_level_keys,
-    },
+    librechat::config::{CONFIG_VERSION, SERVERS, SETTINGS, TOOL_APPROVAL, top_level_keys},
     policy::{self, Finding, VARIABLE_PREFIX},
     yaml,
 };
 
 /// A ConfigMap holds 1 MiB, and the servers need some of that.
-const LARGEST_BYTES: usize = 900_000;
+const MAX_BYTES: usize = 900_000;
+
+/// The keys of `mcpSettings` that the operator writes, each with its path.
+const LISTS: [(&str, &str); 2] =
+    [(DOMAINS, "mcpSettings.allowedDomains"), (ADDRESSES, "mcpSettings.allowedAddresses")];
 
 /// LibreChat's default capabilities without Web Search and Code Interpreter. A list in the config
 /// replaces the default list, so the others must be written out.
@@ -74,9 +78,12 @@ impl BaseError {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase", default)]
 pub struct Base {
     config: Map<String, Value>,
+    /// False for the empty base of a ChatUI that names none.
+    pub is_users: bool,
     /// Stored with the base config, so that falling back or rolling back restores both together.
     pub ca_bundle: Option<String>,
 }
@@ -98,31 +105,30 @@ impl Base {
             };
         }
         if let Some(Value::Object(settings)) = config.get_mut(SETTINGS) {
-            settings.retain(|key, _| !ALLOWLISTS.contains(&key.as_str()));
+            settings.retain(|key, _| key != DOMAINS && key != ADDRESSES);
         }
-        config.retain(|key, value| key != SERVERS && (key != SETTINGS || is_own_settings(value)));
+        config.retain(|key, value| key != SERVERS && (key != SETTINGS || *value != json!({})));
         Self::check(config).ok()
-    }
-
-    pub fn with_ca_bundle(self, ca_bundle: Option<String>) -> Self {
-        Self { ca_bundle, ..self }
     }
 
     fn check(config: Map<String, Value>) -> Result<Self, BaseError> {
         if config.contains_key(SERVERS) {
             return Err(BaseError::OwnServers(SERVERS));
         }
-        if config.get(SETTINGS).is_some_and(|settings| !is_own_settings(settings)) {
-            return Err(BaseError::OwnServers(SETTINGS));
+        if let Some((_, path)) =
+            LISTS.iter().find(|it| config.get(SETTINGS).and_then(|all| all.get(it.0)).is_some())
+        {
+            return Err(BaseError::OwnServers(path));
         }
         if config.get("version").is_some_and(|version| !version.is_string()) {
             return Err(BaseError::Version);
         }
-        let base = Self { config, ca_bundle: None };
+        let base = Self { config, is_users: true, ca_bundle: None };
         let whole = json!(base.config);
         let agents = &whole["endpoints"]["agents"];
         for (path, value) in [
             ("interface", &whole["interface"]),
+            (SETTINGS, &whole[SETTINGS]),
             ("endpoints", &whole["endpoints"]),
             ("endpoints.agents", agents),
         ] {
@@ -140,7 +146,7 @@ impl Base {
         // escapes.
         match yaml::write(&whole) {
             text if text.contains(VARIABLE_PREFIX) => Err(BaseError::Variables),
-            text if text.len() > LARGEST_BYTES => Err(BaseError::TooLarge),
+            text if text.len() > MAX_BYTES => Err(BaseError::TooLarge),
             _ => Ok(base),
         }
     }
@@ -161,11 +167,11 @@ impl Base {
         policy::check_server_references(&json!(self.config), &names.collect())
     }
 
-    pub(super) fn tool_approval(&self) -> &Value {
+    pub fn tool_approval(&self) -> &Value {
         self.config.get("endpoints").map_or(&Value::Null, |it| &it["agents"][TOOL_APPROVAL])
     }
 
-    pub(super) fn with_switches(
+    pub fn with_switches(
         &self,
         allows_native_tools: bool,
         has_references: bool,
@@ -205,13 +211,6 @@ impl Base {
         agents.insert("capabilities".into(), capabilities.into());
         config
     }
-}
-
-/// Whether an `mcpSettings` has only what a base may set. The operator writes the allowlists.
-fn is_own_settings(settings: &Value) -> bool {
-    settings.as_object().is_some_and(|settings| {
-        !settings.is_empty() && !ALLOWLISTS.iter().any(|key| settings.contains_key(*key))
-    })
 }
 
 fn read(text: &str) -> Result<Map<String, Value>, BaseError> {

@@ -8,7 +8,7 @@ use pem::{EncodeConfig, LineEnding, Pem};
 use crate::{api::CaBundleRef, text::quoted};
 
 /// Room for all public CAs. It shares a ConfigMap with librechat.yaml.
-const LARGEST_BYTES: usize = 300_000;
+const MAX_BYTES: usize = 300_000;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{problem}; {remedy}")]
@@ -22,14 +22,7 @@ pub fn in_config_map(
     reference: &CaBundleRef,
     config_map: Option<&ConfigMap>,
 ) -> Result<String, Error> {
-    read(
-        reference,
-        config_map.and_then(|it| it.data.as_ref()?.get(reference.key())).map(String::as_str),
-    )
-}
-
-/// `text` is the value under the reference's key, if there is one.
-pub fn read(reference: &CaBundleRef, text: Option<&str>) -> Result<String, Error> {
+    let text = config_map.and_then(|it| it.data.as_ref()?.get(reference.key()));
     let place = format!("key {} of ConfigMap {}", quoted(reference.key()), quoted(&reference.name));
     let text = text.ok_or_else(|| Error {
         reason: "CABundleNotFound",
@@ -44,7 +37,7 @@ pub fn read(reference: &CaBundleRef, text: Option<&str>) -> Result<String, Error
 }
 
 fn normalize(text: &str) -> Result<String, String> {
-    if text.len() > LARGEST_BYTES {
+    if text.len() > MAX_BYTES {
         return Err("is over 300 KB".into());
     }
     let certificates = text.split("-----BEGIN ").skip(1).enumerate().map(|(index, block)| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use super::{variables::Variables, wired::Wired};
+use super::{chat::Chat, variables::Variables, wired::Wired};
 use crate::{
     api::{AuthorizationType, TokenExchangeMethod, UserVar},
     endpoint::Endpoint,
@@ -13,7 +13,7 @@ use crate::{
         placeholder::USER_API_KEY,
         title,
     },
-    policy::{Auth, Chat, Connection, Key, Piece, Process, Proxy, Remote, SecretText, SignIn},
+    policy::{Auth, Connection, Key, Piece, Process, Proxy, Remote, SecretText, SignIn},
 };
 
 /// The entry, and the variables that it refers to.

@@ -3,119 +3,102 @@
 //! The largest server of the namespace that uses the most goes first. So one server never removes a
 //! smaller one of its namespace, and one team cannot crowd out a team that uses less.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::json;
-
-use super::{entry, tool_rules, wired::Wired};
-use crate::{
-    librechat::config::SERVERS,
-    policy::{Chat, Reason, Unwired},
-    yaml,
-};
-
-pub struct Limit {
-    bytes: usize,
-    size: fn(&Wired, &Chat) -> usize,
-    message: &'static str,
-}
+use super::{config::Config, part::Part};
+use crate::policy::{Reason, Unwired};
 
 /// A ConfigMap holds 1 MiB.
-pub const CONFIG: Limit = Limit {
-    bytes: 1_000_000,
-    size: |wired, chat| {
-        // Nested as in the file, because indentation can be most of a text of short lines.
-        let nested = json!({SERVERS: {&wired.server.server_name: entry::entry(wired, chat).0}});
-        yaml::write(&nested).len() + tool_rules::size(wired)
-    },
-    message: "librechat.yaml would pass a ConfigMap's 1 MB; shorten this server's texts",
-};
-
+pub const MAX_FILE_BYTES: usize = 1_000_000;
 /// A process's whole environment may be as small as 2 MiB, and LibreChat has its own to fit in.
-pub const ENVIRONMENT: Limit = Limit {
-    bytes: 500_000,
-    size: |wired, chat| entry::entry(wired, chat).1.size(),
-    message: "LibreChat's variables would pass 500 KB; shrink this server's Secrets",
-};
+pub const MAX_VARIABLE_BYTES: usize = 500_000;
+/// Linux limits one variable to 128 KiB, and one lists the names of all that overrides use.
+const MAX_OVERRIDE_NAME_BYTES: usize = 120_000;
 
-impl Limit {
-    /// Keeps as many servers as possible. `total` measures the result for some of them.
-    pub fn enforce(
-        &self,
-        chat: &Chat,
-        wiring: &mut [Result<Wired, Unwired>],
-        total: impl Fn(Vec<&Wired>) -> usize,
-    ) {
-        let ranked = self.rank(chat, wiring);
+const FILE: &str = "librechat.yaml would pass a ConfigMap's 1 MB; shorten this server's texts";
+const VARIABLES: &str = "LibreChat's variables would pass 500 KB; shrink this server's Secrets";
+
+/// The servers that were taken out, by name.
+pub type Evicted = Vec<(String, Unwired)>;
+
+impl Config {
+    /// Keeps as many servers as possible, and returns the file.
+    pub fn fit(&mut self, evicted: &mut Evicted) -> String {
+        self.fit_variables(evicted);
+        let other_bytes = |config: &Self, is_kept: &dyn Fn(&str) -> bool| {
+            let limited =
+                config.servers.iter().filter(|it| it.1.audience.is_some() && is_kept(it.0));
+            let ca_bundle = config.base.base.ca_bundle.as_ref();
+            limited.map(|(_, part)| part.file_bytes).sum::<usize>()
+                + ca_bundle.map_or(0, String::len)
+        };
+        let file = self.file();
+        if file.len() + other_bytes(self, &|_| true) <= MAX_FILE_BYTES {
+            return file;
+        }
+        let ranked = self.rank(|part| part.file_bytes);
         let fits = |count: &usize| {
-            let kept =
-                ranked[..*count].iter().filter_map(|(_, index)| wiring[*index].as_ref().ok());
-            total(kept.collect()) <= self.bytes
+            let kept = BTreeSet::from_iter(ranked[..*count].iter().map(|(_, name)| name.as_str()));
+            let is_kept = |name: &str| kept.contains(name);
+            self.file_with(is_kept).len() + other_bytes(self, &is_kept) <= MAX_FILE_BYTES
         };
         let kept = Vec::from_iter(1..=ranked.len()).partition_point(fits);
-        self.leave_out(wiring, &ranked[kept..]);
+        self.evict(&ranked[kept..], FILE, evicted);
+        self.file()
     }
 
-    pub fn is_exceeded_by(&self, bytes: usize) -> bool {
-        bytes > self.bytes
+    /// A cheaper [`Self::fit`], by the parts' own sizes.
+    pub fn fit_roughly(&mut self, evicted: &mut Evicted) {
+        self.fit_variables(evicted);
+        self.fit_sum(|part| part.file_bytes, MAX_FILE_BYTES, FILE, evicted);
     }
 
-    /// As [`Self::enforce`], by the sum of the servers' own sizes. Returns that sum.
-    pub fn enforce_on_sum(&self, chat: &Chat, wiring: &mut [Result<Wired, Unwired>]) -> usize {
-        let (ranked, mut sum) = (self.rank(chat, wiring), 0);
-        let fitting = ranked.iter().take_while(|(size, _)| {
-            let fits = sum + size <= self.bytes;
-            sum += if fits { *size } else { 0 };
-            fits
-        });
-        self.leave_out(wiring, &ranked[fitting.count()..]);
-        sum
+    fn fit_variables(&mut self, evicted: &mut Evicted) {
+        self.fit_sum(|part| part.variables.bytes(), MAX_VARIABLE_BYTES, VARIABLES, evicted);
+        let name_bytes = |part: &Part| {
+            let names = part.variables.names().filter(|_| part.audience.is_some());
+            names.map(|name| name.len() + 1).sum()
+        };
+        self.fit_sum(name_bytes, MAX_OVERRIDE_NAME_BYTES, VARIABLES, evicted);
     }
 
-    fn leave_out(&self, wiring: &mut [Result<Wired, Unwired>], servers: &[(usize, usize)]) {
-        for (_, index) in servers.iter().filter(|(size, _)| *size > 0) {
-            wiring[*index] = Err(Unwired::new(Reason::ConfigTooLarge, self.message));
+    fn fit_sum(
+        &mut self,
+        size: fn(&Part) -> usize,
+        limit: usize,
+        why: &str,
+        evicted: &mut Evicted,
+    ) {
+        if self.servers.values().map(size).sum::<usize>() > limit {
+            let (ranked, mut sum) = (self.rank(size), 0);
+            let fitting = ranked.iter().take_while(|(size, _)| {
+                sum += size;
+                sum <= limit
+            });
+            self.evict(&ranked[fitting.count()..], why, evicted);
         }
     }
 
-    /// The size and index of each wired server, the last to be left out first.
-    fn rank(&self, chat: &Chat, wiring: &[Result<Wired, Unwired>]) -> Vec<(usize, usize)> {
-        let wired = wiring.iter().enumerate().filter_map(|(i, it)| Some((i, it.as_ref().ok()?)));
-        let mut by_size: Vec<_> =
-            wired.map(|(index, it)| ((self.size)(it, chat), index, &it.namespace)).collect();
-        by_size.sort_unstable();
+    fn evict(&mut self, servers: &[(usize, String)], why: &str, evicted: &mut Evicted) {
+        for (_, name) in servers.iter().filter(|(size, _)| *size > 0) {
+            self.servers.remove(name);
+            evicted.push((name.clone(), Unwired::new(Reason::ConfigTooLarge, why)));
+        }
+    }
+
+    /// The size and name of each server, the last to be left out first.
+    fn rank(&self, size: fn(&Part) -> usize) -> Vec<(usize, String)> {
+        let sizes = self.servers.iter().map(|(name, it)| (size(it), name, &it.server.namespace));
         // What a namespace uses at the moment when this server is its largest.
         let mut used = BTreeMap::<_, usize>::new();
-        let by_use = by_size.into_iter().map(|(size, index, namespace)| {
+        let by_use = BTreeSet::from_iter(sizes).into_iter().map(|(size, name, namespace)| {
             let used = used.entry(namespace).or_default();
             *used += size;
-            (*used, size, index)
+            (*used, size, name)
         });
-        let mut by_use: Vec<_> = by_use.collect();
-        by_use.sort_unstable();
-        by_use.into_iter().map(|(_, size, index)| (size, index)).collect()
-    }
-}
-
-/// Collects a ChatUI's servers in bounded memory, however many share the same large Secret.
-#[derive(Default)]
-pub struct BoundedWiring {
-    pub wiring: Vec<Result<Wired, Unwired>>,
-    bytes: usize,
-}
-
-impl BoundedWiring {
-    /// Several times what can be rendered.
-    const TRIM_AT: usize = 8_000_000;
-
-    pub fn push(&mut self, chat: &Chat, wired: Result<Wired, Unwired>) {
-        if let Ok(wired) = &wired {
-            self.bytes += (CONFIG.size)(wired, chat) + (ENVIRONMENT.size)(wired, chat);
-        }
-        self.wiring.push(wired);
-        if self.bytes > Self::TRIM_AT {
-            self.bytes = ENVIRONMENT.enforce_on_sum(chat, &mut self.wiring)
-                + CONFIG.enforce_on_sum(chat, &mut self.wiring);
-        }
+        BTreeSet::from_iter(by_use)
+            .into_iter()
+            .map(|(_, size, name)| (size, name.clone()))
+            .collect()
     }
 }

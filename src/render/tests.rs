@@ -10,12 +10,15 @@ use proptest::{
     strategy::{Strategy, ValueTree},
     test_runner::TestRunner,
 };
+use serde_json::{Value, json};
 
 use super::*;
 use crate::{
-    api::{ChatUiSpec, McpRef, McpServerSpec},
+    api::{ChatUiSpec, McpRef, McpServerSpec, NamespacedName, Settings},
+    chat::{self, ObjectSet, Platform, Reader},
     license::License,
-    policy::{self, Facts, Reason, Secrets, arbitrary},
+    policy::{self, Reason, Secrets, Stored, arbitrary},
+    yaml,
 };
 
 /// Part of every Secret's value, so that a leak can be searched for.
@@ -38,32 +41,57 @@ fn secrets() -> Secrets {
     secrets.map(|(name, secret)| (name.to_owned(), secret)).into()
 }
 
-fn render_all(
+struct Rendered {
+    yaml: String,
+    config: Config,
+    reasons: Vec<Option<Reason>>,
+}
+
+impl From<Config> for Rendered {
+    fn from(config: Config) -> Self {
+        Self { yaml: config.file(), config, reasons: Vec::new() }
+    }
+}
+
+fn render_all(base: &Base, chat_ui: Value, servers: &[(String, McpServerSpec)]) -> Rendered {
+    render_with(&arbitrary::lenient_settings(), base, chat_ui, servers)
+}
+
+/// A ChatUI that lists the servers. The base is handed over as the last good one, so that a test
+/// can pass one that it has recovered.
+fn render_with(
+    settings: &Settings,
     base: &Base,
-    chat_ui: Value,
+    mut chat_ui: Value,
     servers: &[(String, McpServerSpec)],
-) -> (Chat, Rendered) {
-    let (settings, license) = (arbitrary::lenient_settings(), License::unrestricted());
-    let facts = Facts { namespace: "team-a", settings: &settings, license: &license };
-    let mut chat_ui: ChatUiSpec = serde_json::from_value(chat_ui).unwrap();
-    chat_ui.mcp_refs = servers.iter().map(|(name, _)| McpRef { name: name.clone() }).collect();
-    let (chat, secrets) = (Chat::new(&chat_ui, facts), secrets());
-    let accepted = policy::wire(&chat_ui, &chat, Default::default(), |name| {
-        let (_, spec) = servers.iter().find(|(other, _)| other == name)?;
-        Some(policy::resolve(name, spec, facts).accepted)
-    });
-    let wiring = accepted.into_iter().map(|server| Wired::new(server?, &secrets, facts));
-    let rendered = render(&chat, base, wiring.collect());
-    (chat, rendered)
+) -> Rendered {
+    chat_ui["librechat"]["baseConfigRef"] = json!({"name": "absent"});
+    let mut spec: ChatUiSpec = serde_json::from_value(chat_ui).unwrap();
+    spec.mcp_refs = servers.iter().map(|(name, _)| McpRef { name: name.clone() }).collect();
+    let (key, mut objects) = (NamespacedName::new("team-a", "chat"), ObjectSet::default());
+    (objects.secrets.is_complete, objects.config_maps.is_complete) = (true, true);
+    secrets()
+        .into_iter()
+        .for_each(|(name, it)| objects.secrets.insert(key.sibling(&name), Some(it)));
+    for (name, server) in servers {
+        objects.add_server(Stored::new(&key.sibling(name), Ok(server.clone())));
+    }
+    let license = License::unrestricted();
+    let input = chat::Input {
+        chat_ui: &key,
+        spec: &spec,
+        status: &[],
+        platform: Platform::new(settings, &license),
+    };
+    let state = chat::State { last_good_base: Some(&|| Some(base.clone())), ..Default::default() };
+    let plan = chat::plan(input, &state, &Reader::new(&objects));
+    let reasons = plan.members.iter().map(|member| member.reason()).collect();
+    Rendered { yaml: plan.file.unwrap(), config: plan.config, reasons }
 }
 
 fn servers(specs: Value) -> Vec<(String, McpServerSpec)> {
     let Value::Object(specs) = specs else { panic!("not a mapping") };
     specs.into_iter().map(|(name, spec)| (name, serde_json::from_value(spec).unwrap())).collect()
-}
-
-fn reasons(rendered: &Rendered) -> Vec<Option<Reason>> {
-    rendered.wiring.iter().map(|wired| wired.as_ref().err().map(|why| why.reason)).collect()
 }
 
 /// Loads each config with LibreChat's own schema, and returns the servers as it read them.
@@ -81,7 +109,7 @@ fn ask_librechat(configs: &[Rendered], field: &str) -> Vec<Value> {
         assert!(!rendered.yaml.contains(MARK), "{}", rendered.yaml);
         let file = folder.path().join(index.to_string());
         fs::write(&file, &rendered.yaml).unwrap();
-        oracle.arg(file).envs(rendered.variables.exposed());
+        oracle.arg(file).envs(rendered.config.exposed_variables());
     }
     let output = oracle.output().expect("Node.js runs LibreChat's schema; install it");
     let verdicts: Vec<Value> =
@@ -104,8 +132,8 @@ fn the_goldens_are_current_and_load_in_librechat() {
         let mut input = yaml::read_librechat(&input).unwrap();
         let base = Base::parse(input["base"].as_str().unwrap()).unwrap();
         let servers = servers(input["servers"].take());
-        let (_, rendered) = render_all(&base, input["chatUi"].take(), &servers);
-        assert_eq!(reasons(&rendered), vec![None; servers.len()]);
+        let rendered = render_all(&base, input["chatUi"].take(), &servers);
+        assert_eq!(rendered.reasons, vec![None; servers.len()]);
         let golden = folder.join(format!("{name}.yaml"));
         if std::env::var_os("UPDATE_GOLDENS").is_some() {
             fs::write(&golden, &rendered.yaml).unwrap();
@@ -123,7 +151,9 @@ fn admitted_implies_loads() {
     let mut runner = TestRunner::new(config);
     let chats = (vec(arbitrary::spec(), 6), vec(arbitrary::origin(), 0..2));
     let mut configs: Vec<Rendered> = Vec::new();
-    let mut wired = 0;
+    let (mut wired, mut accepted) = (0, Vec::new());
+    let (settings, license) = (arbitrary::lenient_settings(), License::unrestricted());
+    let facts = Platform::new(&settings, &license).facts("team-a");
     while wired < wanted {
         assert!(configs.len() < wanted, "the rules admit too few of the generated specs");
         let (specs, origins) = chats.new_tree(&mut runner).unwrap().current();
@@ -139,7 +169,7 @@ fn admitted_implies_loads() {
                 "toolRules": true,
             },
         });
-        let (_, rendered) = render_all(&Base::default(), chat_ui, &servers);
+        let rendered = render_all(&Base::default(), chat_ui, &servers);
         // The schema that loads these is newer than rc1, which accepts only such titles.
         if version == Some("v0.8.8-rc1") {
             let config = yaml::read_librechat(&rendered.yaml).unwrap();
@@ -148,12 +178,15 @@ fn admitted_implies_loads() {
                 assert!(title.chars().all(|c| c.is_ascii_alphanumeric() || c == ' '), "{title}");
             }
         }
-        wired += rendered.servers().count();
+        wired += rendered.config.servers.len();
+        let own = servers.iter().zip(&rendered.reasons).filter(|(_, reason)| reason.is_none());
+        let own = own.map(|((name, spec), _)| policy::resolve(name, spec, facts).accepted.unwrap());
+        accepted.push(Vec::from_iter(own));
         configs.push(rendered);
     }
     println!("{wired} of {} specs are wired", configs.len() * 6);
-    for (loaded, rendered) in load_in_librechat(&configs).iter().zip(&configs) {
-        for server in rendered.servers() {
+    for (loaded, servers) in load_in_librechat(&configs).iter().zip(accepted) {
+        for server in servers {
             let entry = &loaded[&server.server_name];
             let mut written = json!({
                 "type": server.transport(),
@@ -202,8 +235,8 @@ fn a_server_that_needs_a_newer_librechat_is_left_out() {
         let librechat = json!({"version": version, "toolRules": true});
         let chat_ui = json!({"sso": {"issuer": "https://sso.example.com"}, "librechat": librechat});
         let expected = (0..4).map(|index| (index >= wired).then_some(Reason::LibreChatTooOld));
-        let (_, rendered) = render_all(&Base::default(), chat_ui, &servers);
-        assert_eq!(reasons(&rendered), Vec::from_iter(expected), "{version:?}");
+        let rendered = render_all(&Base::default(), chat_ui, &servers);
+        assert_eq!(rendered.reasons, Vec::from_iter(expected), "{version:?}");
     }
 }
 
@@ -219,10 +252,10 @@ fn the_largest_servers_are_left_out_whatever_their_position() {
     let specs = json!({
         "a": with(260_000, None), "b": with(10, Some("large")), "c": with(200_000, Some("headers")),
     });
-    let (_, rendered) = render_all(&Base::default(), json!({}), &servers(specs));
+    let rendered = render_all(&Base::default(), json!({}), &servers(specs));
     let too_large = Some(Reason::ConfigTooLarge);
-    assert_eq!(reasons(&rendered), [too_large, too_large, None]);
-    assert_eq!(rendered.variables.exposed().count(), 2);
+    assert_eq!(rendered.reasons, [too_large, too_large, None]);
+    assert_eq!(rendered.config.exposed_variables().count(), 2);
 }
 
 #[test]
@@ -237,8 +270,8 @@ fn a_server_name_stays_with_the_earlier_reference_even_if_that_is_not_wired() {
         (named("ftp://a", "headers"), Some(Reason::InvalidSpec)),
     ] {
         let specs = json!({"earlier": earlier, "later": named("http://b", "headers")});
-        let (_, rendered) = render_all(&Base::default(), json!({}), &servers(specs));
-        assert_eq!(reasons(&rendered), [reason, Some(Reason::DuplicateServerName)]);
+        let rendered = render_all(&Base::default(), json!({}), &servers(specs));
+        assert_eq!(rendered.reasons, [reason, Some(Reason::DuplicateServerName)]);
     }
 }
 
@@ -249,10 +282,10 @@ fn similar_names_get_different_variables_in_any_order() {
         json!({"mode": "external", "serverName": name, "external": external})
     };
     let mut specs = servers(json!({"a": spec("a-b"), "b": spec("a_b"), "c": spec("A-B")}));
-    let (_, rendered) = render_all(&Base::default(), json!({}), &specs);
-    assert_eq!(rendered.variables.exposed().count(), 6);
+    let rendered = render_all(&Base::default(), json!({}), &specs);
+    assert_eq!(rendered.config.exposed_variables().count(), 6);
     specs.reverse();
-    assert_eq!(render_all(&Base::default(), json!({}), &specs).1.yaml, rendered.yaml);
+    assert_eq!(render_all(&Base::default(), json!({}), &specs).yaml, rendered.yaml);
 }
 
 #[test]
@@ -279,8 +312,8 @@ fn a_base_keeps_its_order_and_unknown_keys_and_can_be_recovered() {
     let base = Base::parse("\u{feff}zeta: {b: 1, a: 2}\r\ncache: true\r\n").unwrap();
     assert_eq!(base.unknown_keys().collect::<Vec<_>>(), ["zeta"]);
     let specs = servers(json!({"a": {"mode": "external", "external": {"url": "http://a/mcp"}}}));
-    let (_, rendered) = render_all(&base, json!({}), &specs);
+    let rendered = render_all(&base, json!({}), &specs);
     assert!(rendered.yaml.starts_with("zeta:\n  b: 1\n  a: 2\ncache: true\n"), "{}", rendered.yaml);
     let recovered = Base::recover(&rendered.yaml, None).unwrap();
-    assert_eq!(render_all(&recovered, json!({}), &specs).1.yaml, rendered.yaml);
+    assert_eq!(render_all(&recovered, json!({}), &specs).yaml, rendered.yaml);
 }

@@ -9,14 +9,13 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wired {
     pub server: Resolved,
-    pub(super) namespace: String,
     pub(super) credentials: Credentials,
 }
 
 impl Wired {
     pub fn new(server: Resolved, secrets: &Secrets, facts: Facts) -> Result<Self, Unwired> {
         let credentials = Credentials::read(&server, secrets, facts)?;
-        Ok(Self { server, namespace: facts.namespace.into(), credentials })
+        Ok(Self { server, credentials })
     }
 
     /// The proxy, if a Secret holds its URL. No message may quote it.

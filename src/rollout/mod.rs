@@ -1,21 +1,33 @@
-//! Decides which revision of a ChatUI's config its Deployment runs, and when that changes.
+//! What happens to a ChatUI's pods next? [`next`] decides, from the plan and from the pods.
 //!
 //! ```text
-//! wanted config ─ less what is held back ─▶ candidate ─ pace ─▶ current ─ all pods run it ─▶ good
-//!                          ▲                                       │ no pod in time
-//!                          └────────── suspects ◀── rollback ◀─────┘
+//!            ┌───────── a pod is available ─────────┐
+//!            ▼                                      │
+//! revoked ─▶ good ── + a batch of changes ──────▶ trial
+//!            ▲                                      │ crashed twice, or timed out
+//!            └─ good starts: split or hold them ◀───┘
 //! ```
 
 mod changes;
-mod chat_ui_state;
-mod progress;
+mod live;
+pub mod migration;
+mod next;
+mod overrides;
+mod pace;
+mod pods;
+mod queue;
+mod report;
 mod revision;
 mod state;
-#[cfg(test)]
-mod tests;
+mod status;
+mod wanted;
 
-pub use changes::Changes;
-pub use chat_ui_state::ChatUiState;
-pub use progress::Progress;
-pub use revision::{Record, Revision, ServerInputs, ServerRecord, id_of, object_name};
-pub use state::{Health, RolloutState, Wait};
+pub use live::Liveness;
+pub use next::{Actions, Wait, next};
+pub use overrides::{Override, overrides};
+pub use pods::{Observed, Workload};
+pub use report::{Report, ServerReport};
+pub use revision::{Revision, RevisionObjects, Revisions, id_in_name, object_name, parts_name};
+pub use state::{ChatUiState, SALT};
+pub use status::{DeploymentConditions, Outcome};
+pub use wanted::Wanted;

@@ -19,10 +19,8 @@ use serde::{
 use serde_json::value::RawValue;
 
 use super::tolerant::{self, SlimMetadata, same_resource_as};
-use crate::{
-    api::parse,
-    policy::{self, Finding},
-};
+pub use crate::policy::Stored;
+use crate::{api::parse, policy};
 
 /// A page is held whole, and metadata can hold a copy of the object (`kubectl apply` leaves one).
 pub const PAGE_SIZE: u32 = 100;
@@ -31,7 +29,14 @@ pub const PAGE_SIZE: u32 = 100;
 pub fn list<K: Clone + Debug + DeserializeOwned>(
     api: Api<K>,
 ) -> impl Stream<Item = kube::Result<K>> {
-    let first = Some(ListParams::default().limit(PAGE_SIZE));
+    list_with(api, ListParams::default())
+}
+
+pub fn list_with<K: Clone + Debug + DeserializeOwned>(
+    api: Api<K>,
+    parameters: ListParams,
+) -> impl Stream<Item = kube::Result<K>> {
+    let first = Some(parameters.limit(PAGE_SIZE));
     let pages = stream::try_unfold((api, first), |(api, parameters)| async move {
         let Some(parameters) = parameters else { return Ok::<_, kube::Error>(None) };
         let page = api.list(&parameters).await?;
@@ -40,23 +45,6 @@ pub fn list<K: Clone + Debug + DeserializeOwned>(
         Ok(Some((stream::iter(page.items).map(Ok), (api, next))))
     });
     pages.try_flatten()
-}
-
-#[derive(Clone, Debug)]
-pub struct Stored<K: HasSpec + HasStatus> {
-    pub metadata: ObjectMeta,
-    pub spec: Result<K::Spec, Finding>,
-    /// Empty if it is absent or unreadable. Our next write then replaces it.
-    pub status: K::Status,
-    /// Whether another operator writes the condition `Ready`.
-    pub has_foreign_ready: bool,
-}
-
-impl<K: HasSpec + HasStatus> Stored<K> {
-    /// Changes when the spec does, and when the object is recreated or marked for deletion.
-    pub fn spec_version(&self) -> (Option<&str>, Option<i64>) {
-        (self.metadata.uid.as_deref(), self.metadata.generation)
-    }
 }
 
 #[derive(Deserialize)]
@@ -77,6 +65,8 @@ where
             serde_json::from_str::<SlimMetadata>(metadata.get()).map_err(D::Error::custom)?;
         Ok(Self {
             metadata: ObjectMeta { labels: None, ..slim.into() },
+            spec_bytes: spec.as_ref().map_or(0, |spec| spec.get().len()),
+            is_abridged: false,
             has_foreign_ready: has_foreign_ready(&metadata).unwrap_or(false),
             spec: parse(spec.as_deref().unwrap_or(RawValue::NULL))
                 .map_err(|error| policy::unreadable(&error)),

@@ -16,6 +16,7 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use crate::{
     api::NamespacedName,
+    chat::Lookup,
     runtime::watch::{self, Watchable},
 };
 
@@ -24,19 +25,6 @@ const MAX_BYTES: usize = 32 << 20;
 const BYTES_PER_VALUE: usize = 128;
 /// A page is held whole, and one object can have 1.5 MB.
 const PAGE_SIZE: u32 = 20;
-
-#[derive(Debug, PartialEq)]
-pub enum Lookup<T> {
-    Found(T),
-    Absent,
-    NotRead,
-}
-
-impl<T> Lookup<T> {
-    pub fn found(self) -> Option<T> {
-        if let Self::Found(object) = self { Some(object) } else { None }
-    }
-}
 
 pub struct Cache<K> {
     /// `None` until the first list is complete.

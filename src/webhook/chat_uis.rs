@@ -1,4 +1,4 @@
-//! Warns a server's author if a ChatUI will leave the server out.
+//! Tells a server's author if a ChatUI will leave the server out.
 //!
 //! ChatUIs and Namespaces come from watches, so a review makes no API call for these warnings. They
 //! are best effort, since the server's status has the full answer.
@@ -7,18 +7,19 @@ use std::{sync::Arc, time::Duration};
 
 use futures::future::join;
 use k8s_openapi::api::core::v1::Namespace;
-use kube::{Api, Client, Resource, ResourceExt};
+use kube::{Api, Client, Resource};
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
-use super::cache::{Cache, Lookup, estimate_size};
+use super::cache::{Cache, estimate_size};
 use crate::{
-    api::{ChatUi, McpServerSpec},
-    policy::{Facts, Finding, Preview, attachment::KnownNamespace},
+    api::{ChatUi, ChatUiRef, McpServerSpec, NamespacedName},
+    chat::{self, Admission, KnownNamespace, Lookup, ObjectSet, Platform, Reader},
+    policy::{Facts, Finding},
     runtime::{stored::Stored, tolerant::MetadataOnly},
 };
 
-/// How many of the ChatUIs that list a server are checked for its name.
+/// How many of the ChatUIs that list a server are checked.
 const MAX_LISTING: usize = 10;
 /// Admission must start even if these kinds cannot be read, as when the ChatUI CRD is missing.
 const SYNC_TIMEOUT: Duration = Duration::from_secs(10);
@@ -50,41 +51,45 @@ impl ChatUis {
         caches
     }
 
-    /// `is_renamed` says whether the spec asks for a server name that the stored one did not.
+    /// For a spec that passes the rules. `old` is the one that it replaces.
     pub fn check(
         &self,
         name: &str,
-        spec: &McpServerSpec,
-        is_renamed: bool,
+        spec: McpServerSpec,
+        old: Option<McpServerSpec>,
         facts: Facts,
     ) -> Vec<Finding> {
-        let namespaces = &|name: &str| self.namespace(name);
-        let preview = Preview { name, spec, facts, namespaces };
-        let mut findings = Vec::new();
+        // A ChatUI that lists a new server says what is wrong with it, unless it takes another's name.
+        let is_listing_checked = old.is_some() || spec.server_name.is_some();
+        if spec.chat_ui_refs.is_empty() && !is_listing_checked {
+            return Vec::new();
+        }
+        let (key, mut objects) = (NamespacedName::new(facts.namespace, name), ObjectSet::default());
         // The server's own namespace exists. If the cache lacks it, its labels are not known yet.
-        if !spec.chat_ui_refs.is_empty() && self.namespace(facts.namespace).is_some() {
-            for (index, reference) in spec.chat_ui_refs.iter().enumerate() {
-                let stored = match self.chat_uis.get(&reference.namespace, &reference.name) {
-                    Lookup::NotRead => continue,
-                    known => known.found().filter(|it| it.metadata.deletion_timestamp.is_none()),
-                };
-                let chat_ui =
-                    stored.as_ref().and_then(|it| Some((it.spec.as_ref().ok()?, &it.status)));
-                findings.extend(preview.attachment(index, chat_ui));
-            }
-        }
-        if is_renamed {
-            let own = self.chat_uis.list(facts.namespace);
-            let readable = own.iter().filter_map(|it| Some((it, it.spec.as_ref().ok()?)));
-            let listing = readable.filter(|(_, its)| its.mcp_refs.iter().any(|it| it.name == name));
-            for (chat_ui, its) in listing.take(MAX_LISTING) {
-                findings.extend(preview.name_in(&chat_ui.name_any(), its, &chat_ui.status));
-            }
-        }
-        findings
-    }
+        let namespace = self.namespaces.get("", facts.namespace).found();
+        let named = Vec::from_iter(
+            spec.chat_ui_refs.iter().filter(|_| namespace.is_some()).map(ChatUiRef::key),
+        );
+        objects
+            .namespaces
+            .extend(namespace.map(|it| (facts.namespace.into(), KnownNamespace::of(&*it))));
+        let stored = |spec| Arc::new(Stored::new(&key, Ok(spec)));
+        let (server, old) = (stored(spec), old.map(stored));
+        let platform = Platform::new(facts.settings, facts.license);
+        let admission = Admission { server, old, platform, reader: &Reader::new(&objects) };
 
-    fn namespace(&self, name: &str) -> Option<KnownNamespace> {
-        self.namespaces.get("", name).found().map(|namespace| KnownNamespace::of(&*namespace))
+        let mut findings = Vec::from_iter(admission.check_rename());
+        for chat_ui in named.iter().filter(|it| it.could_exist()) {
+            match self.chat_uis.get(&chat_ui.namespace, &chat_ui.name) {
+                Lookup::NotRead => {}
+                known => findings.extend(admission.check(chat_ui, known.found().as_deref())),
+            }
+        }
+        let own = if is_listing_checked { self.chat_uis.list(facts.namespace) } else { Vec::new() };
+        let listing = own.iter().filter(|it| chat::lists(it, &key) && !named.contains(&it.key()));
+        findings.extend(
+            listing.take(MAX_LISTING).filter_map(|it| admission.check(&it.key(), Some(it))),
+        );
+        findings
     }
 }

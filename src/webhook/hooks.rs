@@ -18,8 +18,11 @@ use super::{
     settings::WatchedSettings,
 };
 use crate::{
-    api::{AdmissionMode, ChatUiSpec, McpServerSpec, ServerWiring, Unreadable, parse},
-    policy::{self, Facts, Finding, NameHolders, SecretAccess, SecretUse, Severity},
+    api::{
+        AdmissionMode, ChatUiSpec, McpServerSpec, NamespacedName, ServerWiring, Unreadable, parse,
+    },
+    chat::{Input, Platform},
+    policy::{self, Facts, Finding, SecretAccess, SecretUse, Severity},
 };
 
 pub struct Hooks {
@@ -143,17 +146,18 @@ impl Hooks {
             return Ok(Checked::default());
         }
         let mut findings = policy::check_server(name, &spec, facts);
-        let is_renamed = spec.server_name.is_some()
-            && old.as_ref().is_none_or(|old| old.server_name != spec.server_name);
-        let stored = old.filter(|_| findings.iter().any(Finding::is_error));
-        let stored = stored.map(|old| policy::check_server(name, &old, facts)).unwrap_or_default();
+        let stored = old.as_ref().filter(|_| findings.iter().any(Finding::is_error));
+        let stored = stored.map(|old| policy::check_server(name, old, facts));
+        let is_sound = !findings.iter().any(Finding::is_error);
 
         let secrets = policy::secret_uses(&spec).into_iter();
         let refusals = join_all(secrets.map(|secret| self.check_access(request, secret))).await;
         findings.extend(refusals.into_iter().flatten());
 
-        findings.extend(self.chat_uis.check(name, &spec, is_renamed, facts));
-        Ok(Checked { findings, stored })
+        if is_sound {
+            findings.extend(self.chat_uis.check(name, spec, old, facts));
+        }
+        Ok(Checked { findings, stored: stored.unwrap_or_default() })
     }
 
     async fn check_access(&self, request: &Request<'_>, secret: SecretUse<'_>) -> Option<Finding> {
@@ -189,9 +193,13 @@ impl Hooks {
         }
         findings.extend(policy::check_chat_ui(&spec, facts));
         let status = request.old_object.as_ref().and_then(|old| parse::<Servers>(old.status?).ok());
-        let holders =
-            NameHolders::from_status(facts.namespace, &status.unwrap_or_default().servers);
-        let (unwired, outcome) = self.references.check(&spec, holders, facts).await;
+        let (status, key) = (
+            status.unwrap_or_default(),
+            NamespacedName::new(facts.namespace, &object.metadata.name),
+        );
+        let platform = Platform::new(facts.settings, facts.license);
+        let input = Input { chat_ui: &key, spec: &spec, status: &status.servers, platform };
+        let (unwired, outcome) = self.references.check(input).await;
         findings.extend(unwired);
         if let Err(error) = outcome {
             tracing::warn!(error = format!("{error:#}"), "cannot read a ChatUI's servers");

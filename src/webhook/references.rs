@@ -3,17 +3,17 @@
 //! This is best effort, since the ChatUI's status has the full answer. It is limited in calls, time
 //! and memory, and does not warn about references that it had no time to read.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::time::Duration;
 
 use anyhow::Context;
 use futures::{StreamExt, stream};
 use kube::{Client, Resource, api::GetParams, core};
 use tokio::{sync::Semaphore, time::timeout};
 
-use super::request::Object;
 use crate::{
-    api::{ChatUiSpec, McpServer, is_dns_name, parse},
-    policy::{self, Chat, Facts, Finding, NameHolders, Reason, Resolved, Unwired},
+    api::{McpServer, is_dns_name},
+    chat::{self, Input, ObjectSet, Reader, State},
+    policy::Finding,
 };
 
 const MAX_REFERENCES: usize = 100;
@@ -28,58 +28,36 @@ pub struct References {
     permits: Semaphore,
 }
 
-/// What is known of the first `count` references. A server that does not exist has no verdict.
-#[derive(Default)]
-struct Known<'a> {
-    count: usize,
-    verdicts: BTreeMap<&'a str, Result<Resolved, Unwired>>,
-}
-
 impl References {
     pub fn new(client: Client) -> Self {
         Self { client, permits: Semaphore::new(REVIEWS_AT_ONCE) }
     }
 
     /// The warnings, and the failure that cut them short, if any.
-    pub async fn check(
-        &self,
-        spec: &ChatUiSpec,
-        holders: NameHolders,
-        facts: Facts<'_>,
-    ) -> (Vec<Finding>, anyhow::Result<()>) {
-        let mut known = Known::default();
-        let outcome = timeout(TIMEOUT, self.read(spec, facts, &mut known)).await;
-        let wiring = policy::wire(spec, &Chat::new(spec, facts), holders, |name| {
-            known.verdicts.remove(name)
-        });
-        let findings = policy::unwired_references(spec, &wiring[..known.count]);
+    pub async fn check(&self, input: Input<'_>) -> (Vec<Finding>, anyhow::Result<()>) {
+        let mut objects = ObjectSet::default();
+        let outcome = timeout(TIMEOUT, self.read(input, &mut objects)).await;
+        let findings =
+            chat::plan(input, &State::default(), &Reader::new(&objects)).reference_findings();
         (findings, outcome.context("the API server did not answer in time").flatten())
     }
 
-    async fn read<'a>(
+    async fn read(
         &self,
-        spec: &'a ChatUiSpec,
-        facts: Facts<'_>,
-        known: &mut Known<'a>,
+        Input { chat_ui, spec, .. }: Input<'_>,
+        objects: &mut ObjectSet,
     ) -> anyhow::Result<()> {
         let _permit = self.permits.acquire().await?;
-        let references = &spec.mcp_refs[..spec.mcp_refs.len().min(MAX_REFERENCES)];
-        let calls = references.iter().map(|reference| self.get(facts.namespace, &reference.name));
+        let keys = spec.mcp_refs.iter().take(MAX_REFERENCES).map(|it| chat_ui.sibling(&it.name));
+        let calls =
+            keys.map(async |key| anyhow::Ok((self.get(&key.namespace, &key.name).await?, key)));
         let mut answers = stream::iter(Vec::from_iter(calls)).buffered(CALLS_AT_ONCE);
         let mut bytes = 0;
         while bytes < MAX_BYTES
-            && let Some(answer) = answers.next().await
+            && let Some((text, key)) = answers.next().await.transpose()?
         {
-            if let Some(text) = answer? {
-                let name = &references[known.count].name;
-                let verdict = match parse(serde_json::from_str::<Object>(&text)?.spec()) {
-                    Ok(spec) => policy::resolve(name, &spec, facts).accepted,
-                    Err(unreadable) => Err(Unwired::new(Reason::InvalidSpec, unreadable.problem)),
-                };
-                known.verdicts.insert(name, verdict);
-                bytes += text.len();
-            }
-            known.count += 1;
+            bytes += text.as_ref().map_or(0, String::len);
+            objects.servers.insert(key, text.as_deref().map(serde_json::from_str).transpose()?);
         }
         Ok(())
     }

@@ -46,8 +46,11 @@ spec:
                   items:
                     description: Allows MCPServers in other namespaces to attach to this ChatUI. Set either `namespace` or `namespaceSelector`.
                     properties:
+                      connectAtStartup:
+                        description: Set to true to let LibreChat connect to these servers when it starts. By default it connects on first use, so that a server that hangs delays nobody else.
+                        type: boolean
                       hosts:
-                        description: In-cluster hosts that the servers may use outside their own namespace, such as `*.shared-tools.svc`.
+                        description: Private hosts and proxies that the servers may use besides their own Services, such as `*.shared-tools.svc`. LibreChat does not check which address such a host has.
                         items:
                           maxLength: 253
                           type: string
@@ -91,6 +94,9 @@ spec:
                             description: matchLabels is a map of {key,value} pairs. A single {key,value} in the matchLabels map is equivalent to an element of matchExpressions, whose key field is "key", the operator is "In", and the values array contains only "value". The requirements are ANDed.
                             type: object
                         type: object
+                      requireApproval:
+                        description: Set to true to take only the servers that are in `spec.approvedServers`. It has no effect on a namespace that another entry allows without it.
+                        type: boolean
                       serverNames:
                         description: Server names that this namespace may use without a prefix. Any other name becomes `<namespace>_<name>`. Can be set only together with `namespace`.
                         items:
@@ -98,6 +104,49 @@ spec:
                           type: string
                         maxItems: 256
                         type: array
+                    type: object
+                  maxItems: 256
+                  type: array
+                approvedServers:
+                  description: The servers that may attach from namespaces that have `requireApproval`.
+                  items:
+                    properties:
+                      name:
+                        description: The MCPServer's name.
+                        maxLength: 253
+                        type: string
+                      namespace:
+                        description: The MCPServer's namespace.
+                        maxLength: 253
+                        type: string
+                      url:
+                        description: If set, the approval holds only while the server's `external.url` is exactly this.
+                        maxLength: 8192
+                        type: string
+                    required:
+                      - name
+                      - namespace
+                    type: object
+                  maxItems: 4096
+                  type: array
+                blockedServers:
+                  description: Servers that are cut off. Each is removed from the pods at once, even while rollouts are paused, and stays out until its entry is removed.
+                  items:
+                    properties:
+                      name:
+                        description: The MCPServer's name. Omit it to block every server of the namespace.
+                        maxLength: 253
+                        type: string
+                      namespace:
+                        description: The MCPServer's namespace.
+                        maxLength: 253
+                        type: string
+                      reason:
+                        description: Why it is blocked. The server's status shows this to its team.
+                        maxLength: 253
+                        type: string
+                    required:
+                      - namespace
                     type: object
                   maxItems: 256
                   type: array
@@ -113,8 +162,30 @@ spec:
                 librechat:
                   description: The rest of LibreChat's config, and the Deployment that runs LibreChat.
                   properties:
+                    adminAPI:
+                      description: The account with which the operator gives servers to groups and roles. Required for servers that have an `audience`.
+                      properties:
+                        credentialsSecretRef:
+                          description: A Secret with the keys `email` and `password` of a LibreChat account.
+                          properties:
+                            name:
+                              description: The name of a Secret in the same namespace. The user who creates or changes the spec needs the `get` permission on it.
+                              maxLength: 253
+                              type: string
+                          required:
+                            - name
+                          type: object
+                        port:
+                          description: The port on which LibreChat's pods listen. Defaults to 3080.
+                          format: int64
+                          maximum: 65535.0
+                          minimum: 1.0
+                          type: integer
+                      required:
+                        - credentialsSecretRef
+                      type: object
                     baseConfigRef:
-                      description: A ConfigMap with your own librechat.yaml, called the base config. The operator adds the servers to it, so it must not have `mcpServers`, and its `mcpSettings` may have only `catalogRecovery`.
+                      description: A ConfigMap with your own librechat.yaml, called the base config. The operator adds the servers to it, so it must not have `mcpServers`, `mcpSettings.allowedDomains` or `mcpSettings.allowedAddresses`.
                       properties:
                         key:
                           description: The key that holds the file. Defaults to `librechat.yaml`.
@@ -170,16 +241,38 @@ spec:
                       description: How often the Deployment is restarted for changes, and when a change is rolled back.
                       properties:
                         minInterval:
-                          description: The minimum time between two rollouts, such as `10m`. If unset, there are at most five rollouts in any ten minutes.
+                          description: The minimum time between two rollouts, such as `10m`. If unset, three rollouts may follow each other, and then one every two minutes.
                           maxLength: 32
                           type: string
                         paused:
-                          description: Set to true to pause rollouts. The pods keep their current revision regardless of any change.
+                          description: Set to true to pause rollouts. Rollbacks still happen, and a server that an admin takes away is still removed.
                           type: boolean
                         timeout:
-                          description: How long a new revision may go without an available pod before it is rolled back. Defaults to `5m`.
+                          description: How long a new pod may run without becoming available before its revision is rolled back. Defaults to `5m`.
                           maxLength: 32
                           type: string
+                        windows:
+                          description: If any are given, changes start only while one of these windows is open. Rollbacks and revocations do not wait for one.
+                          items:
+                            properties:
+                              duration:
+                                description: How long it stays open, such as `2h`.
+                                maxLength: 32
+                                type: string
+                              schedule:
+                                description: When the window opens, as a cron schedule with five fields, such as `0 2 * * *`.
+                                maxLength: 253
+                                type: string
+                              timeZone:
+                                description: The schedule's time zone, such as `Europe/Warsaw`. Defaults to `UTC`.
+                                maxLength: 253
+                                type: string
+                            required:
+                              - duration
+                              - schedule
+                            type: object
+                          maxItems: 16
+                          type: array
                       type: object
                     toolRules:
                       description: Set to true to enforce the servers' `tools.deny` and `tools.ask` lists. Such a list turns on LibreChat's tool approval, which disables eager tool execution and background subagents in every chat. Unless this is true, a server that has such a list is left out of the config.
@@ -220,10 +313,10 @@ spec:
               description: Which servers are in LibreChat's config, why the others are not, and the state of the rollout.
               properties:
                 availableRevision:
-                  description: The last revision that was rolled out to all pods. A rollback returns to it.
+                  description: The last revision that was rolled out to all pods.
                   type: string
                 conditions:
-                  description: "`ConfigRendered` means that the rendered ConfigMap is up to date. `MCPWired` means that it contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true. Attached servers do not affect `Ready`."
+                  description: "`ConfigRendered` means that the rendered ConfigMap is up to date. `MCPWired` means that it contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true. Attached servers do not affect `Ready`. `Stalled` is present while the ChatUI cannot become ready by itself."
                   items:
                     properties:
                       lastTransitionTime:
@@ -261,6 +354,36 @@ spec:
                   x-kubernetes-list-map-keys:
                     - type
                   x-kubernetes-list-type: map
+                history:
+                  description: The last ten rollouts, the oldest first.
+                  items:
+                    description: One rollout that the operator has started.
+                    properties:
+                      changes:
+                        description: What differs from the revision before.
+                        type: string
+                      result:
+                        description: "`Progressing` until there is a verdict, and then `Succeeded` or `Failed`. `Superseded` means that another revision replaced it first."
+                        enum:
+                          - Progressing
+                          - Succeeded
+                          - Failed
+                          - Superseded
+                        type: string
+                      revision:
+                        description: The revision that was rolled out.
+                        type: string
+                      time:
+                        description: When it started.
+                        format: date-time
+                        type: string
+                    required:
+                      - changes
+                      - result
+                      - revision
+                      - time
+                    type: object
+                  type: array
                 observedGeneration:
                   description: The `metadata.generation` that this status is based on.
                   format: int64
@@ -272,6 +395,12 @@ spec:
                   description: One entry for each of `spec.mcpRefs`, then one for each attached server that is allowed. The list is truncated if it would make the object too large.
                   items:
                     properties:
+                      audience:
+                        description: The groups and roles that the server is limited to.
+                        type: string
+                      live:
+                        description: Whether every pod runs the server's current spec and Secrets. Absent if the ChatUI names no Deployment.
+                        type: boolean
                       message:
                         description: A human-readable message that says why the server is not wired, and how to fix it.
                         type: string
@@ -289,6 +418,9 @@ spec:
                         type: string
                       serverName:
                         description: The server's key under `mcpServers` in librechat.yaml.
+                        type: string
+                      summary:
+                        description: "`Live`, or the first reason why users do not have the server."
                         type: string
                       wired:
                         description: Whether the config contains the server with its current spec.

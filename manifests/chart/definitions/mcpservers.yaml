@@ -15,23 +15,8 @@ spec:
   scope: Namespaced
   versions:
     - additionalPrinterColumns:
-        - jsonPath: .spec.mode
-          name: Mode
-          type: string
-        - jsonPath: .status.phase
-          name: Phase
-          type: string
-        - jsonPath: .status.conditions[?(@.type=="Ready")].reason
-          name: Reason
-          type: string
-        - jsonPath: .status.conditions[?(@.type=="InUse")].reason
-          name: Chat
-          type: string
-        - jsonPath: .status.transport
-          name: Transport
-          type: string
-        - jsonPath: .status.url
-          name: URL
+        - jsonPath: .status.summary
+          name: Status
           type: string
         - jsonPath: .status.conditions[?(@.type=="Reachable")].reason
           name: Reachable
@@ -39,9 +24,32 @@ spec:
         - jsonPath: .status.probe.toolCount
           name: Tools
           type: integer
+        - jsonPath: .status.url
+          name: URL
+          type: string
         - jsonPath: .metadata.creationTimestamp
           name: Age
           type: date
+        - jsonPath: .spec.mode
+          name: Mode
+          priority: 1
+          type: string
+        - jsonPath: .status.phase
+          name: Phase
+          priority: 1
+          type: string
+        - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          name: Reason
+          priority: 1
+          type: string
+        - jsonPath: .status.conditions[?(@.type=="InUse")].reason
+          name: Chat
+          priority: 1
+          type: string
+        - jsonPath: .status.transport
+          name: Transport
+          priority: 1
+          type: string
       name: v1alpha1
       schema:
         openAPIV3Schema:
@@ -50,6 +58,24 @@ spec:
             spec:
               description: Where the server runs and how LibreChat shows it.
               properties:
+                audience:
+                  description: Limits the server to the users who are in any of these groups and roles. The ChatUI must set `librechat.adminAPI`. By default every user has the server.
+                  properties:
+                    groups:
+                      description: LibreChat groups, each by its name or its id.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 32
+                      type: array
+                    roles:
+                      description: LibreChat roles, such as `ADMIN`.
+                      items:
+                        maxLength: 253
+                        type: string
+                      maxItems: 32
+                      type: array
+                  type: object
                 catalog:
                   description: The key of a bundled server, such as `websearch`.
                   maxLength: 253
@@ -107,6 +133,9 @@ spec:
                   description: What the server is for, shown to users.
                   maxLength: 262144
                   type: string
+                disabled:
+                  description: Set to true to take the server out of every ChatUI. It keeps its server name.
+                  type: boolean
                 displayName:
                   description: The name that users see. Letters, digits and spaces are kept. `-` and `'` are kept if the ChatUI's `librechat.version` is v0.8.8-rc2 or newer. Any other character is shown as a space. Defaults to the server name.
                   maxLength: 8192
@@ -413,7 +442,7 @@ spec:
                   maxLength: 253
                   type: string
                 startup:
-                  description: Set to false to connect on first use instead of when LibreChat starts.
+                  description: Set to false to connect on first use instead of when LibreChat starts. For an attached server it is always false, unless the ChatUI sets `connectAtStartup`.
                   type: boolean
                 stdio:
                   description: The process to start, in mode `stdio`. The namespace must be listed in the PlatformConfig's `security.stdioNamespaces`.
@@ -490,7 +519,7 @@ spec:
                       maxItems: 256
                       type: array
                     onChange:
-                      description: What happens when a probe finds a tool that is not in `approved`, or whose digest has changed. `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also removes the server from every ChatUI.
+                      description: What happens when a probe finds a tool that is not in `approved`, or whose digest has changed. `Report` (the default) sets the condition ToolsApproved to False. `Unwire` also removes the server from every ChatUI, and keeps it out until a probe has listed its tools.
                       enum:
                         - Report
                         - Unwire
@@ -507,6 +536,9 @@ spec:
                   items:
                     description: The state of this server in one ChatUI.
                     properties:
+                      live:
+                        description: Whether every pod runs the server's current spec and Secrets. Absent if the ChatUI names no Deployment.
+                        type: boolean
                       message:
                         description: A human-readable message that says why the server is not wired, and how to fix it.
                         type: string
@@ -535,7 +567,7 @@ spec:
                     type: object
                   type: array
                 conditions:
-                  description: "`Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and `InUse` that at least one does. Probes add three more conditions. `Reachable` means that the server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the model providers accept its tools. `ToolsApproved` means that the tools match `spec.tools.approved`."
+                  description: "`Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and `InUse` that at least one does. `Live` means that every pod of each of its ChatUIs runs its current spec and Secrets. `Stalled` is present while somebody must act first. Probes add three more conditions. `Reachable` means that the server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the model providers accept its tools. `ToolsApproved` means that the tools match `spec.tools.approved`."
                   items:
                     properties:
                       lastTransitionTime:
@@ -590,6 +622,9 @@ spec:
                 probe:
                   description: The result of the last probe that listed the server's tools.
                   properties:
+                    endpoint:
+                      description: A digest of the URL and the proxy that were probed.
+                      type: string
                     protocolVersion:
                       description: The MCP protocol version that was negotiated.
                       type: string
@@ -630,8 +665,14 @@ spec:
                     - serverInfo
                     - toolCount
                   type: object
+                requestedAt:
+                  description: The value of the annotation `core.navique.com/requested-at` when the Secrets were last read. A script can set a new value and wait for it here, to be sure that the status is current.
+                  type: string
                 serverName:
                   description: The server's key under `mcpServers` in librechat.yaml.
+                  type: string
+                summary:
+                  description: "`Live`, or the first reason why users do not have the server or why it does not work. `Wired` means that its ChatUI names no Deployment, so the pods are unknown."
                   type: string
                 transport:
                   description: The transport that LibreChat uses.
@@ -640,6 +681,8 @@ spec:
                   description: The URL that LibreChat connects to, with `***` in place of anything that looks like a credential.
                   type: string
               type: object
+              default:
+                observedGeneration: -1
           required:
             - spec
           title: McpServer

@@ -8,17 +8,18 @@ use std::{
 use similar::TextDiff;
 
 use crate::{
-    api::ChatUiSpec,
-    cli::{evaluator::Evaluator, id::Id},
-    policy::Unwired,
-    render::{
-        Base, Fingerprint,
-        deployment::{Refusal, needed_settings},
+    api::NamespacedName,
+    chat::NoTarget,
+    cli::{
+        id::Id,
+        snapshot::{Planned, Snapshot},
     },
+    policy::Unwired,
+    render::{Base, Config},
 };
 
-pub struct Comparison<'a> {
-    id: &'a Id,
+pub struct Comparison {
+    id: Id,
     before: Side,
     after: Side,
 }
@@ -26,94 +27,68 @@ pub struct Comparison<'a> {
 /// The default stands for a ChatUI that does not exist.
 #[derive(Default)]
 struct Side {
-    base: Base,
-    config: String,
-    ca_bundle: Option<String>,
-    /// The variables that we set in the pods, other than credentials.
-    settings: BTreeMap<String, String>,
-    /// By server name, with the MCPServer that has it.
-    servers: BTreeMap<String, (Id, Fingerprint)>,
-    left_out: BTreeMap<Id, Unwired>,
+    config: Config,
+    file: String,
+    left_out: BTreeMap<NamespacedName, Unwired>,
+    /// The servers that the ChatUI's status shows as wired, and that this release leaves out.
+    newly_left_out: Vec<(String, NamespacedName)>,
     warnings: BTreeSet<String>,
     /// The Deployment, if it has consented.
     deployment: Option<Id>,
     is_paused: bool,
 }
 
+fn server_id(key: &NamespacedName) -> Id {
+    Id::new("MCPServer", key.clone())
+}
+
 impl Side {
-    fn new(id: &Id, evaluator: &Evaluator, spec: &ChatUiSpec, last_good: &Base) -> Self {
-        let mut side = Self { is_paused: spec.rollout().is_paused(), ..Self::default() };
-        let base = base(id, evaluator, spec).unwrap_or_else(|problem| {
-            side.warnings.insert(format!("{id}: {problem}. The operator keeps its last good base"));
-            last_good.clone()
-        });
-        let wiring = evaluator.wire(id, spec);
-        let rendered = evaluator.render(&wiring, &base);
-        for (member, wired) in wiring.members.iter().zip(&rendered.wiring) {
-            let server = Id::new("MCPServer", member.key.clone());
-            match wired {
-                Ok(wired) => {
-                    let fingerprint = Fingerprint::of(wired, &wiring.chat, "");
-                    side.servers.insert(wired.server.server_name.clone(), (server, fingerprint));
-                }
-                Err(why) => {
-                    let reason = why.reason.as_str();
-                    side.warnings
-                        .insert(format!("{id} leaves out {server} ({reason}): {}", why.message));
-                    side.left_out.insert(server, why.clone());
-                }
-            }
+    fn new(id: &Id, snapshot: &Snapshot, last_good: &Base) -> Option<Self> {
+        let Planned { input, plan, .. } = snapshot.plan(&id.key(), Some(last_good))?;
+        let mut warnings = BTreeSet::from_iter(plan.base_fault.as_ref().map(|fault| {
+            format!(
+                "{id}: {}. The operator keeps its last good base",
+                fault.message(input.spec, &plan.base_findings)
+            )
+        }));
+        let left_out =
+            plan.members.iter().filter_map(|it| Some((it.key.clone(), it.left_out.clone()?)));
+        let left_out = BTreeMap::from_iter(left_out);
+        warnings.extend(left_out.iter().map(|(key, why)| {
+            format!("{id} leaves out {} ({}): {}", server_id(key), why.reason.as_str(), why.message)
+        }));
+        let strangers = plan
+            .attachment_findings(input, &snapshot.objects)
+            .into_iter()
+            .filter(|(key, _)| !left_out.contains_key(key));
+        warnings.extend(strangers.map(|(key, finding)| format!("{}: {finding}", server_id(&key))));
+        if let Err(why @ NoTarget::BaseConfigRequired) = &plan.target {
+            warnings.insert(format!("{id}: {why}"));
         }
-        for (server, finding) in evaluator.not_attached(id, spec, &wiring) {
-            if !side.left_out.contains_key(&server) {
-                side.warnings.insert(format!("{server}: {finding}"));
-            }
-        }
-        let mut target = evaluator.related.target(id, spec);
-        if target.take_if(|it| it.has_own_config() && spec.base_config_ref().is_none()).is_some() {
-            side.warnings.insert(format!("{id}: {}", Refusal::BaseConfigRequired));
-        }
-        let deployment = spec.deployment_ref().filter(|_| target.is_some());
-        Self {
-            base,
-            deployment: deployment.map(|it| id.sibling("Deployment", &it.name)),
-            settings: needed_settings(
-                &wiring.chat,
-                rendered.servers(),
-                rendered.ca_bundle.is_some(),
-            ),
-            config: rendered.yaml,
-            ca_bundle: rendered.ca_bundle,
-            ..side
-        }
+        let newly_left_out = plan
+            .newly_left_out(input)
+            .filter_map(|(it, _)| Some((it.server_name.clone()?, it.key.clone())));
+        Some(Self {
+            newly_left_out: newly_left_out.collect(),
+            deployment: plan.target.ok().map(|target| id.sibling("Deployment", target.name())),
+            is_paused: input.spec.rollout().is_paused(),
+            file: plan.file.unwrap_or_default(),
+            config: plan.config,
+            left_out,
+            warnings,
+        })
     }
 }
 
-/// Fails with what is wrong with it.
-fn base(id: &Id, evaluator: &Evaluator, spec: &ChatUiSpec) -> Result<Base, String> {
-    let related = evaluator.related;
-    let base = spec.base_config_ref().map_or(Ok(Base::default()), |reference| {
-        let holder = id.sibling("ConfigMap", &reference.name);
-        let text = related.config_map_value(&holder, reference.key());
-        let text = text.ok_or_else(|| format!("there is no base config in {holder}"))?;
-        Base::parse(text).map_err(|error| format!("{holder}: {error}"))
-    })?;
-    let bundle = related.ca_bundle(id, spec).transpose().map_err(|error| error.to_string())?;
-    Ok(base.with_ca_bundle(bundle))
-}
-
-impl<'a> Comparison<'a> {
-    pub fn new(
-        id: &'a Id,
-        before: Option<(&Evaluator, &ChatUiSpec)>,
-        after: Option<(&Evaluator, &ChatUiSpec)>,
-    ) -> Self {
-        let side = |inputs: Option<_>, last_good: &Base| {
-            let side = inputs.map(|(evaluator, spec)| Side::new(id, evaluator, spec, last_good));
-            side.unwrap_or_default()
-        };
-        let before = side(before, &Base::default());
-        Self { id, after: side(after, &before.base), before }
+impl Comparison {
+    pub fn new(chat_ui: &NamespacedName, before: &Snapshot, after: &Snapshot) -> Self {
+        let id = Id::new("ChatUI", chat_ui.clone());
+        let before = Side::new(&id, before, &Base::default()).unwrap_or_default();
+        Self {
+            after: Side::new(&id, after, &before.config.base.base).unwrap_or_default(),
+            before,
+            id,
+        }
     }
 
     /// Only those that the manifests bring about.
@@ -123,36 +98,53 @@ impl<'a> Comparison<'a> {
 
     pub fn differs(&self) -> bool {
         let (before, after) = (&self.before, &self.after);
-        before.config != after.config
+        before.file != after.file
             || before.deployment != after.deployment
             || !self.changes().is_empty()
     }
 
     fn changes(&self) -> Vec<String> {
         let (before, after, mut lines) = (&self.before, &self.after, Vec::new());
-        for (name, (server, new)) in &after.servers {
-            let verbs = match before.servers.get(name) {
+        for (name, part) in &after.config.servers {
+            let (old, new) = (before.config.servers.get(name), part.fingerprint(""));
+            let verbs = match old.map(|old| old.fingerprint("")) {
                 None => vec!["gained"],
-                Some((_, old)) => {
+                Some(old) => {
                     let changed = (old.config != new.config).then_some("changed");
-                    let rotated = (old.credentials != new.credentials).then_some("new credential");
-                    changed.into_iter().chain(rotated).collect()
+                    changed
+                        .into_iter()
+                        .chain((old.credentials != new.credentials).then_some("new credential"))
+                        .collect()
                 }
             };
-            lines.extend(verbs.iter().map(|verb| format!("{verb}: {name} ({server})")));
-        }
-        for (name, (server, _)) in &before.servers {
-            if !after.servers.contains_key(name) {
-                let why = after.left_out.get(server).map(|it| format!(": {}", it.reason.as_str()));
-                lines.push(format!("lost: {name} ({server}){}", why.unwrap_or_default()));
+            lines.extend(
+                verbs.iter().map(|verb| format!("{verb}: {name} ({})", server_id(&part.server))),
+            );
+            if old.and_then(|old| old.audience.as_ref()) != part.audience.as_ref() {
+                let audience =
+                    part.audience.as_ref().map_or("everybody".into(), ToString::to_string);
+                lines.push(format!("audience: {name} is for {audience}"));
             }
         }
-        if before.ca_bundle != after.ca_bundle {
+        let wired = before.config.servers.iter().map(|(name, part)| (name, &part.server));
+        for (name, server) in
+            wired.chain(before.newly_left_out.iter().map(|(name, key)| (name, key)))
+        {
+            if !after.config.servers.contains_key(name) {
+                let why = after.left_out.get(server).map(|it| format!(": {}", it.reason.as_str()));
+                lines.push(format!(
+                    "lost: {name} ({}){}",
+                    server_id(server),
+                    why.unwrap_or_default()
+                ));
+            }
+        }
+        if before.config.base.base.ca_bundle != after.config.base.base.ca_bundle {
             lines.push("changed: the CA bundle".into());
         }
-        let names = BTreeSet::from_iter(before.settings.keys().chain(after.settings.keys()));
-        let changed =
-            names.into_iter().filter(|it| before.settings.get(*it) != after.settings.get(*it));
+        let (before, after) = (before.config.settings(), after.config.settings());
+        let names = BTreeSet::from_iter(before.keys().chain(after.keys()));
+        let changed = names.into_iter().filter(|it| before.get(*it) != after.get(*it));
         lines.extend(changed.map(|name| format!("changed: the variable {name}")));
         lines
     }
@@ -162,7 +154,12 @@ impl<'a> Comparison<'a> {
         let unwired = before.iter().filter(|_| before != after);
         let mut lines: Vec<_> =
             unwired.map(|it| format!("{it} is unwired, and its pods restart")).collect();
+        let is_audience_only = self.before.file == self.after.file
+            && self.changes().iter().all(|it| it.starts_with("audience:"));
         match after {
+            Some(_) if lines.is_empty() && before == after && is_audience_only => {
+                lines.push("no pod restarts".into())
+            }
             Some(it) if self.after.is_paused => {
                 lines
                     .push(format!("the pods of {it} restart once the rollout is no longer paused"));
@@ -177,13 +174,13 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl fmt::Display for Comparison<'_> {
+impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.id)?;
         for line in self.changes().iter().chain(&self.restarts()) {
             writeln!(f, "  {line}")?;
         }
-        let diff = TextDiff::from_lines(&self.before.config, &self.after.config);
+        let diff = TextDiff::from_lines(&self.before.file, &self.after.file);
         write!(
             f,
             "{}",

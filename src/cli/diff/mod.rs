@@ -1,26 +1,30 @@
 //! `kubectl mcp diff`: what applying manifests would do to each ChatUI. It only reads.
 
 mod comparison;
-mod fetch;
-mod version;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anstream::eprintln;
 use anyhow::{Context, ensure};
 use kube::Client;
 
-use self::{comparison::Comparison, fetch::Fetcher, version::Version};
+use self::comparison::Comparison;
 use super::{
     args::{LicenseArgs, SecretArgs},
-    cluster::{ClusterArgs, is_forbidden},
+    cluster::{ClusterArgs, fetch, is_forbidden},
     files::{Files, PathArgs},
+    id::Id,
     linter::Linter,
     output::{Outcome, print},
     report::Report,
     snapshot::Snapshot,
 };
-use crate::{api::McpServerSpec, lint::Resource, policy::Class};
+use crate::{
+    api::{McpServerSpec, NamespacedName},
+    chat::Reference,
+    lint::Resource,
+    policy::Class,
+};
 
 /// Show what applying manifests would change in each ChatUI's librechat.yaml
 ///
@@ -57,42 +61,51 @@ impl Command {
         if !files.has_platform_config {
             files.settings = cluster.settings.clone();
         }
-        check(&files, &cluster, report)?;
+        let manifests = check(&files, &cluster, report)?;
+        let affected = affected(&files, &manifests, &cluster);
+        let needs = |before: &Snapshot| {
+            let after = applied(&manifests, before);
+            let plans = [before, &after]
+                .into_iter()
+                .flat_map(|it| affected.iter().filter_map(|key| it.plan(key, None)));
+            plans.flat_map(|planned| planned.unread).collect()
+        };
+        for (reference, error) in fetch::complete(&client, &mut cluster, needs).await? {
+            match reference {
+                Reference::Secret(..) if self.secrets.assume_secrets => {}
+                Reference::Secret(..) => {
+                    return Err(error).context("give --assume-secrets to do without Secrets");
+                }
+                _ => return Err(error),
+            }
+        }
+        if self.secrets.assume_secrets {
+            cluster.objects.secrets.forget_absent();
+        }
 
-        let assumes_secrets = self.secrets.assume_secrets;
-        let before = Version::stored(&cluster, assumes_secrets);
-        let after = before.with(&files);
-        let affected = after.affected_by(&files, &before);
-        Fetcher::new(&client, assumes_secrets)
-            .fill(&mut cluster, &files, [&before, &after], &affected)
-            .await?;
-
-        let (old_objects, new_objects) =
-            (before.related(&cluster, &files), after.related(&cluster, &files));
-        let (old, new) =
-            (before.evaluator(&cluster, &old_objects), after.evaluator(&cluster, &new_objects));
-        let mut outcome = Outcome::Clean;
-        for id in &affected {
-            let comparison = Comparison::new(
-                id,
-                before.chat_uis.get(id).map(|spec| (&old, spec)),
-                after.chat_uis.get(id).map(|spec| (&new, spec)),
-            );
+        let (after, mut outcome) = (applied(&manifests, &cluster), Outcome::Clean);
+        for key in &affected {
+            let comparison = Comparison::new(key, &cluster, &after);
             comparison.warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
             if comparison.differs() {
                 print(comparison)?;
                 outcome = Outcome::Differences;
             }
         }
-        for (server, chat_ui) in after.missing_chat_uis(&files) {
-            eprintln!("warning: {server} will not be attached, since there is no {chat_ui}");
+        for (server, stored) in manifests.objects.servers.iter() {
+            let named = stored.spec.iter().flat_map(|spec| &spec.chat_ui_refs).map(|it| it.key());
+            for chat_ui in named.filter(|it| !after.chat_uis.contains_key(it)) {
+                let (server, chat_ui) =
+                    (Id::new("MCPServer", server.clone()), Id::new("ChatUI", chat_ui));
+                eprintln!("warning: {server} will not be attached, since there is no {chat_ui}");
+            }
         }
         Ok(outcome)
     }
 
     /// Every namespace if the user may read that much, or else those that the manifests name.
     async fn read_cluster(&self, client: &Client, files: &Files) -> anyhow::Result<Snapshot> {
-        match Snapshot::read(client, None, &self.license).await {
+        match fetch::snapshot(client, None, &self.license).await {
             Err(error) if is_forbidden(&error) => {}
             whole => return whole,
         }
@@ -105,15 +118,15 @@ impl Command {
         eprintln!(
             "note: you may not read every namespace, so servers and ChatUIs elsewhere are left out"
         );
-        let snapshot = Snapshot::read(client, Some(&namespaces), &self.license).await;
+        let snapshot = fetch::snapshot(client, Some(&namespaces), &self.license).await;
         snapshot
             .context("a diff needs to read each ChatUI that it is about; without that, use lint")
     }
 }
 
 /// Prints the manifests' errors, and fails if one of them is certain to be denied.
-fn check(files: &Files, cluster: &Snapshot, report: Report) -> anyhow::Result<()> {
-    let mut linter = Linter::new(files, &cluster.license, report);
+fn check(files: &Files, cluster: &Snapshot, report: Report) -> anyhow::Result<Snapshot> {
+    let mut linter = Linter::new(files, cluster.license.clone(), report);
     linter.check_servers();
     for chat_ui in &files.chat_uis {
         linter.check_chat_ui(chat_ui);
@@ -124,5 +137,29 @@ fn check(files: &Files, cluster: &Snapshot, report: Report) -> anyhow::Result<()
     // An update is not denied for these if the stored object has them too.
     report.retain(|found| !matches!(found.finding.rule.class, Class::License | Class::Policy));
     ensure!(report.outcome() == Outcome::Clean, "the manifests have errors; fix those first");
-    Ok(())
+    Ok(linter.snapshot)
+}
+
+/// The cluster as it will be once the manifests are applied.
+fn applied(manifests: &Snapshot, cluster: &Snapshot) -> Snapshot {
+    let mut after = Snapshot { settings: manifests.settings.clone(), ..cluster.clone() };
+    after.objects.overlay(&manifests.objects);
+    for (key, manifest) in &manifests.chat_uis {
+        let stored = after.chat_uis.entry(key.clone()).or_insert_with(|| manifest.clone());
+        Arc::make_mut(stored).spec.clone_from(&manifest.spec);
+    }
+    after
+}
+
+/// The ChatUIs that the manifests could change, so that nothing is read for the others.
+fn affected(files: &Files, manifests: &Snapshot, cluster: &Snapshot) -> BTreeSet<NamespacedName> {
+    let touched: BTreeSet<_> = files.namespaces_in_use().collect();
+    let is_touched =
+        |key: &NamespacedName| files.has_platform_config || touched.contains(&*key.namespace);
+    let servers = manifests.objects.servers.iter().chain(cluster.objects.servers.iter());
+    let specs = servers.filter(|(key, _)| is_touched(key)).flat_map(|(_, server)| &server.spec);
+    let attached_to: BTreeSet<_> =
+        specs.flat_map(|spec| &spec.chat_ui_refs).map(|it| it.key()).collect();
+    let keys = manifests.chat_uis.keys().chain(cluster.chat_uis.keys());
+    keys.filter(|key| is_touched(key) || attached_to.contains(key)).cloned().collect()
 }

@@ -1,23 +1,25 @@
 //! Gathers what a probe of each server needs, from files or from a cluster.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeSet, sync::Arc};
 
 use anyhow::Context;
 use kube::Client;
 
 use crate::{
-    api::{ChatUi, ChatUiSpec, McpServer, McpServerSpec, Settings},
+    api::{ChatUi, McpServerSpec, NamespacedName},
+    chat::{self, Platform, Reader, Server},
     cli::{
-        cluster::{get, list, platform_config},
+        args::LicenseArgs,
+        cluster::{fetch, is_forbidden, list},
         files::Files,
         id::Id,
         report::{Located, Report},
+        snapshot::Snapshot,
     },
     license::License,
     lint::{Resource, locate},
-    policy::{self, Chat, Facts, Finding, Secrets},
+    policy::{Finding, Stored},
     probe::{Outcome, Reason, Target, Trust},
-    render::{Wired, ca_bundle},
     text::quoted,
 };
 
@@ -30,70 +32,56 @@ pub struct Candidate {
     pub is_blocked: bool,
 }
 
-/// What a server's probe depends on besides its spec.
-struct ProbeInputs<'a> {
-    settings: &'a Settings,
-    allow_loopback: bool,
-    secrets: &'a Secrets,
-    chat_uis: &'a [(Id, ChatUiSpec)],
-    /// By ChatUI.
-    ca_bundles: &'a BTreeMap<Id, Result<String, ca_bundle::Error>>,
-}
+/// Also returns the findings that refuse the server.
+fn candidate(
+    server: &Arc<Server>,
+    snapshot: &Snapshot,
+    reader: &Reader,
+) -> (Candidate, Vec<Finding>) {
+    let mut verdict = snapshot.platform().resolve(server);
+    let is_refused = verdict.accepted.is_err();
+    verdict.findings.retain(|finding| is_refused && finding.is_error());
 
-impl ProbeInputs<'_> {
-    /// Also returns the findings that refuse the server.
-    fn candidate(&self, id: Id, spec: McpServerSpec) -> (Candidate, Vec<Finding>) {
-        let (mut settings, license) = (self.settings.clone(), License::unrestricted());
-        settings.security.allow_loopback |= self.allow_loopback;
-        let facts = Facts { namespace: &id.namespace, settings: &settings, license: &license };
-        let mut verdict = policy::resolve(&id.name, &spec, facts);
-        let is_refused = verdict.accepted.is_err();
-        verdict.findings.retain(|finding| is_refused && finding.is_error());
-
-        let chat_ui = self.chat_uis.iter().find(|(own, chat_ui)| {
-            own.namespace == id.namespace && chat_ui.mcp_refs.iter().any(|r| r.name == id.name)
-        });
-        let chat = Chat::new(&chat_ui.map(|(_, spec)| spec.clone()).unwrap_or_default(), facts);
-        let wired = match verdict.accepted {
-            Ok(server) => Wired::new(server, self.secrets, facts).map_err(|why| why.message),
-            Err(_) if is_on_loopback(&id, &spec, facts) => {
-                Err("its URL points at localhost; add --allow-loopback to probe it".into())
-            }
-            Err(_) => Err("its spec breaks the rules; fix the findings first".into()),
-        };
-        let wired = match chat_ui.and_then(|(id, _)| self.ca_bundles.get(id)) {
-            Some(Ok(bundle)) => wired.map(|wired| (wired, Trust(bundle.as_str().into()))),
-            Some(Err(error)) => Err(error.to_string()),
-            None => wired.map(|wired| (wired, Trust::default())),
-        };
-        let is_blocked = wired.is_err();
-        let target = wired.and_then(|(wired, trust)| Ok((Target::new(&wired, &chat)?, trust)));
-        let target = target.map_err(|why| Outcome::new(Reason::NotProbed, why));
-        (Candidate { id, spec, target, is_blocked }, verdict.findings)
-    }
+    let chat_uis = Vec::from_iter(snapshot.chat_uis.values().cloned());
+    let (_, preview) = chat::as_probed(server, &chat_uis, snapshot.platform(), reader);
+    let ready = match (&preview.part, &preview.ca_bundle) {
+        (_, Err(error)) => Err(error.to_string()),
+        _ if is_refused && is_on_loopback(server, snapshot) => {
+            Err("its URL points at localhost; add --allow-loopback to probe it".into())
+        }
+        _ if is_refused => Err("its spec breaks the rules; fix the findings first".into()),
+        (Err(why), _) => Err(why.message.clone()),
+        (Ok(part), Ok(bundle)) => Ok((part, Trust(bundle.as_deref().unwrap_or_default().into()))),
+    };
+    let is_blocked = ready.is_err();
+    let target = ready.and_then(|(part, trust)| Ok((Target::new(part, &preview)?, trust)));
+    let target = target.map_err(|why| Outcome::new(Reason::NotProbed, why));
+    let (id, spec) = (Id::new("MCPServer", server.key()), server.spec.clone().unwrap_or_default());
+    (Candidate { id, spec, target, is_blocked }, verdict.findings)
 }
 
 /// Whether allowing loopback is all that a refused server needs.
-fn is_on_loopback(id: &Id, spec: &McpServerSpec, facts: Facts) -> bool {
-    let mut settings = facts.settings.clone();
+fn is_on_loopback(server: &Server, snapshot: &Snapshot) -> bool {
+    let mut settings = snapshot.settings.clone();
     settings.security.allow_loopback = true;
-    policy::resolve(&id.name, spec, Facts { settings: &settings, ..facts }).accepted.is_ok()
+    Platform::new(&settings, &snapshot.license).resolve(server).accepted.is_ok()
 }
 
 pub fn in_files(files: &Files, allow_loopback: bool, report: &mut Report) -> Vec<Candidate> {
-    let chat_uis = files.chat_uis.iter().filter_map(|manifest| {
-        Some((manifest.id.clone(), manifest.spec(Resource::ChatUi, report)?))
-    });
-    let (chat_uis, settings) = (&Vec::from_iter(chat_uis), &files.settings);
-    let ca_bundles = chat_uis
-        .iter()
-        .filter_map(|(id, spec)| Some((id.clone(), files.related.ca_bundle(id, spec)?)));
-    let ca_bundles = &ca_bundles.collect();
+    let mut snapshot = files.snapshot(License::unrestricted());
+    snapshot.settings.security.allow_loopback |= allow_loopback;
+    snapshot.objects.secrets.is_complete = true;
+    for manifest in &files.chat_uis {
+        let (key, spec) = (manifest.id.key(), manifest.spec(Resource::ChatUi, report));
+        snapshot
+            .chat_uis
+            .extend(spec.map(|spec| (key.clone(), Stored::new(&key, Ok(spec)).into())));
+    }
     let candidates = files.servers.iter().filter_map(|manifest| {
-        let spec = manifest.spec(Resource::McpServer, report)?;
-        let secrets = files.related.secrets_in(&manifest.id.namespace);
-        let inputs = ProbeInputs { settings, allow_loopback, secrets, chat_uis, ca_bundles };
-        let (candidate, findings) = inputs.candidate(manifest.id.clone(), spec);
+        let server =
+            Stored::new(&manifest.id.key(), Ok(manifest.spec(Resource::McpServer, report)?));
+        let (candidate, findings) =
+            candidate(&server.into(), &snapshot, &Reader::new(&snapshot.objects));
         findings
             .into_iter()
             .for_each(|finding| manifest.report(report, locate(&manifest.node, finding)));
@@ -109,32 +97,60 @@ pub async fn stored(
     allow_loopback: bool,
     report: &mut Report,
 ) -> anyhow::Result<Candidate> {
-    let servers = list::<McpServer>(client, "MCPServer", Some(namespace)).await?;
-    let (id, stored) = servers.into_iter().find(|(id, _)| id.name == name).with_context(|| {
+    let namespaces = BTreeSet::from([namespace.to_owned()]);
+    let mut snapshot =
+        fetch::snapshot(client, Some(&namespaces), &LicenseArgs::all_features()).await?;
+    snapshot.settings.security.allow_loopback |= allow_loopback;
+    let found = snapshot.objects.servers.get(&NamespacedName::new(namespace, name)).found();
+    let mut server = found.with_context(|| {
         format!("there is no MCPServer {} in namespace {namespace}; check -n", quoted(name))
     })?;
-    let spec = stored.spec.map_err(|finding| anyhow::anyhow!("cannot read {id}: {finding}"))?;
-    let chat_uis = list::<ChatUi>(client, "ChatUI", Some(namespace)).await?.into_iter();
-    let chat_uis = &Vec::from_iter(chat_uis.filter_map(|(id, it)| Some((id, it.spec.ok()?))));
-    let settings = &platform_config(client).await?.map(|it| it.spec.mcp).unwrap_or_default();
-
-    let ca_bundles = &mut BTreeMap::new();
-    for (id, chat_ui) in
-        chat_uis.iter().filter(|(_, it)| it.mcp_refs.iter().any(|it| it.name == name))
+    let spec = server
+        .spec
+        .clone()
+        .map_err(|finding| anyhow::anyhow!("cannot read MCPServer {name}: {finding}"))?;
+    for reference in spec.chat_ui_refs.iter().filter(|it| it.key().could_exist()) {
+        match list::<ChatUi>(client, Some(&reference.namespace)).await {
+            Ok(found) => {
+                snapshot.chat_uis.extend(found.into_iter().map(|it| (it.key(), it.into())))
+            }
+            Err(error) if is_forbidden(&error) => {
+                name_as_in_status(Arc::make_mut(&mut server), &reference.key())
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let needs = |snapshot: &Snapshot| {
+        let reader = Reader::new(&snapshot.objects);
+        candidate(&server, snapshot, &reader);
+        reader.into_unread()
+    };
+    let forbidden = fetch::complete(client, &mut snapshot, needs).await?;
+    // A stand-in must not be sent in place of a credential.
+    let is_own_secret = |it: &chat::Reference| matches!(it, chat::Reference::Secret(key, _) if key.namespace == namespace);
+    if let Some((_, error)) = forbidden.into_iter().find(|(reference, _)| is_own_secret(reference))
     {
-        let Some(reference) = chat_ui.ca_bundle_ref() else { continue };
-        let found = get(client, &id.sibling("ConfigMap", &reference.name)).await?;
-        ca_bundles.insert(id.clone(), ca_bundle::in_config_map(reference, found.as_ref()));
+        return Err(error);
     }
-    let mut secrets = Secrets::new();
-    for used in policy::secret_uses(&spec) {
-        let secret = get(client, &id.sibling("Secret", used.name)).await?;
-        secrets.extend(secret.map(|secret| (used.name.into(), secret)));
-    }
-    let inputs = ProbeInputs { settings, allow_loopback, secrets: &secrets, chat_uis, ca_bundles };
-    let (candidate, findings) = inputs.candidate(id, spec);
+    let (candidate, findings) = candidate(&server, &snapshot, &Reader::new(&snapshot.objects));
     for finding in findings {
         report.push(Located { file: None, object: Some(candidate.id.clone()), finding });
     }
     Ok(candidate)
+}
+
+/// A team may not read the ChatUI, and its server's status has the name that it has there.
+fn name_as_in_status(server: &mut Server, chat_ui: &NamespacedName) {
+    anstream::eprintln!(
+        "note: you may not read the ChatUI {chat_ui}, so its CA bundle is not used"
+    );
+    let name = server
+        .status
+        .chat_uis
+        .iter()
+        .find(|it| it.key() == *chat_ui)
+        .and_then(|it| it.server_name.clone());
+    if let (Ok(spec), Some(name)) = (&mut server.spec, name) {
+        spec.server_name = Some(name);
+    }
 }

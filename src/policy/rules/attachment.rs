@@ -3,12 +3,11 @@
 use super::shape::server_name_problem;
 use crate::{
     api::{
-        AllowedServers, ChatUiSpec, McpServerSpec, McpServerStatus, Phase, is_dns_label,
-        is_dns_name,
+        AllowedServers, ChatUiSpec, McpServerSpec, McpServerStatus, NamespacedName, Phase,
+        is_dns_label, is_dns_name, parse_selector,
     },
     endpoint::Host,
     policy::{
-        attachment::parse_selector,
         fault::{Fault, Faults},
         finding::Finding,
         rule::{Check, Class, Example, Given, Rule},
@@ -121,6 +120,93 @@ fn admitted_namespaces(entry: &AllowedServers, path: &str, faults: &mut Faults) 
     }
 }
 
+pub const SERVER_ENTRY: Rule = Rule {
+    id: "server-entry",
+    class: Class::Spec,
+    summary: "Each entry of blockedServers and approvedServers has a valid namespace and name",
+    reason: "An invalid entry matches no server, so a server that you meant to block would stay. \
+             The name is the MCPServer's, and not the one that it has in the chat.",
+    example: Example::chat_ui(
+        "{blockedServers: [{namespace: team-a, name: team-a_wiki}]}",
+        "{blockedServers: [{namespace: team-a, name: wiki}]}",
+    ),
+    checks: &[Check::ChatUi(server_entries)],
+};
+
+fn server_entries(spec: &ChatUiSpec, faults: &mut Faults) {
+    let blocked =
+        spec.blocked_servers.iter().map(|it| (&it.namespace, it.name.as_ref())).enumerate();
+    let approved =
+        spec.approved_servers.iter().map(|it| (&it.namespace, Some(&it.name))).enumerate();
+    let entries =
+        blocked.map(|it| ("blockedServers", it)).chain(approved.map(|it| ("approvedServers", it)));
+    for (list, (index, (namespace, name))) in entries {
+        let invalid = [
+            ("namespace", Some(namespace).filter(|it| !is_dns_label(it))),
+            ("name", name.filter(|it| !is_dns_name(it))),
+        ];
+        for (field, text) in invalid.into_iter().filter_map(|(field, text)| Some((field, text?))) {
+            faults.at(
+                format!("spec.{list}[{index}].{field}"),
+                format!("{} is not a valid {field}", quoted(text)),
+                format!("write the MCPServer's {field} as `kubectl get mcp -A` shows it"),
+            );
+        }
+    }
+}
+
+const ATTACHED: &str = "{mode: external, external: {url: 'http://docs.team-a.svc/mcp'}, \
+                        chatUIRefs: [{namespace: chat, name: main}]}";
+
+pub const WOULD_UNWIRE: Rule = Rule {
+    id: "would-unwire",
+    class: Class::Spec,
+    summary: "An edit does not take a wired server out of a ChatUI by mistake",
+    reason: "Users would lose a server that works. To take one out on purpose, set `disabled` or \
+             remove the ChatUI from `chatUIRefs`. An edit that only needs a new approval passes.",
+    example: Example::server(
+        "{mode: external, external: {url: 'http://metrics:8080/mcp'}, \
+          chatUIRefs: [{namespace: chat, name: main}]}",
+        "{mode: external, external: {url: 'http://metrics.team-a.svc:8080/mcp'}, \
+          chatUIRefs: [{namespace: chat, name: main}]}",
+    )
+    .given(Given::Wired(ATTACHED)),
+    checks: &[],
+};
+
+/// `index` is the ChatUI's place in `spec.chatUIRefs`, unless it lists the server.
+pub fn would_unwire(index: Option<usize>, chat_ui: &NamespacedName, why: &Unwired) -> Finding {
+    let problem = format!(
+        "the ChatUI {chat_ui} has this server, and would leave it out ({})",
+        why.reason.as_str()
+    );
+    let field = index.map_or("spec".into(), |index| format!("spec.chatUIRefs[{index}]"));
+    Finding::new(&WOULD_UNWIRE, field, Fault::new(problem, &why.message))
+}
+
+pub const SERVER_RENAMED: Rule = Rule {
+    id: "server-renamed",
+    class: Class::Advice,
+    summary: "An edit keeps the server name",
+    reason: "LibreChat stores users' keys, OAuth tokens and saved agents under the server name.",
+    example: Example::server(
+        "{mode: external, serverName: wiki, external: {url: 'http://docs.team-a.svc/mcp'}}",
+        "{mode: external, serverName: docs, external: {url: 'http://docs.team-a.svc/mcp'}}",
+    )
+    .given(Given::Wired(ATTACHED)),
+    checks: &[],
+};
+
+pub fn server_renamed(old: &str) -> Finding {
+    let problem =
+        format!("users' keys, tokens and saved agents stay with the old name {}", quoted(old));
+    Finding::new(
+        &SERVER_RENAMED,
+        "spec.serverName",
+        Fault::new(problem, "to change only what users see, set spec.displayName"),
+    )
+}
+
 pub const NOT_ATTACHED: Rule = Rule {
     id: "not-attached",
     class: Class::Advice,
@@ -153,7 +239,8 @@ pub fn reported_not_attached(
     // A server that is not Ready is attached nowhere, and has findings of its own.
     let references = spec.chat_ui_refs.iter().filter(|_| status.phase == Some(Phase::Ready));
     let findings = references.enumerate().filter_map(|(index, reference)| {
-        let entry = status.chat_uis.iter().find(|it| !it.wired && reference.names(&it.key()))?;
+        let entry = status.chat_uis.iter().find(|it| !it.wired && reference.names(&it.key()));
+        let entry = entry.filter(|_| spec.disabled != Some(true))?;
         Some((index, not_attached(index, entry.reason.as_ref()?, entry.message.as_ref()?)))
     });
     findings.collect()

@@ -109,7 +109,7 @@ fn license_expiring(server: &Server, faults: &mut Faults) {
 /// Whether this host is exempt from `allowedHosts` and `requireTLS`. `inCluster: true` does not
 /// count, or anybody could exempt their own server.
 fn is_exempt(host: &Host, server: &Server) -> bool {
-    if server.facts.settings.policy.exempt_only_services {
+    if server.facts.settings.policy.exempt_only_services != Some(false) {
         host.is_service() || host.forbidden() == Some(Forbidden::Loopback)
     } else {
         host.is_in_cluster()

@@ -73,24 +73,12 @@ pub const REF_UNWIRED: Rule = Rule {
     checks: &[],
 };
 
-/// The warnings on a ChatUI's references. `wiring` has one result for each of `spec.mcpRefs`.
-pub fn unwired_references(spec: &ChatUiSpec, wiring: &[Result<Resolved, Unwired>]) -> Vec<Finding> {
-    let references = spec.mcp_refs.iter().zip(wiring).enumerate();
-    let findings = references.filter_map(|(index, (reference, wired))| {
-        let field = || format!("spec.mcpRefs[{index}]");
-        let Unwired { reason, message, .. } = match wired {
-            Ok(server) => {
-                let fault = unlisted_provider(spec, server);
-                return fault.map(|fault| Finding::new(&OAUTH_PROVIDER_UNLISTED, field(), fault));
-            }
-            Err(unwired) => unwired,
-        };
-        let problem = format!("{} is left out ({})", quoted(&reference.name), reason.as_str());
-        // A refusal's message has rule ids in it, which would look like findings on the ChatUI.
-        let remedy = if reason.is_refusal() { "fix that MCPServer first" } else { message };
-        Some(Finding::new(&REF_UNWIRED, field(), Fault::new(problem, remedy)))
-    });
-    findings.collect()
+/// The warning on `spec.mcpRefs[index]`.
+pub fn ref_unwired(index: usize, name: &str, Unwired { reason, message }: &Unwired) -> Finding {
+    let problem = format!("{} is left out ({})", quoted(name), reason.as_str());
+    // A refusal's message has rule ids in it, which would look like findings on the ChatUI.
+    let remedy = if reason.is_refusal() { "fix that MCPServer first" } else { message };
+    Finding::new(&REF_UNWIRED, format!("spec.mcpRefs[{index}]"), Fault::new(problem, remedy))
 }
 
 pub const OAUTH_PROVIDER_UNLISTED: Rule = Rule {
@@ -108,14 +96,16 @@ pub const OAUTH_PROVIDER_UNLISTED: Rule = Rule {
     checks: &[],
 };
 
-fn unlisted_provider(spec: &ChatUiSpec, server: &Resolved) -> Option<Fault> {
+/// The warning on `spec.mcpRefs[index]`, which is wired.
+pub fn unlisted_provider(index: usize, spec: &ChatUiSpec, server: &Resolved) -> Option<Finding> {
     let remote = server.remote().filter(|remote| remote.in_cluster)?;
     let Auth::Interactive(sign_in) = &remote.auth else { return None };
     (sign_in.endpoints.is_none() && spec.extra_allowed_origins().is_empty()).then(|| {
-        Fault::new(
+        let fault = Fault::new(
             "this server is private and uses OAuth discovery, and LibreChat will block its OAuth \
              provider if that is private too",
             "add the provider's origin to spec.librechat.extraAllowedOrigins",
-        )
+        );
+        Finding::new(&OAUTH_PROVIDER_UNLISTED, format!("spec.mcpRefs[{index}]"), fault)
     })
 }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod attachment;
+mod audience;
 mod auth;
 pub(super) mod base_config;
 mod exposure;
@@ -18,12 +19,14 @@ mod tools;
 mod urls;
 mod values;
 
-pub use attachment::{not_attached, reported_not_attached, server_name_held};
+pub use attachment::{
+    not_attached, reported_not_attached, server_name_held, server_renamed, would_unwire,
+};
 pub(super) use auth::is_header_name;
 pub use exposure::INLINE_CREDENTIAL;
 pub(super) use limits::LICENSE_CATALOG;
 pub(super) use lookups::SECRET_ACCESS;
-pub use lookups::{SecretAccess, secret_access, unreadable, unwired_references};
+pub use lookups::{SecretAccess, ref_unwired, secret_access, unlisted_provider, unreadable};
 pub use shape::server_name_problem;
 pub use spelling::misspelled_fields;
 pub(super) use urls::URL_CREDENTIALS;
@@ -52,7 +55,11 @@ pub static RULES: &[Rule] = &[
     urls::PUBLIC_URL,
     attachment::CHAT_UI_REF,
     attachment::ALLOWED_SERVERS,
+    attachment::SERVER_ENTRY,
+    attachment::WOULD_UNWIRE,
+    audience::AUDIENCE,
     rollout::ROLLOUT_DURATION,
+    rollout::ROLLOUT_WINDOW,
     spelling::FIELD_MISSPELLED,
     values::VALUE_INVALID,
     tools::TOOL_PATTERN,
@@ -95,6 +102,7 @@ pub static RULES: &[Rule] = &[
     limits::LICENSE_EXPIRING,
     attachment::NOT_ATTACHED,
     attachment::SERVER_NAME_HELD,
+    attachment::SERVER_RENAMED,
     lookups::REF_UNWIRED,
     lookups::OAUTH_PROVIDER_UNLISTED,
 ];

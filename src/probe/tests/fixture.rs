@@ -15,11 +15,11 @@ use serde_json::{Value, json};
 use tokio::net::{TcpListener, TcpStream};
 
 use crate::{
-    api::Settings,
+    api::{NamespacedName, Settings},
+    chat::{self, ObjectSet, Platform, Reader},
     license::License,
-    policy::{self, Chat, Facts},
+    policy::Stored,
     probe::{Guard, MAX_BYTES, Outcome, Prober, Reason, Target, Trust, network::Network},
-    render::Wired,
 };
 
 pub const TOKEN: &str = "t0ken-of-the-team";
@@ -74,25 +74,32 @@ impl Probe {
     pub async fn run(&self, external: Value) -> Outcome {
         let (mut settings, license) = (Settings::default(), License::unrestricted());
         settings.security.allow_loopback = true;
-        let facts = Facts { namespace: "team-a", settings: &settings, license: &license };
         let spec = serde_json::from_value(json!({"mode": "external", "external": external}));
-        let server = policy::resolve("docs", &spec.unwrap(), facts).accepted.unwrap();
+        let key = NamespacedName::new("team-a", "docs");
+        let server = Arc::new(Stored::new(&key, Ok(spec.unwrap())));
         let secret = |key: &str, value: &str| k8s_openapi::api::core::v1::Secret {
             data: Some([(key.into(), k8s_openapi::ByteString(value.into()))].into()),
             ..Default::default()
         };
         let port = external["proxySecretRef"]["key"].as_str().unwrap_or("1");
         let secrets = [
-            ("auth".into(), secret("X-Key", self.key.as_deref().unwrap_or(TOKEN))),
-            ("client".into(), secret("client-id", "the-client")),
-            (
-                "http".into(),
-                secret(port, &format!("http://us%40er:{TOKEN}@proxy.example.com:{port}")),
-            ),
+            ("auth", secret("X-Key", self.key.as_deref().unwrap_or(TOKEN))),
+            ("client", secret("client-id", "the-client")),
+            ("http", secret(port, &format!("http://us%40er:{TOKEN}@proxy.example.com:{port}"))),
         ];
-        let wired = Wired::new(server, &secrets.into(), facts).unwrap();
-        let chat_ui = serde_json::from_value(self.chat_ui.clone().unwrap_or(json!({}))).unwrap();
-        let target = Target::new(&wired, &Chat::new(&chat_ui, facts)).unwrap().seen_from("team-a");
+        let mut objects = ObjectSet::default();
+        secrets
+            .into_iter()
+            .for_each(|(name, it)| objects.secrets.insert(key.sibling(name), Some(it)));
+        let mut chat_ui = self.chat_ui.clone().unwrap_or(json!({}));
+        chat_ui["mcpRefs"] = json!([{"name": "docs"}]);
+        let chat_ui =
+            Stored::new(&key.sibling("chat"), Ok(serde_json::from_value(chat_ui).unwrap()));
+        let platform = Platform::new(&settings, &license);
+        let (_, preview) =
+            chat::as_probed(&server, &[chat_ui.into()], platform, &Reader::new(&objects));
+        let target =
+            Target::new(preview.part.as_ref().unwrap(), &preview).unwrap().seen_from("team-a");
 
         let api_address = Some("10.43.0.1".parse().unwrap());
         let guard = Guard { allow_loopback: self.allow_loopback, api_address };

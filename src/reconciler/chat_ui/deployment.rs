@@ -1,66 +1,109 @@
-//! Reads a LibreChat Deployment, adds our fields to it, and removes them again.
+//! Reads a LibreChat Deployment's pods, adds our fields to it, and lets go of it again.
 
-use std::pin::pin;
+use std::{pin::pin, sync::Arc};
 
 use anyhow::Context as _;
 use futures::TryStreamExt;
-use k8s_openapi::{api::apps::v1::Deployment, apimachinery::pkg::apis::meta::v1::ObjectMeta};
+use k8s_openapi::{
+    NamespaceResourceScope, api::apps::v1::Deployment,
+    apimachinery::pkg::apis::meta::v1::ObjectMeta,
+};
 use kube::{
-    api::{Patch, PatchParams},
-    core::Status,
+    Resource, ResourceExt,
+    api::{ListParams, Patch, PatchParams},
+    core::{Selector, Status},
 };
 use serde_json::Value;
 
-use super::owned::Blocked;
+use super::owned::{Blocked, Owner};
 use crate::{
-    reconciler::reconcile_context::ReconcileContext,
-    render::deployment::{self, EnvSource, Refusal, Target},
+    api::{CA_BUNDLE_KEY, parse_selector},
+    chat,
+    reconciler::{kube::informer::Cached, reconcile_context::ReconcileContext},
+    render::{
+        BasePart, Config,
+        deployment::{self, CONSENT, PodConfig, Target, ca_setting, files, kept_base_name},
+    },
+    rollout::Workload,
     runtime::{stored, tolerant::Tolerant},
 };
 
-/// LibreChat's container, with the values of the variables that matter to us.
-pub async fn target<'a>(
-    ctx: &'a ReconcileContext<'_>,
-    deployment: &'a Deployment,
-    container: Option<&str>,
-) -> anyhow::Result<Result<Target<'a>, Refusal>> {
-    let mut target = match Target::new(&ctx.key().name, deployment, container) {
-        Ok(target) => target,
-        refused => return Ok(refused),
-    };
-    for (source, keys) in target.wanted_keys() {
-        let (config_map, secret) = match &source {
-            EnvSource::ConfigMap(name) => (ctx.config_map(&ctx.key().sibling(name)).await?, None),
-            EnvSource::Secret(name) => (None, ctx.secret_data(&ctx.key().sibling(name)).await?),
-        };
-        for key in keys {
-            let plain = config_map.as_ref().and_then(|it| it.data.as_ref()?.get(&key).cloned());
-            let secret = secret.as_ref().and_then(|it| it.data.as_ref()?.get(&key));
-            let value = plain.or(secret.map(|bytes| String::from_utf8_lossy(&bytes.0).into()));
-            target.values.0.extend(value.map(|value| ((source.clone(), key), value)));
-        }
+/// The cluster's pods are never cached. These are listed when they are needed.
+pub async fn workload(ctx: &ReconcileContext<'_>, target: &Target) -> anyhow::Result<Workload> {
+    let selector = target.deployment.spec.as_ref().and_then(|spec| parse_selector(&spec.selector));
+    let Some(selector) = &selector else { return Ok(Workload::default()) };
+    let (sets, pods) = tokio::try_join!(list(ctx, selector), list(ctx, selector))?;
+    Ok(Workload { sets, pods })
+}
+
+async fn list<K>(ctx: &ReconcileContext<'_>, selector: &Selector) -> anyhow::Result<Vec<K>>
+where
+    K: Cached + Resource<Scope = NamespaceResourceScope>,
+{
+    let listed =
+        stored::list_with(ctx.api::<Tolerant<K>>(), ListParams::default().labels_from(selector));
+    listed
+        .map_ok(|it| it.0)
+        .try_collect()
+        .await
+        .with_context(|| format!("cannot list {}", K::plural(&())))
+}
+
+/// Keeps the last good base in a ConfigMap of the Deployment's, which outlives the ChatUI. It is
+/// written ahead of time, since a prune may delete everything else before we let go.
+pub async fn keep_base(
+    ctx: &ReconcileContext<'_>,
+    target: &Target,
+    base: &BasePart,
+) -> anyhow::Result<()> {
+    let (owner, name) = (Owner::new(ctx, &*target.deployment), kept_base_name(target.name()));
+    let stored = ctx.own_config_map(&name).await?;
+    if !base.base.is_users || target.has_own_config() {
+        return owner.delete(stored).await;
     }
-    Ok(Ok(target))
+    let base = BasePart { allowlist: Default::default(), ..base.clone() };
+    let config = Config { base, has_members: true, servers: Default::default() };
+    let data = files(&config.file(), config.base.base.ca_bundle.as_deref());
+    owner.write(&name, stored.as_ref(), |config_map| config_map.data = Some(data)).await.map(drop)
 }
 
 /// Finds them by our field manager, because the spec no longer names the previous Deployment.
-pub async fn unwire_all_except(
+pub async fn release_all_except(
     ctx: &ReconcileContext<'_>,
     kept: Option<&str>,
 ) -> anyhow::Result<()> {
     let mut listed = pin!(stored::list(ctx.api::<Tolerant<Deployment>>()));
     while let Some(Tolerant(found)) = listed.try_next().await.context("cannot list Deployments")? {
         if found.metadata.name.as_deref() != kept {
-            unwire(ctx, &found.metadata).await?;
+            release(ctx, found.into()).await?;
         }
     }
     Ok(())
 }
 
-pub async fn unwire(ctx: &ReconcileContext<'_>, metadata: &ObjectMeta) -> anyhow::Result<()> {
-    if deployment::is_held_by(metadata, &ctx.key().name) {
-        apply(ctx, metadata, &deployment::empty_manifest(metadata), "unwire").await?;
-        tracing::info!(chat_ui = %ctx.key(), deployment = metadata.name, "unwired a Deployment");
+/// Returns the container to its own config, or else to the base that was kept for it. With no
+/// config at all, LibreChat would open its registration to everybody.
+pub async fn release(ctx: &ReconcileContext<'_>, found: Arc<Deployment>) -> anyhow::Result<()> {
+    let (key, metadata) = (ctx.key(), &found.metadata);
+    if !deployment::is_held_by(metadata, &key.name) {
+        return Ok(());
+    }
+    let successor = found.annotations().get(CONSENT).filter(|name| **name != key.name);
+    let is_taken = successor.is_some_and(|name| deployment::is_held_by(metadata, name));
+    let kept = ctx.own_config_map(&kept_base_name(&found.name_any())).await?;
+    let kept = kept.filter(|kept| !is_taken && Owner::new(ctx, &*found).owns(kept));
+    let target = ctx.read(|reader| chat::container(key, found.clone(), None, reader)).await?;
+    let fields = kept.zip(target.ok().filter(|it| !it.has_own_config())).map(|(kept, target)| {
+        let has_ca_bundle = kept.data.as_ref().is_some_and(|data| data.contains_key(CA_BUNDLE_KEY));
+        let settings = has_ca_bundle.then(ca_setting).into_iter().collect();
+        target.fields(&PodConfig { object_name: kept.name_any(), settings, ..PodConfig::default() })
+    });
+    if !fields.as_ref().is_some_and(|fields| fields.are_applied) {
+        let keeps_base = fields.is_some();
+        let manifest =
+            fields.map_or_else(|| deployment::empty_manifest(metadata), |it| it.manifest);
+        apply(ctx, metadata, &manifest, "unwire").await?;
+        tracing::info!(chat_ui = %key, deployment = metadata.name, keeps_base, "unwired a Deployment");
     }
     Ok(())
 }
@@ -75,10 +118,10 @@ pub async fn apply(
 ) -> anyhow::Result<bool> {
     let (api, chat_ui) = (ctx.api::<Tolerant<Deployment>>(), &ctx.key().name);
     let name = metadata.name.as_deref().unwrap_or_default();
-    // Must come first, or the apply would delete the variables that the owner has edited.
     if let Some(patch) = deployment::handover(metadata, chat_ui) {
         let patched = api.patch(name, &PatchParams::default(), &Patch::Merge(patch)).await;
-        patched.with_context(|| format!("cannot give up variables of Deployment {name}"))?;
+        patched
+            .with_context(|| format!("cannot change the field managers of Deployment {name}"))?;
     }
     let (parameters, patch) =
         (PatchParams::apply(&deployment::field_manager(chat_ui)), Patch::Apply(manifest));

@@ -1,43 +1,47 @@
-//! Reconciles a ChatUI: gathers its servers, renders and stores them, and rolls them out.
+//! Reconciles a ChatUI. It only reads and writes: `chat::plan` and `rollout::next` decide.
 
-mod base;
-mod conditions;
 mod debounce;
 mod deployment;
-mod draft;
-mod finalizer;
-mod members;
 mod output;
 mod owned;
-mod report;
 mod revisions;
-mod rollout;
-mod state;
+mod step;
+mod store;
 mod sync;
 
 use std::{collections::HashMap, sync::Arc};
 
-use kube::runtime::controller::Action;
-use parking_lot::Mutex;
-
-use self::{
-    conditions::CONFIG_RENDERED, finalizer::sync_finalizer, report::Report, rollout::Timers,
+use anyhow::Context as _;
+use kube::{
+    ResourceExt,
+    api::{Patch, PatchParams},
+    runtime::controller::Action,
 };
+use parking_lot::Mutex;
+use serde_json::json;
+
+use self::step::Timers;
 use super::{
     context::Context,
     kube::{
         controller::Reconciler,
-        dependencies::Dependent,
+        dependencies::{Dependency, Dependent},
         informer::Informer,
-        status::{self, DesiredCondition},
+        ownership::MANAGER,
+        status,
     },
     reconcile_context::ReconcileContext,
 };
 use crate::{
-    api::{ChatUi, NamespacedName},
+    api::{ChatUi, DesiredCondition, NamespacedName},
+    chat::status::CONFIG_RENDERED,
     policy::Reason,
+    rollout::Report,
     runtime::stored::Stored,
 };
+
+/// Keeps a ChatUI until its Deployment no longer mounts what is deleted with it.
+const FINALIZER: &str = "core.navique.com/release-deployment";
 
 pub struct ChatUiReconciler {
     context: Arc<Context>,
@@ -77,7 +81,7 @@ impl Reconciler for ChatUiReconciler {
     }
 
     fn forget(&self, key: &NamespacedName) {
-        self.context.dependencies.lock().forget(&Dependent::ChatUi(key.clone()));
+        self.context.forget(&Dependent::ChatUi(key.clone()));
         self.timers.lock().remove(key);
         let servers = self.context.wirings.lock().remove(key);
         servers.iter().for_each(|server| self.context.servers.requeue(server));
@@ -90,13 +94,15 @@ async fn reconcile(
     timers: &mut Timers,
 ) -> anyhow::Result<()> {
     if chat_ui.metadata.deletion_timestamp.is_some() {
-        report::publish(ctx, &[]);
+        publish(ctx, None);
+        ctx.record_findings(Vec::new());
         return sync_finalizer(ctx, &mut chat_ui, None).await;
     }
     let report = match chat_ui.spec.clone() {
         Err(unreadable) => {
             let why = DesiredCondition::unmet(Reason::InvalidSpec.as_str(), unreadable.to_string());
-            Report::not_rendered(&chat_ui, why, Vec::new())
+            ctx.record_findings(vec![unreadable]);
+            Report::new(why.clone(), Some(why))
         }
         Ok(spec) => {
             let target = spec.deployment_ref().map(|target| target.name.as_str());
@@ -104,5 +110,55 @@ async fn reconcile(
             sync::sync(ctx, &chat_ui, &spec, timers).await?
         }
     };
-    report.write(ctx, &chat_ui).await
+    publish(ctx, Some(&report));
+    let mut conditions = report.conditions();
+    conditions
+        .retain(|(type_, _)| !(chat_ui.has_foreign_ready && matches!(*type_, "Ready" | "Stalled")));
+    let new = report.into_status(chat_ui.spec_bytes, chat_ui.metadata.generation);
+    status::write(ctx.api(), &ctx.context.chat_uis, &chat_ui, new, &conditions).await
+}
+
+/// Hands the entries to the servers' reconciles, and requeues those that are affected.
+fn publish(ctx: &ReconcileContext, report: Option<&Report>) {
+    let (context, chat_ui) = (ctx.context, ctx.key());
+    let entries =
+        report.iter().flat_map(|it| it.servers.iter().chain(&it.former_servers)).map(|server| {
+            let namespace = server.entry.namespace.as_deref().unwrap_or_default();
+            (NamespacedName::new(namespace, &server.entry.name), server.clone())
+        });
+    let (is_first, changed) = {
+        let (mut wirings, version) =
+            (context.wirings.lock(), report.and_then(|it| it.librechat_version));
+        (!wirings.knows(chat_ui), wirings.replace(chat_ui, entries.collect(), version))
+    };
+    changed.iter().for_each(|server| context.servers.requeue(server));
+    if is_first {
+        context.requeue_dependents(&Dependency::ChatUi(chat_ui.clone()));
+    }
+}
+
+/// Lets go of every Deployment except the target, and keeps the finalizer while there is a target.
+async fn sync_finalizer(
+    ctx: &ReconcileContext<'_>,
+    stored: &mut Stored<ChatUi>,
+    target: Option<&str>,
+) -> anyhow::Result<()> {
+    let has_finalizer = stored.finalizers().iter().any(|finalizer| finalizer == FINALIZER);
+    let may_have_moved = stored.status.observed_generation != stored.metadata.generation;
+    if has_finalizer && (may_have_moved || target.is_none()) {
+        deployment::release_all_except(ctx, target).await?;
+    }
+    if has_finalizer == target.is_some() {
+        return Ok(());
+    }
+    let others = stored.finalizers().iter().map(String::as_str).filter(|name| *name != FINALIZER);
+    let finalizers: Vec<_> = others.chain(target.map(|_| FINALIZER)).collect();
+    let metadata = json!({"finalizers": finalizers, "resourceVersion": stored.resource_version()});
+    let parameters = PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() };
+    let patch = Patch::Merge(json!({"metadata": metadata}));
+    *stored = match ctx.api().patch(&ctx.key().name, &parameters, &patch).await {
+        Err(kube::Error::Api(status)) if status.is_not_found() => return Ok(()),
+        patched => patched.context("cannot change the finalizers")?,
+    };
+    Ok(())
 }

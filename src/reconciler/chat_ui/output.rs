@@ -12,18 +12,17 @@ use super::owned::{Blocked, Owner};
 use crate::{
     api::{CA_BUNDLE_KEY, CONFIG_KEY},
     render::{
-        Base, Rendered,
+        Base, Config,
         deployment::{config_map_name, files, secret_name},
     },
+    rollout::SALT,
     runtime::random_hex,
     text::digest::hex_digest,
 };
 
-/// On the Secret: the random salt of the Deployment's checksum.
-const SALT: &str = "core.navique.com/checksum-salt";
 /// On the ConfigMap: whether it holds a base of the user's.
 const HAS_BASE: &str = "core.navique.com/has-base";
-/// On the ConfigMap: see `Rendered::base_tool_approval`.
+/// On the ConfigMap: see `Config::base_tool_approval`.
 const BASE_TOOL_APPROVAL: &str = "core.navique.com/base-tool-approval";
 /// On the ConfigMap: the digest of the files as we wrote them.
 const DIGEST: &str = "core.navique.com/config-digest";
@@ -38,9 +37,10 @@ pub struct Outputs {
 
 impl Outputs {
     pub async fn read(owner: &Owner<'_>) -> anyhow::Result<Self> {
-        let (ctx, key) = (owner.ctx, owner.ctx.key());
-        let keys = (key.sibling(&config_map_name(&key.name)), key.sibling(&secret_name(&key.name)));
-        let (config_map, secret) = tokio::try_join!(ctx.config_map(&keys.0), ctx.secret(&keys.1))?;
+        let (ctx, chat_ui) = (owner.ctx, &owner.ctx.key().name);
+        let names = (config_map_name(chat_ui), secret_name(chat_ui));
+        let (config_map, secret) =
+            tokio::try_join!(ctx.own_config_map(&names.0), ctx.own_secret(&names.1))?;
         let salt = secret.as_ref().and_then(|secret| secret.annotations().get(SALT).cloned());
         Ok(Self { config_map, secret, salt: salt.map_or_else(random_hex, Ok)? })
     }
@@ -50,14 +50,8 @@ impl Outputs {
         owner.ensure_owns(self.secret.as_ref())
     }
 
-    /// Whether both exist with what we need of them.
-    pub fn are_whole(&self) -> bool {
-        self.config().is_some()
-            && self.secret.as_ref().is_some_and(|secret| secret.annotations().contains_key(SALT))
-    }
-
     /// The stored librechat.yaml, unless somebody has edited it.
-    pub fn config(&self) -> Option<&str> {
+    fn config(&self) -> Option<&str> {
         let config_map = self.config_map.as_ref()?;
         let file = config_map.data.as_ref()?.get(CONFIG_KEY)?;
         (*config_map.annotations().get(DIGEST)? == digest(file, self.ca_bundle())).then_some(file)
@@ -67,13 +61,14 @@ impl Outputs {
         self.config_map.as_ref()?.data.as_ref()?.get(CA_BUNDLE_KEY).map(String::as_str)
     }
 
-    /// The base of the stored file, and whether that is the user's.
-    pub fn last_good_base(&self) -> Option<(Base, bool)> {
+    /// The base of the stored file.
+    pub fn last_good_base(&self) -> Option<Base> {
         let annotations = self.config_map.as_ref()?.annotations();
         let tool_approval = annotations.get(BASE_TOOL_APPROVAL).map(String::as_str);
-        let base = Base::recover(self.config()?, tool_approval)?
-            .with_ca_bundle(self.ca_bundle().map(str::to_owned));
-        Some((base, annotations.get(HAS_BASE).is_some_and(|mark| mark == "true")))
+        let mut base = Base::recover(self.config()?, tool_approval)?;
+        base.ca_bundle = self.ca_bundle().map(str::to_owned);
+        base.is_users = annotations.get(HAS_BASE).is_some_and(|mark| mark == "true");
+        Some(base)
     }
 
     /// New variables are added before the file changes, and old ones are removed after. So a pod
@@ -81,11 +76,11 @@ impl Outputs {
     pub async fn write(
         &self,
         owner: &Owner<'_>,
-        rendered: &Rendered,
-        has_base: bool,
+        config: &Config,
+        file: &str,
     ) -> anyhow::Result<()> {
         let chat_ui = &owner.ctx.key().name;
-        let values = rendered.variables.exposed();
+        let values = config.exposed_variables();
         let wanted: BTreeMap<_, _> =
             values.map(|(k, v)| (k.into(), ByteString(v.into()))).collect();
         let set = |data: BTreeMap<String, ByteString>| {
@@ -96,18 +91,18 @@ impl Outputs {
         };
 
         let mut both = self.secret.as_ref().and_then(|it| it.data.clone()).unwrap_or_default();
-        let file = self.config().unwrap_or_default();
-        both.retain(|name, _| !wanted.contains_key(name) && file.contains(name));
+        let old_file = self.config().unwrap_or_default();
+        both.retain(|name, _| !wanted.contains_key(name) && old_file.contains(name));
         both.extend(wanted.clone());
         let secret = owner.write(&secret_name(chat_ui), self.secret.as_ref(), set(both)).await?;
 
         let set_file = |config_map: &mut ConfigMap| {
-            let ca_bundle = rendered.ca_bundle.as_deref();
-            config_map.data = Some(files(&rendered.yaml, ca_bundle));
+            let ca_bundle = config.base.base.ca_bundle.as_deref();
+            config_map.data = Some(files(file, ca_bundle));
             let annotations = config_map.annotations_mut();
-            annotations.insert(HAS_BASE.into(), has_base.to_string());
-            annotations.insert(DIGEST.into(), digest(&rendered.yaml, ca_bundle));
-            match rendered.base_tool_approval.clone() {
+            annotations.insert(HAS_BASE.into(), config.base.base.is_users.to_string());
+            annotations.insert(DIGEST.into(), digest(file, ca_bundle));
+            match config.base_tool_approval() {
                 Some(own) => annotations.insert(BASE_TOOL_APPROVAL.into(), own),
                 None => annotations.remove(BASE_TOOL_APPROVAL),
             };

@@ -6,17 +6,16 @@ use kube::{Resource, ResourceExt, api::PostParams};
 use serde::Serialize;
 
 use crate::{
-    api::ChatUi,
+    api::DesiredCondition,
     reconciler::{
         kube::{
             controller::MAX_BACKOFF,
             informer::Cached,
             ownership::{MANAGED_BY, MANAGER},
-            status::DesiredCondition,
         },
         reconcile_context::ReconcileContext,
     },
-    runtime::{stored::Stored, tolerant::Tolerant},
+    runtime::tolerant::{self, Tolerant},
 };
 
 /// A failure that only a person can fix. It goes into a condition, and is no error of ours.
@@ -28,17 +27,15 @@ pub struct Blocked {
 }
 
 /// Turns a [`Blocked`] error into its condition, and passes on any other.
-pub fn catch_blocked<T>(
+pub fn blocked_condition(
     ctx: &ReconcileContext,
-    result: anyhow::Result<T>,
-) -> anyhow::Result<Result<T, DesiredCondition>> {
-    let Blocked { reason, message } = match result {
-        Ok(value) => return Ok(Ok(value)),
-        Err(error) => error.downcast()?,
-    };
+    result: anyhow::Result<()>,
+) -> anyhow::Result<Option<DesiredCondition>> {
+    let Err(error) = result else { return Ok(None) };
+    let Blocked { reason, message } = error.downcast()?;
     // No watch tells us when a quota or an admission policy has changed.
     ctx.requeue_after(MAX_BACKOFF);
-    Ok(Err(DesiredCondition::unmet(reason, message)))
+    Ok(Some(DesiredCondition::unmet(reason, message)))
 }
 
 pub trait Ownable:
@@ -57,8 +54,8 @@ pub struct Owner<'a> {
 }
 
 impl<'a> Owner<'a> {
-    pub fn new(ctx: &'a ReconcileContext<'a>, chat_ui: &Stored<ChatUi>) -> Self {
-        Self { ctx, reference: chat_ui.controller_owner_ref(&()).unwrap_or_default() }
+    pub fn new(ctx: &'a ReconcileContext<'a>, object: &impl Resource<DynamicType = ()>) -> Self {
+        Self { ctx, reference: object.controller_owner_ref(&()).unwrap_or_default() }
     }
 
     /// The owner is matched by name, since a recreated ChatUI has a new uid. A restore drops owner
@@ -117,6 +114,27 @@ impl<'a> Owner<'a> {
             }
             written => written.map(|stored| stored.0).context(what),
         }
+    }
+
+    /// For an immutable object.
+    pub async fn create_or_adopt<K: Ownable>(
+        &self,
+        name: &str,
+        old: Option<&K>,
+        new: impl FnOnce() -> anyhow::Result<K>,
+    ) -> anyhow::Result<()> {
+        let new = old.is_none().then(new).transpose()?;
+        self.write(name, old, |object| new.into_iter().for_each(|new| *object = new))
+            .await
+            .map(drop)
+    }
+
+    pub async fn delete<K: Ownable>(&self, object: Option<K>) -> anyhow::Result<()> {
+        let Some(name) = object.filter(|object| self.owns(object)).map(|it| it.name_any()) else {
+            return Ok(());
+        };
+        let deleted = tolerant::delete(&self.ctx.api::<K>(), &name).await;
+        deleted.with_context(|| format!("cannot delete {} {name}", K::kind(&())))
     }
 
     fn is(&self, owner: &OwnerReference) -> bool {

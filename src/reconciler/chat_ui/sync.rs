@@ -1,33 +1,23 @@
-//! One reconcile of a ChatUI, from its spec to its report.
+//! One reconcile of a ChatUI: read, plan, take a step, and write.
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::api::apps::v1::Deployment;
+use jiff::Timestamp;
+use kube::ResourceExt;
 
 use super::{
-    base::{self, ChosenBase},
-    conditions::DeploymentConditions,
     deployment,
-    draft::Wanted,
-    members,
-    output::Outputs,
-    owned::{Owner, catch_blocked},
-    report::{Report, entries},
+    owned::{Owner, blocked_condition},
     revisions::collect_garbage,
-    rollout::{Step, Timers},
-    state,
+    step::{Step, Timers},
+    store::Store,
 };
 use crate::{
-    api::{ChatUi, ChatUiSpec},
-    reconciler::{kube::status::DesiredCondition, reconcile_context::ReconcileContext},
-    render::{
-        Rendered,
-        deployment::{Refusal, Target, mounted_config_map},
-        render,
-    },
-    rollout::ChatUiState,
+    api::{ChatUi, ChatUiSpec, REQUESTED_AT},
+    chat::{self, Input, Lookup, NoTarget, Objects, Plan, status::config_rendered},
+    reconciler::{kube::controller::MAX_BACKOFF, reconcile_context::ReconcileContext},
+    rollout::{DeploymentConditions, Liveness, Observed, Outcome, Report, Wanted},
     runtime::stored::Stored,
-    text::quoted,
 };
 
 pub async fn sync(
@@ -36,133 +26,131 @@ pub async fn sync(
     spec: &ChatUiSpec,
     timers: &mut Timers,
 ) -> anyhow::Result<Report> {
-    let owner = &Owner::new(ctx, chat_ui);
-    let outputs = Outputs::read(owner).await?;
-    let mut state = state::read(owner, &chat_ui.status, outputs.config()).await?;
-    let base = match catch_blocked(ctx, outputs.ensure_owned(owner).map_err(Into::into))? {
-        Ok(()) => base::choose(ctx, spec, &outputs).await?,
-        Err(conflict) => Err(conflict),
+    let (key, owner) = (ctx.key(), &Owner::new(ctx, chat_ui));
+    let input = Input {
+        chat_ui: key,
+        spec,
+        status: &chat_ui.status.servers,
+        platform: ctx.config.platform(),
     };
-    let found = match spec.deployment_ref() {
-        Some(reference) => ctx.deployment(&ctx.key().sibling(&reference.name)).await?,
-        None => None,
-    };
-    let target = find_target(ctx, spec, found.as_ref(), base.as_ref().ok(), &mut state).await?;
+    let store = &mut Store::read(owner).await?;
+    let mut observed = Observed::default();
+    if let Ok(target) = ctx.read(|reader| chat::target(key, spec, reader)).await? {
+        observed =
+            Observed::new(&target, &deployment::workload(ctx, &target).await?, Timestamp::now());
+        store.state.rollouts.set_deployment(target.name());
+        store.state.has_revisions = true;
+    }
+    let loaded = store.load_revisions(input, &observed).await;
+    observed.add_revisions(&store.revisions, &store.outputs.salt);
+    let plan = &store.plan(input).await?;
+    ctx.record_findings(plan.chat_ui_findings(input));
 
-    let chat =
-        state.describe_chat(spec, ctx.config.facts(&ctx.key().namespace), target.as_ref().ok());
-    let (servers, wiring) = members::gather(ctx, spec, &chat, &mut state.names).await?;
-    let ChosenBase { base, is_users, condition } = match base {
-        Ok(chosen) => chosen.with_findings(&chat, &servers),
+    // A Deployment that must not have our config loses it even while nothing can be rendered.
+    let released = blocked_condition(ctx, release_unless_wired(store, plan, spec).await)?;
+    let rendered = config_rendered(plan, input, ctx.context.options.is_confined());
+    let not_written = match (blocked_condition(ctx, loaded)?, &plan.file) {
+        (None, Some(file)) => blocked_condition(ctx, write_outputs(store, plan, file).await)?,
+        (blocked, _) => Some(blocked.unwrap_or(rendered.clone())),
+    };
+
+    let mut report = Report::new(rendered, not_written);
+    let mut kept = BTreeSet::from_iter(observed.revision_ids().cloned());
+    match &plan.target {
+        Ok(target) => {
+            let mut wanted = Wanted::new(input, plan, &store.outputs.salt);
+            wanted.requested_at = chat_ui.annotations().get(REQUESTED_AT).cloned();
+            let (actions, settings_wait, disagreements) = Default::default();
+            let mut step = Step {
+                store,
+                chat_ui,
+                target,
+                timers,
+                wanted,
+                observed,
+                actions,
+                settings_wait,
+                disagreements,
+            };
+            let blocked = if report.is_written() {
+                blocked_condition(ctx, step.run(plan).await)?
+            } else {
+                None
+            };
+            let Step { store, wanted, observed, actions, settings_wait, disagreements, .. } = step;
+            let liveness = Liveness {
+                state: &store.state.rollouts,
+                wanted: &wanted,
+                observed: &observed,
+                actions: &actions,
+            };
+            let outcome = Outcome { liveness, settings_wait, disagreements, now: Timestamp::now() };
+            report.deployment = blocked.map_or_else(
+                || DeploymentConditions::after(&outcome, plan, target),
+                DeploymentConditions::not_wired,
+            );
+            report.add_servers(plan, Some((liveness, &store.revisions)));
+        }
         Err(why) => {
-            let entries = entries(&servers, &wiring, &BTreeSet::new());
-            return Ok(Report::not_rendered(chat_ui, why, entries));
+            report.deployment = released.map_or_else(
+                || DeploymentConditions::without_target(why),
+                DeploymentConditions::not_wired,
+            );
+            report.add_servers(plan, None);
         }
-    };
-    let rendered = render(&chat, &base, wiring);
-
-    let template = found.as_ref().and_then(|found| Some(&found.spec.as_ref()?.template));
-    // An old revision that cannot be deleted must not hold up a new one.
-    let in_template = template.and_then(mounted_config_map);
-    if let Err(error) = collect_garbage(owner, &mut state, in_template).await {
-        let error = format!("{error:#}");
-        tracing::warn!(chat_ui = %ctx.key(), error, "cannot delete old revisions");
     }
-    let stored = async {
-        // The names are saved before anything is rendered under them.
-        state::save(owner, &mut state).await?;
-        if !must_keep(&outputs, &state, target.as_ref().ok(), &rendered) {
-            outputs.write(owner, &rendered, is_users).await?;
-        }
-        Ok(())
-    };
-    if let Err(why) = catch_blocked(ctx, stored.await)? {
-        let entries = entries(&servers, &rendered.wiring, &BTreeSet::new());
-        return Ok(Report::not_rendered(chat_ui, why, entries));
+    report.add_rollouts(&store.state.rollouts, &chat_ui.status);
+    if report.is_written() && store.state.has_revisions {
+        kept.extend(store.state.rollouts.revision_ids().cloned());
+        clean_up(store, &kept).await;
     }
-
-    let mut held = BTreeSet::new();
-    let deployment = match target {
-        Err(conditions) => *conditions,
-        Ok(target) => {
-            let (servers, salt) = (&servers, &outputs.salt);
-            let wanted = &Wanted { chat: &chat, base: &base, servers, rendered: &rendered, salt };
-            let step =
-                Step { owner, chat_ui, spec, wanted, target: &target, state: &mut state, timers };
-            // Saved even if the step has failed halfway, since it may have changed the Deployment.
-            let outcome = step.run().await;
-            let saved = state::save(owner, &mut state).await;
-            match catch_blocked(ctx, outcome.and_then(|outcome| saved.map(|()| outcome)))? {
-                Err(why) => DeploymentConditions::not_wired(why),
-                Ok(outcome) => {
-                    held.clone_from(&outcome.held_servers);
-                    DeploymentConditions::after(&outcome, &state.rollout, target.deployment)
-                }
-            }
-        }
-    };
-    Ok(Report {
-        servers: entries(&servers, &rendered.wiring, &held),
-        rendered: condition,
-        is_written: true,
-        deployment,
-        revision: match state.rollout.current().filter(|_| state.rollout.is_applied()) {
-            None if state.rollout.current().is_some() => chat_ui.status.revision.clone(),
-            applied => applied.map(str::to_owned),
-        },
-        available_revision: state.rollout.good,
-    })
+    Ok(report)
 }
 
-/// The container to wire, or the conditions that say why there is none. A Deployment that must not
-/// have our config is unwired here, even while nothing can be rendered.
-async fn find_target<'a>(
-    ctx: &'a ReconcileContext<'_>,
+async fn release_unless_wired(
+    store: &mut Store<'_>,
+    plan: &Plan,
     spec: &ChatUiSpec,
-    found: Option<&'a Deployment>,
-    base: Option<&ChosenBase>,
-    state: &mut ChatUiState,
-) -> anyhow::Result<Result<Target<'a>, Box<DeploymentConditions>>> {
-    let Some(reference) = spec.deployment_ref() else {
-        state.rollout.set_deployment("");
-        return Ok(Err(DeploymentConditions::without_deployment().into()));
-    };
-    let not_wired = |why| Ok(Err(DeploymentConditions::not_wired(why).into()));
-    let Some(found) = found else {
-        let name = quoted(&reference.name);
-        let message = format!("there is no Deployment {name}; create it, or change deploymentRef");
-        return not_wired(DesiredCondition::unmet("DeploymentNotFound", message));
-    };
-    let refusal = match deployment::target(ctx, found, reference.container.as_deref()).await? {
-        Ok(target) if target.has_own_config() && base.is_some_and(|base| !base.is_users) => {
-            Refusal::BaseConfigRequired
-        }
-        Ok(target) => {
-            state.rollout.set_deployment(&reference.name);
-            return Ok(Ok(target));
-        }
-        Err(refusal) => refusal,
-    };
+) -> anyhow::Result<()> {
+    let ctx = store.owner.ctx;
     // A mistyped container name must not take a running chat's config away.
-    if !matches!(refusal, Refusal::ContainerNotFound(_)) {
-        if let Err(why) = catch_blocked(ctx, deployment::unwire(ctx, &found.metadata).await)? {
-            return not_wired(why);
+    if let Err(
+        NoTarget::NoDeploymentRef | NoTarget::ConsentRequired(_) | NoTarget::BaseConfigRequired,
+    ) = plan.target
+    {
+        let found = spec.deployment_ref().map(|it| ctx.deployment(&ctx.key().sibling(&it.name)));
+        if let Some(Lookup::Found(found)) = found {
+            deployment::release(ctx, found).await?;
         }
-        state.rollout.set_deployment("");
+        store.state.rollouts.set_deployment("");
     }
-    not_wired(DesiredCondition::unmet(refusal.reason(), refusal.to_string()))
+    Ok(())
 }
 
-/// Pods that release 0.1.0 wired mount the outputs themselves. Until they have been replaced, a
-/// change must reach them no more than it reaches the pods of a revision.
-fn must_keep(
-    outputs: &Outputs,
-    state: &ChatUiState,
-    target: Option<&Target>,
-    rendered: &Rendered,
-) -> bool {
-    let is_unchanged = |target: &Target| {
-        target.has_no_revision_yet() && target.checksum() == Some(&rendered.checksum(&outputs.salt))
+async fn write_outputs(store: &mut Store<'_>, plan: &Plan, file: &str) -> anyhow::Result<()> {
+    store.outputs.ensure_owned(store.owner)?;
+    // The names are saved before anything is rendered under them.
+    store.state.names = Some(plan.names.clone());
+    store.save().await?;
+    store.outputs.write(store.owner, &plan.config, file).await
+}
+
+/// An old revision that cannot be deleted must not fail the reconcile.
+async fn clean_up(store: &mut Store<'_>, kept: &BTreeSet<String>) {
+    let ctx = store.owner.ctx;
+    let result = match collect_garbage(store.owner, kept).await {
+        Ok(0) if store.state.rollouts.deployment.is_empty() && kept.is_empty() => {
+            store.state.has_revisions = false;
+            store.save().await
+        }
+        Ok(0) => Ok(()),
+        // We do not watch ReplicaSets, and their Deployment may no longer be ours to watch.
+        left => {
+            ctx.requeue_after(MAX_BACKOFF);
+            left.map(drop)
+        }
     };
-    state.has_unrevisioned_pods && outputs.are_whole() && !target.is_some_and(is_unchanged)
+    if let Err(error) = result {
+        tracing::warn!(chat_ui = %ctx.key(), error = format!("{error:#}"), "cannot delete old revisions");
+    }
 }

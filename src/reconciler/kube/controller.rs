@@ -12,10 +12,7 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
 use super::informer::{Cached, Informer};
-use crate::{
-    api::NamespacedName,
-    reconciler::{context::Context, metrics::Metrics},
-};
+use crate::{api::NamespacedName, reconciler::metrics::Metrics};
 
 const CONCURRENCY: u16 = 8;
 /// kube's client would wait forever on a connection that has died.
@@ -55,10 +52,10 @@ pub trait Reconciler: Send + Sync + 'static {
 }
 
 /// Runs until it is dropped, which also cancels the reconciles in progress.
-pub async fn run<R: Reconciler>(context: &Context, reconciler: R) {
+pub async fn run<R: Reconciler>(metrics: &Arc<Metrics>, reconciler: R) {
     let config = Config::default().concurrency(CONCURRENCY).debounce(R::DEBOUNCE);
     let controller = reconciler.informer().controller().with_config(config);
-    let metrics = context.metrics.clone();
+    let metrics = metrics.clone();
     let worker = Arc::new(Worker { reconciler, metrics, failures: Mutex::default() });
     let mut results = controller.run(reconcile, error_policy, worker.clone()).boxed();
     while let Some(result) = results.next().await {

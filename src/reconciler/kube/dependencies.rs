@@ -30,6 +30,13 @@ pub enum Dependent {
     ChatUi(NamespacedName),
 }
 
+impl Dependent {
+    pub fn key(&self) -> &NamespacedName {
+        let (Self::Server(key) | Self::ChatUi(key)) = self;
+        key
+    }
+}
+
 #[derive(Default)]
 pub struct DependencyIndex {
     dependents: HashMap<Dependency, HashSet<Dependent>>,

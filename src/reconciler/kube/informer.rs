@@ -31,6 +31,9 @@ use crate::{
     runtime::watch::{self, Watchable},
 };
 
+/// A page is held whole, and one object can have 1.5 MB.
+const PAGE_SIZE: u32 = 20;
+
 /// A kind that can have an informer.
 pub trait Cached: Watchable + Resource<DynamicType = ()> + Sync {}
 
@@ -144,17 +147,22 @@ impl<K: Cached> Informer<K> {
     }
 
     /// Keeps the objects of `api` current until it is dropped, and drops `syncing` after the first
-    /// list. `on_update` runs after the cache has changed. A relist requeues every object.
+    /// list. `prepare` runs before an object is cached, and `on_update` after the cache has changed.
+    /// A relist requeues every object.
     pub async fn watch(
         &self,
         api: Api<K>,
         syncing: TaskTrackerToken,
+        prepare: impl Fn(&mut K),
         on_update: impl Fn(Update<K>),
     ) {
         let scope = api.namespace().map(str::to_owned);
         let (mut syncing, mut unlisted) = (Some(syncing), BTreeSet::new());
-        let mut events = pin!(watch::events(api, watcher::Config::default()));
-        while let Some(event) = events.next().await {
+        let mut events = pin!(watch::events(api, watcher::Config::default().page_size(PAGE_SIZE)));
+        while let Some(mut event) = events.next().await {
+            if let Event::InitApply(object) | Event::Apply(object) = &mut event {
+                prepare(object);
+            }
             match event {
                 Event::Init => {
                     let cached = self.list(|it| scope.is_none() || it.meta().namespace == scope);

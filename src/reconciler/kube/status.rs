@@ -17,7 +17,7 @@ use super::{
     ownership::MANAGER,
 };
 use crate::{
-    api::{ChatUiStatus, McpServerStatus, PlatformConfigStatus},
+    api::{ChatUiStatus, DesiredCondition, EventKind, McpServerStatus, PlatformConfigStatus},
     runtime::stored::Stored,
 };
 
@@ -25,51 +25,7 @@ use crate::{
 const NOTE_BYTES: usize = 1024;
 const MESSAGE_BYTES: usize = 4096;
 
-/// A condition as a reconcile computes it, without its type and its timestamps.
-#[derive(Clone, Debug)]
-pub struct DesiredCondition {
-    pub is_met: bool,
-    is_known: bool,
-    pub reason: String,
-    pub message: String,
-    /// False for a condition that does not apply, and is removed.
-    applies: bool,
-    /// The Event to record when the condition changes to this status and reason.
-    event: Option<EventType>,
-}
-
 impl DesiredCondition {
-    pub fn met(reason: impl Into<String>, message: impl Into<String>) -> Self {
-        Self {
-            is_met: true,
-            is_known: true,
-            reason: reason.into(),
-            message: message.into(),
-            applies: true,
-            event: Some(EventType::Normal),
-        }
-    }
-
-    pub fn unmet(reason: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { is_met: false, ..Self::met(reason, message).with_warning() }
-    }
-
-    pub fn unknown(reason: &'static str, message: impl Into<String>) -> Self {
-        Self { is_known: false, ..Self::unmet(reason, message).without_event() }
-    }
-
-    pub fn not_applicable() -> Self {
-        Self { applies: false, ..Self::met("", "") }
-    }
-
-    pub fn with_warning(self) -> Self {
-        Self { event: Some(EventType::Warning), ..self }
-    }
-
-    pub fn without_event(self) -> Self {
-        Self { event: None, ..self }
-    }
-
     pub fn to_condition(
         &self,
         type_: &str,
@@ -90,6 +46,13 @@ impl DesiredCondition {
             last_transition_time: since.cloned().unwrap_or(Time(Timestamp::now())),
             observed_generation: generation,
         }
+    }
+}
+
+impl From<&Condition> for DesiredCondition {
+    fn from(stored: &Condition) -> Self {
+        let (is_met, is_known) = (stored.status == "True", stored.status != "Unknown");
+        Self { is_met, is_known, ..Self::met(&stored.reason, &stored.message).without_event() }
     }
 }
 
@@ -161,8 +124,8 @@ where
     }
     let client = api.into_client();
     for desired in transitions {
-        if let Some(type_) = desired.event {
-            record_event(&client, object, type_, &desired.reason, &desired.message).await;
+        if let Some(kind) = desired.event {
+            record_event(&client, object, kind, &desired.reason, &desired.message).await;
         }
     }
     Ok(())
@@ -196,7 +159,7 @@ where
     let manager = format!("{MANAGER}-failure");
     let is_written = apply(&api, informer, object, &manager, json!({"conditions": [new]})).await?;
     if is_written && old.is_none_or(|old| old.reason != REASON) {
-        record_event(&api.into_client(), object, EventType::Warning, REASON, &message).await;
+        record_event(&api.into_client(), object, EventKind::Warning, REASON, &message).await;
     }
     Ok(())
 }
@@ -232,12 +195,12 @@ pub async fn apply<K: Cached>(
 pub async fn record_event(
     client: &Client,
     object: &impl Resource<DynamicType = ()>,
-    type_: EventType,
+    kind: EventKind,
     reason: &str,
     message: &str,
 ) {
     let event = Event {
-        type_,
+        type_: if kind == EventKind::Warning { EventType::Warning } else { EventType::Normal },
         reason: reason.into(),
         note: Some(truncate(message, NOTE_BYTES).into()),
         action: "Reconcile".into(),

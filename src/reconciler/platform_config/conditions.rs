@@ -1,11 +1,10 @@
 //! The PlatformConfig's conditions.
 
 use crate::{
-    api::{CatalogStatus, LicenseState, PlatformConfigSpec},
+    api::{CatalogStatus, DesiredCondition, LicenseState, PlatformConfigSpec},
     catalog::NAMESPACE,
     license::License,
     policy::{Finding, check_settings},
-    reconciler::kube::status::DesiredCondition,
 };
 
 pub fn licensed(license: &License) -> DesiredCondition {

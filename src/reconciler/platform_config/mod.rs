@@ -19,16 +19,12 @@ use self::{
 };
 use super::{
     context::Context,
-    kube::{
-        controller::Reconciler,
-        informer::Informer,
-        status::{self, DesiredCondition},
-    },
+    kube::{controller::Reconciler, informer::Informer, status},
 };
 use crate::{
     api::{
-        CatalogStatus, LicenseStatus, NamespacedName, PLATFORM_CONFIG_NAME, PlatformConfig,
-        PlatformConfigStatus,
+        CatalogStatus, DesiredCondition, LicenseStatus, NamespacedName, PLATFORM_CONFIG_NAME,
+        PlatformConfig, PlatformConfigStatus,
     },
     catalog::ENTRIES,
     runtime::stored::Stored,
@@ -98,6 +94,7 @@ impl PlatformConfigReconciler {
                 state: license.state,
                 features: license.features.iter().cloned().collect(),
                 expires_at: license.expires_at.map(Time),
+                lacks_public_key: license.lacks_public_key().then_some(true),
             }),
             catalog,
             conditions: Vec::new(),

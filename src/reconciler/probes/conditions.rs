@@ -1,16 +1,16 @@
 //! The probes' part of a status, and the Events for its changes, from the last status and a result.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Condition;
-use kube::runtime::events::EventType;
 
+use super::job::Job;
 use crate::{
     api::{
-        McpServerSpec, McpServerStatus, PROBE_CONDITIONS, ProbeStatus, REACHABLE, ServerInfo,
-        TOOLS_APPROVED, TOOLS_USABLE, ToolDigest,
+        DesiredCondition, EventKind, McpServerSpec, McpServerStatus, PROBE_CONDITIONS, ProbeStatus,
+        REACHABLE, ServerInfo, TOOLS_APPROVED, TOOLS_USABLE, ToolDigest,
     },
+    chat::server::SERVICE_REASONS,
     policy::tools::{self, Changes},
     probe::{Listing, Outcome, Reason},
-    reconciler::kube::status::DesiredCondition,
 };
 
 const TOOLS_CHANGED: &str = "ToolsChanged";
@@ -29,7 +29,7 @@ pub enum News<'a> {
 }
 
 pub struct Event {
-    pub type_: EventType,
+    pub type_: EventKind,
     pub reason: String,
     pub message: String,
 }
@@ -41,6 +41,7 @@ pub fn has_any(status: &McpServerStatus) -> bool {
 /// What the probes' field manager owns, in the order in which [`next`] gives it.
 pub fn own_part(status: &McpServerStatus) -> McpServerStatus {
     let conditions = PROBE_CONDITIONS.iter().filter_map(|type_| find(status, type_).cloned());
+    let conditions = conditions.filter(|it| !SERVICE_REASONS.contains(&&*it.reason));
     let (conditions, probe) = (conditions.collect(), status.probe.clone());
     McpServerStatus { conditions, probe, ..McpServerStatus::default() }
 }
@@ -49,12 +50,8 @@ fn find<'a>(status: &'a McpServerStatus, type_: &str) -> Option<&'a Condition> {
     status.conditions.iter().find(|condition| condition.type_ == type_)
 }
 
-pub fn next(
-    old: &McpServerStatus,
-    spec: &McpServerSpec,
-    generation: Option<i64>,
-    news: &News,
-) -> McpServerStatus {
+pub fn next(old: &McpServerStatus, job: &Job, news: &News) -> McpServerStatus {
+    let (spec, generation) = (&job.spec, job.generation);
     // The last list is what keeps such a server unwired, so only the spec or a new list may end that.
     let is_unwired = tools::refusal(spec, old.probe.as_ref()).is_some();
     let not_probed = |why: String| Some(DesiredCondition::unknown(NOT_PROBED, why));
@@ -70,7 +67,14 @@ pub fn next(
             (Some(reachable(outcome)), outcome.listing.as_ref(), has_failed || is_unwired)
         }
     };
-    let probe = listing.map(probe_status).or_else(|| old.probe.clone().filter(|_| keeps_list));
+    let mut kept = old.probe.clone().filter(|_| keeps_list);
+    // Release 0.2.0 did not record the endpoint.
+    if let Some(kept) = kept.as_mut().filter(|kept| kept.endpoint.is_empty()) {
+        let is_current =
+            find(old, TOOLS_APPROVED).is_some_and(|it| it.observed_generation == generation);
+        kept.endpoint = if is_current { job.endpoint.clone() } else { "unknown".into() };
+    }
+    let probe = listing.map(|listing| probe_status(listing, &job.endpoint)).or(kept);
 
     let set = |type_, desired: Option<DesiredCondition>| {
         Some(desired?.to_condition(type_, find(old, type_), generation))
@@ -95,12 +99,13 @@ fn reachable(Outcome { reason, message, .. }: &Outcome) -> DesiredCondition {
     }
 }
 
-fn probe_status(listing: &Listing) -> ProbeStatus {
+fn probe_status(listing: &Listing, endpoint: &str) -> ProbeStatus {
     let (name, version) = (listing.server_name.clone(), listing.server_version.clone());
     let tools = listing.tools.iter();
     ProbeStatus {
         server_info: ServerInfo { name, version },
         protocol_version: listing.protocol_version.clone(),
+        endpoint: endpoint.into(),
         tool_count: tools.len() as i64,
         tools: tools
             .map(|it| ToolDigest { name: it.name.clone(), digest: it.digest.clone() })
@@ -142,8 +147,8 @@ pub fn events(old: &McpServerStatus, new: &McpServerStatus) -> Vec<Event> {
     for after in &new.conditions {
         let before = find(old, &after.type_);
         let type_ = match after.status.as_str() {
-            "False" if before.is_none_or(|it| it.reason != after.reason) => EventType::Warning,
-            "True" if before.is_some_and(|it| it.status == "False") => EventType::Normal,
+            "False" if before.is_none_or(|it| it.reason != after.reason) => EventKind::Warning,
+            "True" if before.is_some_and(|it| it.status == "False") => EventKind::Normal,
             _ => continue,
         };
         events.push(Event { type_, reason: after.reason.clone(), message: after.message.clone() });
@@ -154,7 +159,7 @@ pub fn events(old: &McpServerStatus, new: &McpServerStatus) -> Vec<Event> {
         let is_told = events.iter().any(|event| event.reason == TOOLS_CHANGED);
         if !changes.is_empty() && !is_approved && !is_told {
             let message = format!("its tools have changed ({changes})");
-            events.push(Event { type_: EventType::Warning, reason: TOOLS_CHANGED.into(), message });
+            events.push(Event { type_: EventKind::Warning, reason: TOOLS_CHANGED.into(), message });
         }
     }
     events

@@ -1,16 +1,15 @@
 //! What is to be done for one server. Two equal jobs would give the same result.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use kube::ResourceExt;
 
 use crate::{
-    api::{ChatUiSpec, McpServer, NamespacedName},
-    policy::{Chat, Unwired, attachment::Grant},
+    api::McpServerSpec,
+    chat::{self, Server, server::endpoint_digest},
+    policy::Unwired,
     probe::{Target, Trust},
     reconciler::reconcile_context::ReconcileContext,
-    render::{Wired, ca_bundle},
-    runtime::stored::Stored,
 };
 
 #[derive(PartialEq)]
@@ -18,6 +17,10 @@ pub struct Job {
     pub uid: Option<String>,
     pub generation: Option<i64>,
     pub interval: Duration,
+    /// It has only `tools`, since the rest may be large.
+    pub spec: McpServerSpec,
+    /// See `ProbeStatus::endpoint`.
+    pub endpoint: String,
     pub work: Work,
 }
 
@@ -35,29 +38,27 @@ pub enum Work {
 impl Job {
     pub async fn new(
         ctx: &ReconcileContext<'_>,
-        stored: &Stored<McpServer>,
-        wired: &Result<Wired, Unwired>,
+        stored: &Arc<Server>,
+        not_ready: Option<Unwired>,
     ) -> anyhow::Result<Self> {
-        let (namespace, settings) = (&ctx.key().namespace, &ctx.config.current.settings.probes);
-        let work = match wired {
-            _ if !settings.covers(namespace) => Work::Off,
-            Err(unwired) => Work::Wait(unwired.reason.as_str()),
-            Ok(wired) => {
-                let (chat_ui, mut wired) = (first_chat_ui(ctx, stored), wired.clone());
-                let ChatUiView { namespace, spec, grant } = &chat_ui;
-                if let Some(grant) = grant {
-                    wired.server.server_name = grant.server_name(&wired.server.server_name);
-                }
-                match Target::new(&wired, &Chat::new(spec, ctx.config.facts(namespace))) {
-                    Ok(target) => {
-                        Work::Probe(target.seen_from(namespace).into(), trust(ctx, &chat_ui).await?)
-                    }
-                    Err(why) => Work::Skip(why),
-                }
-            }
+        let settings = &ctx.config.current.settings.probes;
+        let work = match not_ready {
+            _ if !settings.covers(&ctx.key().namespace) => Work::Off,
+            Some(unwired) => Work::Wait(unwired.reason.as_str()),
+            None => work(ctx, stored).await?,
         };
-        let (uid, generation) = (stored.uid(), stored.metadata.generation);
-        Ok(Self { uid, generation, interval: settings.interval(), work })
+        let spec = stored.spec.as_ref().ok();
+        Ok(Self {
+            uid: stored.uid(),
+            generation: stored.metadata.generation,
+            interval: settings.interval(),
+            spec: McpServerSpec {
+                tools: spec.and_then(|it| it.tools.clone()),
+                ..Default::default()
+            },
+            endpoint: spec.map(endpoint_digest).unwrap_or_default(),
+            work,
+        })
     }
 
     pub fn is_off(&self) -> bool {
@@ -65,36 +66,24 @@ impl Job {
     }
 }
 
-/// The ChatUI whose LibreChat a probe imitates.
-struct ChatUiView {
-    namespace: String,
-    spec: ChatUiSpec,
-    /// Set if the server is attached to it.
-    grant: Option<Grant>,
-}
-
-/// A server has one result, so one ChatUI stands for all: the first by name that lists the server,
-/// or else the first of `spec.chatUIRefs` that admits it.
-fn first_chat_ui(ctx: &ReconcileContext<'_>, stored: &Stored<McpServer>) -> ChatUiView {
-    let (key, chat_uis) = (ctx.key(), &ctx.context.chat_uis);
-    let local = |spec| ChatUiView { namespace: key.namespace.clone(), spec, grant: None };
-    let siblings = chat_uis.list_in(&key.namespace);
-    let mut specs = siblings.iter().flat_map(|chat_ui| &chat_ui.spec);
-    let listing = specs.find(|spec| spec.mcp_refs.iter().any(|it| it.name == key.name));
-    let admitting = || {
-        stored.spec.iter().flat_map(|spec| &spec.chat_ui_refs).find_map(|reference| {
-            let spec = chat_uis.get(&reference.key())?.spec.clone().ok()?;
-            let grant = Grant::find(&spec, &key.namespace, &|name| ctx.namespace(name))?;
-            Some(ChatUiView { namespace: reference.namespace.clone(), spec, grant: Some(grant) })
-        })
-    };
-    listing.cloned().map(local).or_else(admitting).unwrap_or_else(|| local(ChatUiSpec::default()))
-}
-
-/// A bundle that cannot be read counts as none. The ChatUI's status says why.
-async fn trust(ctx: &ReconcileContext<'_>, chat_ui: &ChatUiView) -> anyhow::Result<Trust> {
-    let Some(reference) = chat_ui.spec.ca_bundle_ref() else { return Ok(Trust::default()) };
-    let config_map =
-        ctx.config_map(&NamespacedName::new(&chat_ui.namespace, &reference.name)).await?;
-    Ok(Trust(ca_bundle::in_config_map(reference, config_map.as_ref()).unwrap_or_default().into()))
+async fn work(ctx: &ReconcileContext<'_>, stored: &Arc<Server>) -> anyhow::Result<Work> {
+    let informer = &ctx.context.chat_uis;
+    let named = stored
+        .spec
+        .iter()
+        .flat_map(|spec| &spec.chat_ui_refs)
+        .filter_map(|it| informer.get(&it.key()));
+    let chat_uis = Vec::from_iter(informer.list_in(&ctx.key().namespace).into_iter().chain(named));
+    let (chat_ui, mut preview) = ctx
+        .read(|reader| chat::as_probed(stored, &chat_uis, ctx.config.platform(), reader))
+        .await?;
+    preview.version = preview.version.or(ctx.context.wirings.lock().librechat_version(&chat_ui));
+    // A bundle that cannot be read counts as none. The ChatUI's status says why.
+    let trust =
+        Trust(preview.ca_bundle.as_ref().ok().cloned().flatten().unwrap_or_default().into());
+    Ok(match preview.part.as_ref().map(|part| Target::new(part, &preview)) {
+        Ok(Ok(target)) => Work::Probe(target.seen_from(&chat_ui.namespace).into(), trust),
+        Ok(Err(why)) => Work::Skip(why),
+        Err(unwired) => Work::Wait(unwired.reason.as_str()),
+    })
 }

@@ -27,7 +27,6 @@ use super::{context::Context, reconcile_context::ReconcileContext};
 use crate::{
     api::{McpServer, NamespacedName},
     policy::Unwired,
-    render::Wired,
     runtime::stored::Stored,
 };
 
@@ -46,10 +45,10 @@ impl Probes {
     pub async fn sync(
         &self,
         ctx: &ReconcileContext<'_>,
-        stored: &Stored<McpServer>,
-        wired: &Result<Wired, Unwired>,
+        stored: &Arc<Stored<McpServer>>,
+        not_ready: Option<Unwired>,
     ) -> anyhow::Result<()> {
-        let job = Job::new(ctx, stored, wired).await?;
+        let job = Job::new(ctx, stored, not_ready).await?;
         let (key, mut tasks) = (ctx.key(), self.tasks.lock());
         let previous = tasks.get(key).map(|(job, _)| &**job);
         if previous == Some(&job) {

@@ -166,9 +166,7 @@ impl Task {
             "the cache does not show the reconcile's status yet"
         );
         let old = conditions::own_part(&stored.status);
-        let unreadable = Default::default();
-        let new =
-            conditions::next(&old, stored.spec.as_ref().unwrap_or(&unreadable), generation, news);
+        let new = conditions::next(&old, &self.job, news);
         if new == old {
             return Ok(());
         }

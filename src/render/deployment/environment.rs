@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use k8s_openapi::api::core::v1::{Container, EnvVar};
 
 use super::ownership::EnvOwnership;
+use crate::librechat::proxy;
 
 pub const CONFIG_PATH: &str = "CONFIG_PATH";
 pub const DOMAIN_SERVER: &str = "DOMAIN_SERVER";
@@ -12,9 +13,14 @@ pub const REUSE_TOKENS: &str = "OPENID_REUSE_TOKENS";
 pub const OPENID_SCOPE: &str = "OPENID_SCOPE";
 pub const USE_REDIS: &str = "USE_REDIS";
 pub const EXTRA_CA_CERTS: &str = "NODE_EXTRA_CA_CERTS";
+/// The variables that a config override may refer to, in versions after v0.8.8.
+pub const OVERRIDE_VARIABLES: &str = "CONFIG_OVERRIDE_ENV_ALLOWLIST";
+
 /// The variables that we look at.
-const NAMES: [&str; 6] =
-    [CONFIG_PATH, EXTRA_CA_CERTS, DOMAIN_SERVER, REUSE_TOKENS, OPENID_SCOPE, USE_REDIS];
+fn names() -> impl Iterator<Item = &'static str> {
+    let set_by_us = [CONFIG_PATH, EXTRA_CA_CERTS, DOMAIN_SERVER, REUSE_TOKENS, OVERRIDE_VARIABLES];
+    set_by_us.into_iter().chain([OPENID_SCOPE, USE_REDIS]).chain(proxy::VARIABLES)
+}
 
 /// An object that a container takes variables from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,9 +35,9 @@ pub struct EnvValues(pub BTreeMap<(EnvSource, String), String>);
 
 /// The keys of each source from which one of our variables could come.
 pub fn wanted_keys(container: &Container) -> BTreeMap<EnvSource, BTreeSet<String>> {
-    let named = container.env.iter().flatten().filter(|it| NAMES.contains(&it.name.as_str()));
+    let named = container.env.iter().flatten().filter(|it| names().any(|name| name == it.name));
     let whole = whole_sources(container).flat_map(|(source, prefix)| {
-        let keys = NAMES.iter().filter_map(move |name| name.strip_prefix(prefix));
+        let keys = names().filter_map(move |name| name.strip_prefix(prefix));
         keys.map(move |key| (source.clone(), key))
     });
     let mut keys = BTreeMap::<_, BTreeSet<_>>::new();

@@ -2,18 +2,27 @@
 
 use std::collections::BTreeSet;
 
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::{ManagedFieldsEntry, ObjectMeta};
 use serde_json::{Value, json};
 
 use crate::text::digest::hex_digest;
 
 const CONTAINERS: &str = "/f:spec/f:template/f:spec/f:containers";
 
+const MANAGER_PREFIX: &str = "mcp-gate/";
+
 /// One for each ChatUI, so that one can leave a Deployment while another is wired into it.
 pub fn field_manager(chat_ui: &str) -> String {
-    const LONGEST: usize = 128;
-    let manager = format!("mcp-gate/{chat_ui}");
-    if manager.len() <= LONGEST { manager } else { format!("mcp-gate/{}", hex_digest([chat_ui])) }
+    const MAX_LENGTH: usize = 128;
+    let manager = format!("{MANAGER_PREFIX}{chat_ui}");
+    match manager.len() <= MAX_LENGTH {
+        true => manager,
+        false => format!("{MANAGER_PREFIX}{}", hex_digest([chat_ui])),
+    }
+}
+
+fn is_a_chat_uis(entry: &ManagedFieldsEntry) -> bool {
+    entry.manager.as_ref().is_some_and(|manager| manager.starts_with(MANAGER_PREFIX))
 }
 
 pub fn is_held_by(deployment: &ObjectMeta, chat_ui: &str) -> bool {
@@ -21,10 +30,16 @@ pub fn is_held_by(deployment: &ObjectMeta, chat_ui: &str) -> bool {
     deployment.managed_fields.iter().flatten().any(|entry| entry.manager == manager)
 }
 
-/// A merge patch that gives up the variables which we added and the owner has since edited. The
-/// edit took only the value from us, so an apply that left the variable out would delete it whole.
+/// A merge patch to send before an apply, if one is needed.
+///
+/// It takes over the fields of an earlier ChatUI, so that the apply replaces them in one step. And
+/// it gives up the variables which we added and the owner has since edited: the edit took only the
+/// value from us, so an apply that left the variable out would delete it whole.
 pub fn handover(deployment: &ObjectMeta, chat_ui: &str) -> Option<Value> {
     let (manager, mut entries) = (Some(field_manager(chat_ui)), deployment.managed_fields.clone()?);
+    if !is_held_by(deployment, chat_ui) {
+        entries.iter_mut().find(|entry| is_a_chat_uis(entry))?.manager.clone_from(&manager);
+    }
     let ours = entries.iter_mut().find(|entry| entry.manager == manager)?;
     let containers = ours.fields_v1.as_mut()?.0.pointer_mut(CONTAINERS)?.as_object_mut()?;
     for env in containers.values_mut().filter_map(|it| it.get_mut("f:env")?.as_object_mut()) {
@@ -43,13 +58,13 @@ pub struct EnvOwnership {
 }
 
 impl EnvOwnership {
-    pub fn new(deployment: &ObjectMeta, chat_ui: &str, container: &str) -> Self {
-        let (manager, mut ownership) = (Some(field_manager(chat_ui)), Self::default());
+    pub fn new(deployment: &ObjectMeta, container: &str) -> Self {
+        let mut ownership = Self::default();
         for entry in deployment.managed_fields.iter().flatten() {
             let containers = entry.fields_v1.as_ref().and_then(|it| it.0.pointer(CONTAINERS));
             let env = containers.and_then(|all| all[item_key(container)]["f:env"].as_object());
             for (variable, claim) in env.into_iter().flatten() {
-                if entry.manager != manager {
+                if !is_a_chat_uis(entry) {
                     ownership.theirs.insert(variable.clone());
                 } else if includes_value(claim) {
                     ownership.ours.insert(variable.clone());

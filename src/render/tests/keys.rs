@@ -4,13 +4,11 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{load_in_librechat, render_all, servers};
+use super::{load_in_librechat, render_all, render_with, servers};
 use crate::{
     api::Settings,
     librechat::{config::SCHEMA, fields::EXPANDED},
-    license::License,
-    policy::{Chat, Facts},
-    render::{Base, render},
+    render::Base,
     yaml,
 };
 
@@ -45,11 +43,11 @@ fn has(value: &Value, path: &[&str]) -> bool {
 #[test]
 fn every_key_of_librechats_server_schema_can_be_declared() {
     let mut input = every_key_input();
-    let (_, rendered) =
+    let rendered =
         render_all(&Base::default(), input["chatUi"].take(), &servers(input["servers"].take()));
     let mut written = yaml::read_librechat(&rendered.yaml).unwrap();
     let mut newer = yaml::read_librechat(include_str!("../goldens/newer-keys.input.yaml")).unwrap();
-    let (_, rendered) =
+    let rendered =
         render_all(&Base::default(), newer["chatUi"].take(), &servers(newer["servers"].take()));
     json_patch::merge(&mut written, &yaml::read_librechat(&rendered.yaml).unwrap());
     let mut keys = BTreeSet::new();
@@ -84,9 +82,9 @@ fn no_field_carries_a_variable_into_a_key_that_librechat_expands() {
         let name = pointer.split('/').nth(1).unwrap();
         // The value of an enum.
         let Ok(spec) = serde_json::from_value(specs[name].take()) else { continue };
-        let (_, rendered) =
+        let rendered =
             render_all(&Base::default(), input["chatUi"].clone(), &[(name.into(), spec)]);
-        wired += rendered.servers().count();
+        wired += rendered.config.servers.len();
         let mut config = yaml::read_librechat(&rendered.yaml).unwrap();
         for entry in config["mcpServers"].as_object_mut().unwrap().values_mut() {
             // LibreChat does not expand the lists of `oauth`.
@@ -106,13 +104,13 @@ fn no_field_carries_a_variable_into_a_key_that_librechat_expands() {
 fn a_base_may_set_catalog_recovery_beside_our_allowlists() {
     let base = Base::parse("mcpSettings: {catalogRecovery: {reauthRetryMs: 5}}").unwrap();
     let specs = servers(json!({"a": {"mode": "external", "external": {"url": "http://a/mcp"}}}));
-    let (_, rendered) = render_all(&base, json!({}), &specs);
+    let rendered = render_all(&base, json!({}), &specs);
     assert_eq!(
         yaml::read_librechat(&rendered.yaml).unwrap()["mcpSettings"],
         json!({"catalogRecovery": {"reauthRetryMs": 5}, "allowedDomains": ["http://a"], "allowedAddresses": ["a:80"]})
     );
     let recovered = Base::recover(&rendered.yaml, None).unwrap();
-    assert_eq!(render_all(&recovered, json!({}), &specs).1.yaml, rendered.yaml);
+    assert_eq!(render_all(&recovered, json!({}), &specs).yaml, rendered.yaml);
     load_in_librechat(&[rendered]);
     assert!(Base::parse("mcpSettings: {catalogRecovery: {}, allowedDomains: [a]}").is_err());
 }
@@ -121,10 +119,9 @@ fn a_base_may_set_catalog_recovery_beside_our_allowlists() {
 fn allow_native_tools_keeps_the_bases_own_switches() {
     let settings: Settings =
         serde_json::from_value(json!({"security": {"allowNativeTools": true}})).unwrap();
-    let facts = Facts { namespace: "a", settings: &settings, license: &License::unrestricted() };
-    let chat = Chat::new(&Default::default(), facts);
     let own = "interface: {webSearch: true}\nendpoints: {agents: {capabilities: [web_search]}}";
-    let rendered = [own, ""].map(|base| render(&chat, &Base::parse(base).unwrap(), Vec::new()));
+    let rendered =
+        [own, ""].map(|base| render_with(&settings, &Base::parse(base).unwrap(), json!({}), &[]));
     let switches = rendered.each_ref().map(|rendered| {
         let config = yaml::read_librechat(&rendered.yaml).unwrap();
         json!([

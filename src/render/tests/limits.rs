@@ -9,8 +9,8 @@ fn a_text_of_short_lines_is_measured_with_its_indentation() {
     let specs = json!({
         "lines": with_text(&"a\n".repeat(131_000), "http://a/mcp"), "small": with_text("a", "http://b/mcp"),
     });
-    let (_, rendered) = render_all(&Base::default(), json!({}), &servers(specs));
-    assert_eq!(reasons(&rendered), [Some(Reason::ConfigTooLarge), None]);
+    let rendered = render_all(&Base::default(), json!({}), &servers(specs));
+    assert_eq!(rendered.reasons, [Some(Reason::ConfigTooLarge), None]);
 }
 
 #[test]
@@ -30,9 +30,9 @@ fn adding_a_server_never_removes_a_smaller_one() {
             let spec = with_text(&text, url);
             sizes.push(yaml::write(&json!({"a": {"b": &spec}})).len());
             specs.extend(servers(json!({format!("s{index}"): spec})));
-            let (_, rendered) = render_all(&base, json!({}), &specs);
+            let rendered = render_all(&base, json!({}), &specs);
             assert!(rendered.yaml.len() <= 1_000_000);
-            let after = reasons(&rendered);
+            let after = rendered.reasons;
             for removed in (0..index).filter(|it| before[*it].is_none() && after[*it].is_some()) {
                 assert!(sizes[removed] >= sizes[index], "{sizes:?}: {before:?} became {after:?}");
                 removals += 1;

@@ -6,19 +6,19 @@ use serde_json::{Value, json};
 use super::ask_librechat;
 use crate::{
     license::License,
-    policy::{self, Chat, Facts, Reason, Unwired, arbitrary},
-    render::{Base, Wired, render},
+    policy::{self, Facts, Reason, Unwired, arbitrary},
+    render::{Chat, Config, Part, Wired},
 };
 
 /// A spec in which `{{A}}` and `{{B}}` have these values.
-fn wire(name: &str, mut spec: Value, [a, b]: [&str; 2]) -> Result<(Chat, Wired), Unwired> {
+fn wire(name: &str, mut spec: Value, [a, b]: [&str; 2]) -> Result<Part, Unwired> {
     spec["secretVars"] = json!({"A": {"name": "s", "key": "a"}, "B": {"name": "s", "key": "b"}});
     let data = [("a", a), ("b", b)].map(|(key, value)| (key.to_owned(), ByteString(value.into())));
     let secrets = [("s".into(), Secret { data: Some(data.into()), ..Secret::default() })].into();
     let (settings, license) = (arbitrary::lenient_settings(), License::unrestricted());
     let facts = Facts { namespace: "team-a", settings: &settings, license: &license };
     let server = policy::resolve(name, &serde_json::from_value(spec).unwrap(), facts).accepted?;
-    Ok((Chat::new(&Default::default(), facts), Wired::new(server, &secrets, facts)?))
+    Ok(Part::new(Default::default(), &Wired::new(server, &secrets, facts)?, &Chat::default()))
 }
 
 fn with_header(text: &str) -> Value {
@@ -38,7 +38,7 @@ fn a_value_arrives_exactly_whatever_it_holds_and_whatever_is_beside_it() {
             .trim()
             .to_owned()
     };
-    let (mut cases, mut wiring, mut chat) = (Vec::new(), Vec::new(), None);
+    let (mut cases, mut config) = (Vec::new(), Config::default());
     for index in 0..200 {
         let values = [format!("{}hunter2", text(IN_VALUES)), format!("hunter2{}", text(IN_VALUES))];
         let template = text(BESIDE);
@@ -51,9 +51,8 @@ fn a_value_arrives_exactly_whatever_it_holds_and_whatever_is_beside_it() {
             }}),
         };
         match wire(&format!("s{index}"), spec, [&values[0], &values[1]]) {
-            Ok((its_chat, wired)) => {
-                chat = Some(its_chat);
-                wiring.push(Ok(wired));
+            Ok(part) => {
+                config.servers.insert(format!("s{index}"), part);
                 cases.push((format!("s{index}"), template, values));
             }
             // The one form that LibreChat cannot expand.
@@ -65,8 +64,7 @@ fn a_value_arrives_exactly_whatever_it_holds_and_whatever_is_beside_it() {
     }
     assert!(cases.len() > 170);
 
-    let servers =
-        ask_librechat(&[render(&chat.unwrap(), &Base::default(), wiring)], "connected").remove(0);
+    let servers = ask_librechat(&[config.into()], "connected").remove(0);
 
     for (name, template, [a, b]) in cases {
         let (server, expected) =

@@ -1,19 +1,15 @@
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{load_in_librechat, reasons, render_all, servers};
-use crate::{
-    policy::Reason,
-    render::{Base, Rendered},
-    yaml,
-};
+use super::{Rendered, load_in_librechat, render_all, servers};
+use crate::{policy::Reason, render::Base, yaml};
 
 fn server(name: &str, tools: Value) -> Value {
     json!({"mode": "external", "serverName": name, "external": {"url": "http://a/mcp"}, "tools": tools})
 }
 
 fn rendered(base: &Base, specs: Value) -> Rendered {
-    render_all(base, json!({"librechat": {"toolRules": true}}), &servers(specs)).1
+    render_all(base, json!({"librechat": {"toolRules": true}}), &servers(specs))
 }
 
 fn policy_of(rendered: &Rendered) -> Value {
@@ -47,7 +43,8 @@ fn merges_with_a_policy_that_is_on_and_never_wakes_or_loosens_the_bases() {
         let base = Base::parse(&base).unwrap();
         let config = rendered(&base, docs.clone());
         assert_eq!(policy_of(&config), expected);
-        let recovered = Base::recover(&config.yaml, config.base_tool_approval.as_deref()).unwrap();
+        let recovered =
+            Base::recover(&config.yaml, config.config.base_tool_approval().as_deref()).unwrap();
         for later in [json!({"ask": ["delete_*"]}), json!(null)] {
             let later = json!({"docs": server("docs", later)});
             let [from_base, from_recovered] =
@@ -62,12 +59,12 @@ fn merges_with_a_policy_that_is_on_and_never_wakes_or_loosens_the_bases() {
 #[test]
 fn changes_nothing_without_rules_and_leaves_out_a_server_whose_rules_would_not_hold() {
     let plain = json!({"docs": server("docs", json!({"approved": {}}))});
-    let without_switch = |specs| render_all(&Base::default(), json!({}), &servers(specs)).1;
+    let without_switch = |specs| render_all(&Base::default(), json!({}), &servers(specs));
     let expected = without_switch(json!({"docs": server("docs", json!(null))})).yaml;
     assert_eq!(rendered(&Base::default(), plain).yaml, expected);
 
     let config = without_switch(json!({"docs": server("docs", json!({"ask": ["send"]}))}));
-    assert_eq!(reasons(&config), [Some(Reason::ToolRulesDisabled)]);
+    assert_eq!(config.reasons, [Some(Reason::ToolRulesDisabled)]);
     assert_eq!(policy_of(&config), json!(null));
 }
 
@@ -90,7 +87,7 @@ fn a_servers_rules_never_match_another_servers_tools() {
         };
         // As LibreChat compiles a pattern.
         let rule = Regex::new(&format!("^{}$", glob.replace('*', ".*"))).unwrap();
-        for name in config.servers().map(|server| &server.server_name) {
+        for name in config.config.servers.keys() {
             for tool in ["search", "x_mcp", "x_mcp_docs"] {
                 assert_eq!(
                     rule.is_match(&format!("{tool}_mcp_{name}")),
@@ -99,7 +96,7 @@ fn a_servers_rules_never_match_another_servers_tools() {
                 );
             }
         }
-        if reasons(&config).contains(&Some(Reason::DuplicateServerName)) {
+        if config.reasons.contains(&Some(Reason::DuplicateServerName)) {
             left_out.push(own.as_str());
         }
     }
@@ -115,6 +112,6 @@ fn a_server_with_huge_rules_is_left_out_before_its_neighbours() {
     );
     specs["plain"] = server("plain", json!(null));
     specs["plain"]["description"] = json!("x".repeat(1000));
-    let reasons = reasons(&rendered(&Base::default(), specs));
+    let reasons = rendered(&Base::default(), specs).reasons;
     assert_eq!((reasons[8], reasons[9]), (Some(Reason::ConfigTooLarge), None));
 }

@@ -32,7 +32,7 @@ pub fn path(kind: &str, namespace: &str) -> String {
         "PlatformConfig" => ("apis/core.navique.com/v1alpha1", false),
         "Namespace" => ("api/v1", false),
         "ConfigMap" | "Event" | "Pod" | "Secret" | "Service" | "ServiceAccount" => ("api/v1", true),
-        "Deployment" => ("apis/apps/v1", true),
+        "Deployment" | "ReplicaSet" => ("apis/apps/v1", true),
         "Lease" => ("apis/coordination.k8s.io/v1", true),
         "NetworkPolicy" => ("apis/networking.k8s.io/v1", true),
         "PolicyReport" => ("apis/wgpolicyk8s.io/v1alpha2", true),

@@ -23,12 +23,7 @@ fn await_revision(team: &Namespace, is_wanted: impl Fn(&Value) -> bool) -> Value
         team.get("ConfigMap", pod(team, "librechat")["volumes"][0]["configMap"]["name"].as_str()?)
     };
     until("the revision", || mounted().is_some_and(|found| is_wanted(&found["data"])));
-    let generation = team.get("Deployment", "librechat").unwrap()["metadata"]["generation"].take();
-    let status = json!({"status": {
-        "observedGeneration": generation, "replicas": 1, "updatedReplicas": 1, "readyReplicas": 1, "availableReplicas": 1,
-    }});
-    let patch = ["patch", "deployment/librechat", "--subresource=status", "--type=merge", "-p"];
-    team.kubectl(&[&patch[..], &[&status.to_string()]].concat(), "").ok();
+    pods::replace_all(team);
     await_reason(team, "ChatUI", "chat", "RolledOut", "Complete");
     mounted().unwrap()
 }
@@ -96,9 +91,10 @@ fn a_base_that_does_not_fit_librechats_schema_is_reported_and_rendered() {
     };
     team.apply(server("docs", json!({})));
     team.apply(chat_ui(&["docs"], json!({"librechat": {"baseConfigRef": {"name": "base"}}})));
-    for (base, words) in
-        [("cache: 'yes'".into(), "cache"), (with_model_spec("dosc"), "no server is called `dosc`")]
-    {
+    for (base, words) in [
+        ("interface: {presetz: true}".into(), "presetz"),
+        (with_model_spec("dosc"), "no server is called `dosc`"),
+    ] {
         set_base(&with_model_spec("docs"));
         await_reason(&team, "ChatUI", "chat", RENDERED, "Rendered");
         set_base(&base);

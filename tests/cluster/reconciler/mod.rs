@@ -12,6 +12,7 @@ mod isolation;
 mod leader;
 mod librechat;
 mod license;
+mod pods;
 mod probes;
 mod rendering;
 mod reports;

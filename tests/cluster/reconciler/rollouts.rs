@@ -1,8 +1,9 @@
-//! Revisions, rollbacks and pace. The tests play the Deployment controller, by writing its status;
-//! tests/pods has the same with real pods.
+//! Revisions, rollbacks and pace. The tests write the pods' statuses themselves; tests/pods has the
+//! same with real pods.
 
 use super::{
     deployment::{aimed_at, deployment, generation},
+    pods::State,
     *,
 };
 
@@ -56,19 +57,10 @@ pub fn roll<T>(team: &Namespace, change: impl FnOnce() -> T) -> String {
     eventually("a rollout", || Some(revision(team)).filter(|now| *now != before))
 }
 
-fn report(team: &Namespace, old_pods: i32, new_pod_is_up: bool, reason: &str) {
-    let generation = team.get("Deployment", "librechat").unwrap()["metadata"]["generation"].take();
-    let up = old_pods + i32::from(new_pod_is_up);
-    let status = json!({
-        "observedGeneration": generation, "replicas": old_pods + 1, "updatedReplicas": 1,
-        "readyReplicas": up, "availableReplicas": up,
-        "conditions": [{"type": "Progressing", "status": "True", "reason": reason}],
-    });
-    team.patch("Deployment", "librechat/status", json!({"status": status}));
-}
-
+/// All pods run the pod template, and the ChatUI has seen that.
+#[track_caller]
 pub fn complete(team: &Namespace) {
-    report(team, 0, true, "NewReplicaSetAvailable");
+    pods::replace_all(team);
     let name = revision(team);
     team.wait_for("ChatUI", "chat", |chat| {
         chat["status"]["availableRevision"].as_str().is_some_and(|id| name.ends_with(id))
@@ -76,7 +68,7 @@ pub fn complete(team: &Namespace) {
 }
 
 pub fn fail(team: &Namespace) {
-    report(team, 1, false, "ProgressDeadlineExceeded");
+    pods::start(team, State::Crashed);
 }
 
 fn describe(team: &Namespace, name: &str, text: &str) {
@@ -91,6 +83,15 @@ fn request(team: &Namespace, value: &str) {
 fn events(team: &Namespace, reason: &str) -> Vec<String> {
     let events = team.list("Event").into_iter().filter(|event| event["reason"] == reason);
     events.map(|event| event["message"].as_str().unwrap().to_owned()).collect()
+}
+
+fn running_names(team: &Namespace) -> Vec<String> {
+    running_config(team)["mcpServers"].as_object().unwrap().keys().cloned().collect()
+}
+
+fn history(team: &Namespace) -> Vec<Value> {
+    let chat = team.get("ChatUI", "chat").unwrap();
+    items(&chat["status"]["history"]).map(|record| record["result"].clone()).collect()
 }
 
 fn count(team: &Namespace, metric: &str) -> f64 {
@@ -109,16 +110,12 @@ fn a_revision_is_immutable_recorded_and_deleted_once_no_pod_can_need_it() {
         assert_eq!(team.get(kind, &first).unwrap()["immutable"], true);
     }
 
-    let template = team.get("Deployment", "librechat").unwrap()["spec"].take();
-    let spec =
-        json!({"replicas": 1, "selector": template["selector"], "template": template["template"]});
-    let sets = format!("/apis/apps/v1/namespaces/{}/replicasets", team.name);
-    team.cluster.api.post(&sets, &json!({"metadata": {"name": "old"}, "spec": spec})).ok();
     let second = roll(&team, || {
         team.apply(secret("auth", json!({"X-Key": "second-value"})));
         team.apply(server("new", json!({})));
         describe(&team, "docs", "edited");
-        set_chat(&team, &["docs", "new"], json!({}));
+        team.patch("MCPServer", "wiki", json!({"spec": {"disabled": true}}));
+        set_chat(&team, &["docs", "wiki", "new"], json!({}));
     });
     await_reason(&team, "ChatUI", "chat", "Ready", "Progressing");
     let id = second.strip_prefix("chat-").unwrap();
@@ -129,15 +126,15 @@ fn a_revision_is_immutable_recorded_and_deleted_once_no_pod_can_need_it() {
     assert!(team.cluster.log(RECONCILER).contains(record.split_once(": ").unwrap().1));
     assert_eq!(count(&team, "mcp_gate_rollouts_total"), 2.0);
 
+    pods::start(&team, State::Ready);
+    until("the verdict", || history(&team) == ["Succeeded"; 2]);
+    assert!(team.get("ConfigMap", &first).is_some(), "a pod still has it");
     complete(&team);
     await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Complete");
     until("the gauge", || count(&team, "mcp_gate_chatui_ready") == 1.0);
-    describe(&team, "wiki", "no longer listed");
-    assert!(team.get("ConfigMap", &first).is_some(), "a ReplicaSet still has a pod of it");
-    team.cluster.api.patch(&format!("{sets}/old"), &json!({"spec": {"replicas": 0}})).ok();
-    report(&team, 0, true, "Scaled");
     until("the old revision to go", || {
-        team.get("ConfigMap", &first).or(team.get("Secret", &first)).is_none()
+        let parts = team.get("Secret", &format!("{first}-parts"));
+        team.get("ConfigMap", &first).or(team.get("Secret", &first)).or(parts).is_none()
     });
 
     let visible = ["ConfigMap", "ChatUI", "Deployment", "Event"].map(|kind| team.list(kind));
@@ -145,22 +142,23 @@ fn a_revision_is_immutable_recorded_and_deleted_once_no_pod_can_need_it() {
 }
 
 #[test]
-fn the_base_is_suspected_first_and_is_held_back_until_it_is_edited() {
+fn a_base_that_fails_alone_is_held_back_until_it_is_edited() {
     let team = running(json!({"timeout": "1s", "minInterval": "0s"}));
     let good = revision(&team);
     roll(&team, || (set_base(&team, "crashes"), describe(&team, "wiki", "innocent")));
-    let before = generation(&team);
-    report(&team, 1, false, "ReplicaSetUpdated");
-    until("the rollback", || generation(&team) > before);
+    for _ in ["together", "the base alone"] {
+        assert_eq!(running_config(&team)["version"], "crashes");
+        pods::start(&team, State::Starting);
+        let failed = revision(&team);
+        until("the next try", || ![&good, &failed].contains(&&revision(&team)));
+    }
     let held = await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "RolledBack");
     assert!(held["message"].as_str().unwrap().ends_with(": the base config"));
     await_reason(&team, "ChatUI", "chat", "Ready", "RolledBack");
-    until("the Event", || events(&team, "RollbackStarted").len() == 1);
+    until("the Event", || !events(&team, "RollbackStarted").is_empty());
     assert!(events(&team, "RollbackStarted")[0].contains(good.strip_prefix("chat-").unwrap()));
 
-    until("the other change", || {
-        running_config(&team)["mcpServers"]["wiki"]["description"] == "innocent"
-    });
+    assert_eq!(running_config(&team)["mcpServers"]["wiki"]["description"], "innocent");
     assert_eq!(running_config(&team)["version"], "good");
     assert_eq!(config_of(&team.get("ConfigMap", "chat-librechat").unwrap())["version"], "crashes");
     complete(&team);
@@ -170,31 +168,22 @@ fn the_base_is_suspected_first_and_is_held_back_until_it_is_edited() {
     assert_eq!(running_config(&team)["version"], "fixed");
     complete(&team);
     await_reason(&team, "ChatUI", "chat", "Ready", "Ready");
-    assert_eq!(count(&team, "mcp_gate_rollbacks_total"), 1.0);
+    assert_eq!(history(&team), ["Succeeded", "Failed", "Failed", "Succeeded", "Succeeded"]);
+    assert_eq!(count(&team, "mcp_gate_rollbacks_total"), 2.0);
 }
 
 #[test]
-fn a_suspect_server_keeps_its_earlier_version_while_others_go_on_and_a_request_retries_it() {
+fn a_server_that_fails_alone_is_left_out_with_its_credential_until_a_request_retries_it() {
     let team = running(json!({"minInterval": "0s"}));
-    let good = revision(&team);
-    roll(&team, || {
-        (describe(&team, "docs", "crashes"), team.apply(secret("auth", json!({"X-Key": "2"}))))
-    });
-    assert_eq!(roll(&team, || fail(&team)), good);
+    roll(&team, || describe(&team, "docs", "crashes"));
+    fail(&team);
     await_wiring(&team, &["RolloutFailed", "wired"]);
     await_reason(&team, "MCPServer", "docs", "InUse", "RolloutFailed");
+    until("its removal", || running_names(&team) == ["wiki"]);
+    assert_eq!(team.get("Secret", &revision(&team)).unwrap()["data"], Value::Null);
     complete(&team);
-
-    let later = roll(&team, || describe(&team, "wiki", "later"));
-    let servers = &running_config(&team)["mcpServers"];
-    assert_eq!(
-        (&servers["wiki"]["description"], &servers["docs"]["description"]),
-        (&json!("later"), &Value::Null)
-    );
-    let variable =
-        servers["docs"]["headers"]["X-Key"].as_str().unwrap().trim_matches(['$', '{', '}']);
-    assert_eq!(team.get("Secret", &later).unwrap()["data"][variable], "Zmlyc3QtdmFsdWU=");
-    complete(&team);
+    await_reason(&team, "MCPServer", "docs", "Live", "RolloutFailed");
+    await_reason(&team, "MCPServer", "docs", "Stalled", "RolloutFailed");
 
     roll(&team, || request(&team, "1"));
     assert_eq!(running_config(&team)["mcpServers"]["docs"]["description"], "crashes");
@@ -202,25 +191,70 @@ fn a_suspect_server_keeps_its_earlier_version_while_others_go_on_and_a_request_r
 }
 
 #[test]
-fn a_rollback_brings_back_no_deleted_or_replaced_server_and_happens_once() {
-    let team = running(json!({"minInterval": "0s"}));
-    roll(&team, || {
-        team.delete("MCPServer", "docs");
-        team.delete("MCPServer", "wiki");
-        team.apply(server("wiki", json!({"timeoutMs": 90_000})));
-    });
-    let rolled_back = roll(&team, || fail(&team));
-    assert_eq!(running_config(&team)["mcpServers"], json!({}));
+fn nobody_is_blamed_for_the_owners_bad_image_or_once_a_pod_has_been_available() {
+    let team = running(json!({"minInterval": "0s", "timeout": "1s"}));
+    let set_image = |image: &str| {
+        team.kubectl(&["set", "image", "deployment/librechat", &format!("librechat={image}")], "")
+            .ok()
+    };
+    set_image("absent");
+    let edited = roll(&team, || describe(&team, "docs", "innocent"));
+    pods::start(&team, State::BadImage);
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Failed");
+    assert_eq!(revision(&team), edited);
 
-    // As with a bad image, the rollback fails too, and so does the next change.
+    set_image("crashes");
+    roll(&team, || fail(&team));
     fail(&team);
+    await_reason(&team, "MCPServer", "docs", "Live", "Waiting");
+    team.wait_for("ChatUI", "chat", |chat| {
+        chat["status"].to_string().contains("does not start with")
+    });
+    await_wiring(&team, &["wired", "wired"]);
+
+    set_image("librechat");
+    pods::start(&team, State::Ready);
+    request(&team, "the pods that this test leaves behind would hold the next rollout up");
+    until("the change to go again", || revision(&team) == edited);
+    let pod = pods::start(&team, State::Ready);
+    until("the verdict", || history(&team).last().unwrap() == "Succeeded");
+    pods::set_state(&team, &pod, State::Crashed);
     await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Failed");
-    assert_eq!(revision(&team), rolled_back);
-    let next = roll(&team, || describe(&team, "wiki", "edited"));
-    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Progressing");
+    assert_eq!((revision(&team), count(&team, "mcp_gate_rollbacks_total")), (edited, 1.0));
+}
+
+#[test]
+fn a_lost_state_is_rebuilt_in_the_middle_of_a_rollout_that_then_fails() {
+    let team = running(json!({"minInterval": "0s"}));
+    let bad = roll(&team, || describe(&team, "docs", "crashes"));
+    await_reason(&team, "MCPServer", "docs", "Live", "RollingOut");
+    team.patch("ConfigMap", "chat-mcp-state", json!({"data": {"state.json": "{"}}));
+    team.wait_for("ConfigMap", "chat-mcp-state", |state| {
+        state["data"].to_string().contains("trial")
+    });
     fail(&team);
-    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Failed");
-    assert_eq!((revision(&team), count(&team, "mcp_gate_rollbacks_total")), (next, 1.0));
+    await_wiring(&team, &["RolloutFailed", "wired"]);
+    until("its removal", || running_names(&team) == ["wiki"]);
+    complete(&team);
+    until("the old revision to go", || team.get("Secret", &bad).is_none());
+}
+
+#[test]
+fn a_secret_that_is_recreated_and_an_object_that_is_renamed_restart_nothing() {
+    let team = running(json!({"minInterval": "0s"}));
+    let before = generation(&team);
+    team.delete("Secret", "auth");
+    await_reason(&team, "MCPServer", "docs", "Live", "Removing");
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Deferred");
+    team.apply(secret("auth", json!({"X-Key": "first-value"})));
+    await_reason(&team, "MCPServer", "docs", "Live", "Live");
+
+    let mut renamed = server("wiki", json!({}));
+    (renamed["metadata"]["name"], renamed["spec"]["serverName"]) = (json!("pages"), json!("wiki"));
+    team.apply(renamed);
+    set_chat(&team, &["docs", "pages"], json!({}));
+    await_reason(&team, "MCPServer", "pages", "Live", "Live");
+    assert_eq!(generation(&team), before);
 }
 
 #[test]
@@ -240,11 +274,28 @@ fn a_change_waits_for_the_pace_unless_an_admin_removes_a_server_or_asks() {
     team.delete("MCPServer", "docs");
     await_wiring(&team, &["ServerNotFound"]);
     await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Deferred");
-    set_chat(&team, &[], json!({"minInterval": "0s", "paused": true}));
+    set_chat(&team, &["docs"], json!({"minInterval": "0s", "paused": true}));
     request(&team, "again");
     await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Paused");
     assert_eq!(revision(&team), removed);
-    roll(&team, || set_chat(&team, &[], slow()));
+    roll(&team, || set_chat(&team, &[], json!({"paused": true})));
+}
+
+#[test]
+fn a_change_waits_for_its_window_and_says_until_when() {
+    let team = running(json!({}));
+    let hour = jiff::Timestamp::now().as_second() / 3600 % 24;
+    let window =
+        |hour| json!({"windows": [{"schedule": format!("0 {hour} * * *"), "duration": "2h"}]});
+    let later = (hour + 12) % 24;
+    set_chat(&team, &["docs", "wiki"], window(later));
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Complete");
+    describe(&team, "docs", "waits");
+    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Deferred");
+    let live = await_reason(&team, "MCPServer", "docs", "Live", "Waiting");
+    assert!(live["message"].to_string().contains(&format!("T{later:02}:00:00Z")), "{live}");
+    await_reason(&team, "MCPServer", "wiki", "Live", "Live");
+    roll(&team, || set_chat(&team, &["docs", "wiki"], window(hour)));
 }
 
 #[test]
@@ -258,10 +309,7 @@ fn what_the_license_or_the_platform_takes_away_goes_at_once_and_no_rollback_brin
     team.apply(server("login", json!({"oauth": {"interactive": {}}})));
     set_chat(&team, &["docs", "local", "login"], slow());
     team.patch("ChatUI", "chat", json!({"spec": {"ingress": {"host": "chat.example.com"}}}));
-    let running = || {
-        let config = running_config(&team);
-        Vec::from_iter(config["mcpServers"].as_object().unwrap().keys().cloned())
-    };
+    let running = || running_names(&team);
     await_wiring(&team, &["wired"; 3]);
     request(&team, "now");
     until("the new servers", || running() == ["docs", "local", "login"]);
@@ -269,22 +317,37 @@ fn what_the_license_or_the_platform_takes_away_goes_at_once_and_no_rollback_brin
 
     roll(&team, || cluster.set_platform(json!({"security": {"allowLoopback": false}})));
     assert_eq!(running(), ["docs", "login"]);
-    roll(&team, || (describe(&team, "docs", "crashes"), cluster.install_license(&[])));
-    until("the edit", || running() == ["docs"]);
-    roll(&team, || fail(&team));
+    complete(&team);
+    describe(&team, "docs", "crashes");
+    roll(&team, || request(&team, "again"));
+    roll(&team, || cluster.install_license(&[]));
     assert_eq!(running_config(&team)["mcpServers"]["docs"]["description"], Value::Null);
     assert_eq!(running(), ["docs"]);
+    until("the record", || {
+        let events = events(&team, "RolloutStarted");
+        ["the PlatformConfig changed; removed local", "the license changed; removed login"]
+            .iter()
+            .all(|text| events.iter().any(|event| event.ends_with(text)))
+    });
 }
 
 #[test]
-fn a_pause_holds_a_rollback() {
+fn a_pause_holds_neither_a_rollback_nor_a_block() {
     let team = running(json!({"minInterval": "0s"}));
-    let bad = roll(&team, || describe(&team, "docs", "crashes"));
+    let good = revision(&team);
+    roll(&team, || describe(&team, "docs", "crashes"));
     set_chat(&team, &["docs", "wiki"], json!({"paused": true}));
     await_reason(&team, "ChatUI", "chat", "DeploymentWired", "Wired");
-    fail(&team);
-    await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Paused");
-    assert_eq!(revision(&team), bad);
+    assert_eq!(roll(&team, || fail(&team)), good);
+    await_wiring(&team, &["RolloutFailed", "wired"]);
+
+    let blocked = json!([{"namespace": team.name, "name": "wiki", "reason": "incident 4711"}]);
+    roll(&team, || team.patch("ChatUI", "chat", json!({"spec": {"blockedServers": blocked}})));
+    assert_eq!(running_names(&team), ["docs"]);
+    await_reason(&team, "MCPServer", "wiki", "Live", "Removing");
+    complete(&team);
+    let live = await_reason(&team, "MCPServer", "wiki", "Live", "Blocked");
+    assert!(live["message"].to_string().contains("incident 4711"), "{live}");
 }
 
 #[test]
@@ -294,9 +357,12 @@ fn a_deployment_that_lost_its_wiring_is_not_ready_until_its_pods_have_it_again()
     let mut stripped = team.get("Deployment", "librechat").unwrap();
     stripped["spec"]["template"] = deployment("librechat", json!({}))["spec"]["template"].take();
     let url = team.path("Deployment", "librechat");
+    let pod = pods::start(&team, State::Ready);
+    team.delete("Pod", &pod);
+    team.delete("ReplicaSet", &pod);
+    stripped["metadata"]["resourceVersion"].take();
     team.cluster.api.send("PUT", &url, "application/json", stripped.to_string().into()).ok();
     until("the repair", || revision(&team) == wired);
-    report(&team, 1, false, "ReplicaSetUpdated");
     await_reason(&team, "ChatUI", "chat", "Ready", "Progressing");
     fail(&team);
     await_reason(&team, "ChatUI", "chat", "Ready", "Failed");

@@ -1,0 +1,73 @@
+//! What members that are each in order can still take from each other.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{hosts::listed_for_another, members::Member};
+use crate::{
+    policy::{Reason, Unwired},
+    render::{Config, Part, TOOL_DELIMITER},
+    text::quoted,
+};
+
+fn title_of(part: &Part) -> Option<String> {
+    part.entry["title"].as_str().map(str::to_lowercase)
+}
+
+/// The menu shows only titles, so an attached server gets none that another server shows.
+pub(super) fn drop_taken_titles(members: &mut [Member], config: &mut Config, deployed: &[&Config]) {
+    // A server without a title is shown by its name.
+    let shown = |(name, part): (&String, &Part)| title_of(part).unwrap_or(name.to_lowercase());
+    let listed =
+        config.servers.iter().filter(|(_, part)| !part.is_attached || title_of(part).is_none());
+    let mut taken = BTreeSet::from_iter(listed.map(shown));
+    let titled = members.iter_mut().filter(|member| member.is_attached()).filter_map(|member| {
+        let name = member.wired_name()?.clone();
+        Some((title_of(config.servers.get(&name)?)?, name, member))
+    });
+    let mut titled = Vec::from_iter(titled);
+    titled.sort_by_cached_key(|(title, name, member)| {
+        let mut earlier = deployed.iter().filter_map(|config| config.servers.get(name));
+        let has_it = earlier.any(|part| title_of(part).as_ref() == Some(title));
+        let created = member.stored().and_then(|it| it.metadata.creation_timestamp.clone());
+        (!has_it, created.is_none(), created)
+    });
+    for (title, name, member) in titled {
+        if !taken.insert(title)
+            && let Some(entry) =
+                config.servers.get_mut(&name).and_then(|it| it.entry.as_object_mut())
+        {
+            entry.shift_remove("title");
+            member.note = Some(
+                "another server has its title, so users see its name; change spec.displayName"
+                    .into(),
+            );
+        }
+    }
+}
+
+/// The tools of `mcp_docs` end in `_mcp_docs` as those of `docs` do, so the rules of one would match
+/// the other's tools. No other two valid names overlap like that.
+pub(super) fn overlap(name: &str, has_rules: &BTreeMap<String, bool>) -> Option<Unwired> {
+    let shorter = name.strip_prefix(&TOOL_DELIMITER[1..])?;
+    (has_rules.get(shorter)? | has_rules.get(name)?).then(|| {
+        let message = format!(
+            "tool rules cannot tell its tools from those of the server {}; set a spec.serverName \
+             that does not start with `mcp_`",
+            quoted(shorter)
+        );
+        Unwired::new(Reason::DuplicateServerName, message)
+    })
+}
+
+/// Every entry of `allowedAddresses`, spelled without a final dot.
+pub(super) fn listed_addresses(config: &Config) -> BTreeSet<String> {
+    let lists = config.servers.values().map(|part| &part.allowlist).chain([&config.base.allowlist]);
+    lists.flat_map(|list| &list.addresses).map(|address| address.replace(".:", ":")).collect()
+}
+
+pub(super) fn borrowed_address(member: &Member, listed: &BTreeSet<String>) -> Option<Unwired> {
+    let mut addresses = member.checked_addresses.iter();
+    addresses
+        .find(|address| listed.contains(&address.replace(".:", ":")))
+        .map(|it| listed_for_another(it))
+}

@@ -1,0 +1,465 @@
+//! One step of a ChatUI's rollouts.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use jiff::Timestamp;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+
+use super::{
+    changes::{describe, edits},
+    pace::{closed_until, later},
+    pods::{Health, Observed, PodState},
+    queue::{Batch, Candidates, Names, Queue},
+    revision::{BASE, Parts, are_same, id_of, is_same},
+    state::{Start, State, Suspects},
+    wanted::Wanted,
+};
+use crate::{
+    api::{RolloutRecord, RolloutResult},
+    chat::{Hold, Removal},
+    policy::Reason,
+    render::{MAX_FILE_BYTES, MAX_VARIABLE_BYTES},
+};
+
+/// Deleting and recreating an object within this time is one change.
+pub const GRACE: Duration = Duration::from_secs(30);
+/// A team can cause these revocations, so they must not restart the chat at its will.
+pub const UNSAFE_INTERVAL: Duration = Duration::from_secs(60);
+const QUARANTINE: Duration = Duration::from_secs(3600);
+const MAX_HISTORY: usize = 10;
+
+/// Besides these, the Deployment is to be given [`State::current`].
+#[derive(Debug, Default)]
+pub struct Actions {
+    /// The id and the parts of a revision to store first.
+    pub create: Option<(String, Parts)>,
+    /// Why each change that is not in the current revision waits.
+    pub waits: BTreeMap<String, Wait>,
+    /// When to step again even if nothing changes.
+    pub wake_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wait {
+    Paused,
+    Window(Timestamp),
+    Pace(Timestamp),
+    /// Its namespace's last change has failed.
+    Backoff(Timestamp),
+    /// Its object or its Secret may be recreated.
+    Grace(Timestamp),
+    /// It has failed where the last good revision does not start either.
+    Recovery,
+    /// It has lost its audience, and its overrides must go first.
+    Override,
+    /// Another rollout goes first.
+    Turn,
+    /// More changes may follow.
+    Quiet,
+}
+
+impl Wait {
+    pub fn until(self) -> Option<Timestamp> {
+        match self {
+            Self::Window(time) | Self::Pace(time) | Self::Backoff(time) | Self::Grace(time) => {
+                Some(time)
+            }
+            _ => None,
+        }
+    }
+
+    /// What keeps every restart but a revocation and a rollback from happening now.
+    pub fn for_any_restart(wanted: &Wanted, now: Timestamp) -> Option<Self> {
+        let paused = wanted.rollout.is_paused().then_some(Self::Paused);
+        paused.or_else(|| closed_until(&wanted.rollout, now).map(Self::Window))
+    }
+}
+
+pub fn next(
+    state: State,
+    wanted: &Wanted,
+    observed: &Observed,
+    now: Timestamp,
+) -> (State, Actions) {
+    let mut step = Step { state, wanted, observed, now, actions: Actions::default() };
+    let holds = step.state.holds.clone();
+    step.recover();
+    step.judge_trial();
+    step.judge_good();
+    step.update_holds();
+    let revoked = step.note_removals();
+    step.revoke(&revoked);
+    // The plan was made with the old holds, and the last good revision may have just been replaced.
+    if step.state.holds == holds && step.actions.create.is_none() {
+        step.start();
+    } else {
+        step.wake_at(now);
+        let changed = step.changes().0.into_iter().map(|name| (name, Wait::Turn));
+        step.actions.waits.extend(Vec::from_iter(changed));
+    }
+    let times = step.actions.waits.values().filter_map(|wait| wait.until());
+    let times = times.chain(step.state.holds.values().filter_map(|hold| hold.until));
+    step.actions.wake_at = times.chain(step.actions.wake_at).min();
+    (step.state, step.actions)
+}
+
+struct Step<'a> {
+    state: State,
+    wanted: &'a Wanted,
+    observed: &'a Observed,
+    now: Timestamp,
+    actions: Actions,
+}
+
+impl<'a> Step<'a> {
+    fn parts(&self, id: Option<&str>) -> &'a Parts {
+        static NONE: Parts = Parts::new();
+        id.and_then(|id| self.observed.revisions.get(id)).unwrap_or(&NONE)
+    }
+
+    fn good(&self) -> &'a Parts {
+        self.parts(self.state.good.as_deref())
+    }
+
+    fn health(&self) -> Health {
+        self.observed.health(self.state.current(), self.wanted.rollout.timeout(), self.now)
+    }
+
+    fn wake_at(&mut self, time: Timestamp) {
+        self.actions.wake_at = Some(self.actions.wake_at.map_or(time, |other| other.min(time)));
+    }
+
+    /// Forgets the revisions that are gone, and rebuilds a lost state from the pods.
+    fn recover(&mut self) {
+        let (state, Observed { revisions, pods, .. }) = (&mut self.state, self.observed);
+        let is_stored = |id: &String| revisions.contains_key(id);
+        let had_revisions = state.current().is_some();
+        // Without its last good revision, a trial has nothing to return to.
+        if state.good.take_if(|id| !is_stored(id)).is_some() {
+            state.good = state.trial.take();
+        }
+        state.trial.take_if(|id| !is_stored(id));
+        state.good.take_if(|id| !is_stored(id));
+        let is_unwiring = !had_revisions && state.unapplied.is_some();
+        let named = self.observed.revision.clone().filter(is_stored);
+        if state.current().is_some() || is_unwiring || named.is_none() {
+            return;
+        }
+        let serving = pods.iter().filter(|pod| pod.state == PodState::Available);
+        let serving = serving.map(|pod| &pod.revision).find(|id| id.as_ref().is_none_or(is_stored));
+        (state.good, state.trial) = match serving {
+            Some(earlier) if !self.observed.is_available(named.as_deref()) => {
+                (earlier.clone(), named)
+            }
+            _ => (named, None),
+        };
+        state.since = Some(self.now);
+    }
+
+    fn judge_trial(&mut self) {
+        let Some(trial) = self.state.trial.clone() else { return };
+        let (good, tried) = (self.good(), self.parts(Some(&trial)));
+        let names = Names::from_iter(edits(good, tried).cloned());
+        if self.observed.is_available(Some(&trial)) {
+            self.state.queue.pass(&names, tried, &self.wanted.parts);
+            (self.state.good, self.state.suspects) = (self.state.trial.take(), None);
+        } else if self.health() == Health::Failed {
+            self.record(RolloutResult::Failed);
+            self.abandon_trial();
+            let earlier = self.state.suspects.take();
+            let is_provable = earlier.is_none();
+            let mut versions = earlier.map(|it| it.versions).unwrap_or_default();
+            versions
+                .extend(names.iter().map(|name| (name.clone(), tried[name].fingerprint.text())));
+            let mut owners = Names::from_iter(names.iter().map(|name| tried[name].owner.clone()));
+            let owner = owners.pop_first().filter(|_| owners.is_empty());
+            let template = self.observed.template.clone();
+            self.state.suspects = Some(Suspects { versions, owner, template, is_provable });
+        } else if self.state.unapplied.is_some() && self.wanted.rollout.is_paused() {
+            self.abandon_trial();
+        }
+    }
+
+    fn abandon_trial(&mut self) {
+        let trial = self.state.trial.take();
+        let changes = describe(self.parts(trial.as_deref()), self.good(), &Names::new());
+        self.record(RolloutResult::Superseded);
+        self.state.unapplied = Some(Start { is_rollback: true, changes });
+        self.state.since = Some(self.now);
+    }
+
+    /// Blame needs proof: the last good revision must start where the suspects did not.
+    fn judge_good(&mut self) {
+        if self.state.trial.is_some() {
+            return;
+        }
+        let (good, health) = (self.state.good.clone(), self.health());
+        if self.observed.is_available(good.as_deref()) {
+            self.record(RolloutResult::Succeeded);
+            if !self.observed.has_others(good.as_deref()) {
+                self.state.available = good;
+            }
+        } else if health == Health::Failed {
+            self.record(RolloutResult::Failed);
+        }
+        let suspects =
+            self.state.suspects.take().filter(|it| it.template == self.observed.template);
+        match (suspects, health) {
+            (Some(suspects), Health::Available) if suspects.is_provable => self.blame(suspects),
+            (None, _) | (_, Health::Available) => {}
+            (Some(suspects), health) => {
+                let is_provable = suspects.is_provable && health != Health::Failed;
+                self.state.suspects = Some(Suspects { is_provable, ..suspects });
+            }
+        }
+    }
+
+    fn blame(&mut self, Suspects { mut versions, owner, .. }: Suspects) {
+        let names = Names::from_iter(versions.keys().cloned());
+        self.state.queue.fail(&names, owner.as_deref(), &self.wanted.parts, self.now);
+        if let Some((name, version)) = versions.pop_first().filter(|_| versions.is_empty()) {
+            self.state.holds.insert(name, Hold::new(Reason::RolloutFailed, version));
+        }
+    }
+
+    fn update_holds(&mut self) {
+        let (state, wanted) = (&mut self.state, self.wanted);
+        if wanted.requested_at.is_some()
+            && state.requested_at != wanted.requested_at
+            && !wanted.rollout.is_paused()
+        {
+            (state.requested_at, state.is_requested) = (wanted.requested_at.clone(), true);
+            (state.queue, state.suspects) = (Queue::default(), None);
+            state.holds.retain(|_, hold| hold.reason != Reason::RolloutFailed);
+        }
+        for (name, why) in &wanted.left_out {
+            let is_faulty =
+                matches!(why.reason, Reason::ToolsChanged | Reason::HostOutsideNamespace);
+            if is_faulty && !why.is_held && wanted.removals.get(name) == Some(&Removal::Unsafe) {
+                state.holds.insert(name.clone(), Hold::new(why.reason, why.edit.clone()));
+            }
+        }
+        state.holds.retain(|name, hold| match wanted.left_out.get(name) {
+            None => wanted.parts.get(name).is_some_and(|it| it.fingerprint.text() == hold.version),
+            Some(_) if hold.reason == Reason::RolloutFailed => true,
+            Some(why) => {
+                hold.until = why.is_held.then(|| hold.until.unwrap_or(later(self.now, QUARANTINE)));
+                hold.until.is_none_or(|until| self.now < until)
+            }
+        });
+    }
+
+    /// Returns the servers that must go at once.
+    fn note_removals(&mut self) -> Names {
+        let (state, Wanted { removals, access, .. }) = (&mut self.state, self.wanted);
+        let with = |kind| {
+            removals.iter().filter(move |(_, it)| **it == kind).map(|(name, _)| name.clone())
+        };
+        let mut revoked = Names::from_iter(with(Removal::Revoked));
+        if state.access != *access {
+            revoked.extend(with(Removal::Refused).filter(|name| !state.refused.contains(name)));
+            let old = std::mem::replace(&mut state.access, access.clone());
+            let causes = [
+                ("license", old.license, &access.license),
+                ("PlatformConfig", old.platform_config, &access.platform_config),
+            ];
+            let changed = causes.into_iter().filter(|(_, old, new)| !old.is_empty() && old != *new);
+            state.causes.extend(changed.map(|(what, ..)| format!("the {what} changed")));
+        }
+        state.refused = with(Removal::Refused).collect();
+        let since =
+            |name: String| (name.clone(), state.missing.get(&name).copied().unwrap_or(self.now));
+        state.missing = with(Removal::Missing).map(since).collect();
+
+        let allowed_at =
+            state.last_unsafe.map(|last| later(last, UNSAFE_INTERVAL)).filter(|it| *it > self.now);
+        for name in with(Removal::Unsafe) {
+            if let Some(time) = allowed_at {
+                self.actions.waits.insert(name, Wait::Pace(time));
+            } else {
+                state.last_unsafe = Some(self.now);
+                revoked.insert(name);
+            }
+        }
+        revoked
+    }
+
+    /// Takes servers out of the last good revision itself, so that no rollback brings them back.
+    fn revoke(&mut self, revoked: &Names) {
+        let has_any = |parts: &Parts| revoked.iter().any(|name| parts.contains_key(name));
+        if has_any(self.good()) {
+            let mut parts = self.good().clone();
+            parts.retain(|name, _| !revoked.contains(name));
+            self.state.good = Some(self.begin(parts));
+            self.state.trial = None;
+        } else if has_any(self.parts(self.state.trial.as_deref())) {
+            self.abandon_trial();
+        }
+    }
+
+    /// The parts to add or replace, and those to remove, to get from the last good revision to the plan.
+    fn changes(&self) -> (Names, Names) {
+        let (good, wanted) = (self.good(), self.wanted);
+        let edited =
+            edits(good, &wanted.parts).filter(|name| !self.state.holds.contains_key(*name));
+        let removed = wanted.removals.keys().filter(|name| good.contains_key(*name));
+        (edited.cloned().collect(), removed.cloned().collect())
+    }
+
+    fn start(&mut self) {
+        let ((mut edited, mut removed), wanted) = (self.changes(), self.wanted);
+        self.state.queue.prune(&edited, self.now);
+        if edited.is_empty() && removed.is_empty() {
+            (self.state.is_requested, self.state.causes) = (false, Names::new());
+        }
+        for names in [&mut edited, &mut removed] {
+            let held = Vec::from_iter(
+                names.iter().filter_map(|it| Some((it.clone(), self.own_wait(it)?))),
+            );
+            held.iter().for_each(|(name, _)| _ = names.remove(name));
+            self.actions.waits.extend(held);
+        }
+        let pace = self.state.pace.allows_at(&wanted.rollout).filter(|time| *time > self.now);
+        let batch = self.state.queue.choose(&Candidates {
+            edits: &edited,
+            has_removals: !removed.is_empty(),
+            parts: &wanted.parts,
+            is_pace_open: pace.is_none(),
+            last_paced: self.state.pace.last,
+        });
+        let parts = self.compose(&batch.names, &removed);
+        let is_new = !are_same(&parts, self.parts(self.state.current()));
+        let wait = if is_new { self.wait(&batch, pace) } else { Some(Wait::Turn) };
+        if wait.is_none() {
+            self.go(&batch, parts);
+        }
+        let current = self
+            .actions
+            .create
+            .as_ref()
+            .map_or(self.parts(self.state.current()), |(_, parts)| parts);
+        let waiting = edited
+            .into_iter()
+            .chain(removed)
+            .filter(|it| !is_same(current.get(it), wanted.parts.get(it)));
+        for name in Vec::from_iter(waiting) {
+            self.actions.waits.entry(name).or_insert(wait.unwrap_or(Wait::Turn));
+        }
+    }
+
+    /// What keeps this one change back.
+    fn own_wait(&self, name: &String) -> Option<Wait> {
+        let Some(version) = self.wanted.parts.get(name) else {
+            let until = self.state.missing.get(name).map(|since| later(*since, GRACE));
+            return until
+                .filter(|until| *until > self.now && !self.state.is_requested)
+                .map(Wait::Grace);
+        };
+        let suspected = self.state.suspects.as_ref().and_then(|it| it.versions.get(name));
+        if suspected.is_some_and(|suspected| *suspected == version.fingerprint.text()) {
+            Some(Wait::Recovery)
+        } else if self.wanted.overridden.contains(name) {
+            Some(Wait::Override)
+        } else {
+            self.state.queue.backoff(&version.owner, self.now).map(Wait::Backoff)
+        }
+    }
+
+    fn compose(&self, edited: &Names, removed: &Names) -> Parts {
+        let (mut parts, wanted) = (self.good().clone(), &self.wanted.parts);
+        parts.retain(|name, _| !removed.contains(name));
+        parts.extend(edited.iter().map(|name| (name.clone(), wanted[name].clone())));
+        if !parts.is_empty() && !parts.contains_key(BASE) {
+            if self.state.holds.contains_key(BASE) {
+                return Parts::new();
+            }
+            parts.insert(BASE.into(), wanted[BASE].clone());
+        }
+        // The plan fits, but it may not beside the versions that are on their way out.
+        if parts.values().map(|it| it.file_bytes).sum::<usize>() > MAX_FILE_BYTES
+            || parts.values().map(|it| it.variable_bytes).sum::<usize>() > MAX_VARIABLE_BYTES
+        {
+            let is_needed = !edited.is_empty();
+            parts.retain(|name, it| {
+                !is_needed || name == BASE || is_same(Some(it), wanted.get(name))
+            });
+        }
+        parts
+    }
+
+    /// What keeps the batch back.
+    fn wait(&mut self, batch: &Batch, pace: Option<Timestamp>) -> Option<Wait> {
+        let is_requested = self.state.is_requested;
+        let closed = Wait::for_any_restart(self.wanted, self.now)
+            .filter(|it| *it == Wait::Paused || !is_requested);
+        let pace = pace.filter(|_| !batch.is_retry && !is_requested).map(Wait::Pace);
+        let quiet = (self.wanted.is_changing && !batch.is_retry).then_some(Wait::Quiet);
+        closed.or(pace).or(self.is_busy().then_some(Wait::Turn)).or(quiet)
+    }
+
+    /// One rollout at a time: the next would hide this one's verdict, and delay a revocation.
+    fn is_busy(&mut self) -> bool {
+        let (state, observed) = (&self.state, self.observed);
+        let deadline = state.since.map(|since| later(since, self.wanted.rollout.timeout()));
+        let is_in_progress = match self.health() {
+            _ if state.current().is_none() && state.suspects.is_none() => return false,
+            Health::Starting => return true,
+            Health::Failed => return false,
+            Health::Available => observed.has_others(state.current()),
+            Health::Stuck(_) => observed.is_active,
+        };
+        deadline
+            .filter(|deadline| is_in_progress && *deadline > self.now)
+            .inspect(|it| self.wake_at(*it))
+            .is_some()
+    }
+
+    fn go(&mut self, batch: &Batch, parts: Parts) {
+        if are_same(&parts, self.good()) {
+            return self.abandon_trial();
+        }
+        if !batch.is_retry {
+            self.state.pace.record(self.now);
+        }
+        self.state.queue.start(batch);
+        self.state.is_requested = false;
+        self.state.suspects.iter_mut().for_each(|suspects| suspects.is_provable = false);
+        // Removing servers cannot stop LibreChat, and a first config needs a running pod to return to.
+        let has_fallback = self.state.good.is_some() || self.observed.is_available(None);
+        let needs_trial = has_fallback && edits(self.good(), &parts).next().is_some();
+        let id = Some(self.begin(parts));
+        if needs_trial {
+            self.state.trial = id;
+        } else {
+            (self.state.good, self.state.trial) = (id, None);
+        }
+    }
+
+    /// Records the start of a revision, and returns its id.
+    fn begin(&mut self, parts: Parts) -> String {
+        let stored = self.observed.revisions.iter().find(|(_, its)| are_same(its, &parts));
+        let id = stored.map_or_else(|| id_of(&parts), |(id, _)| id.clone());
+        let changes = describe(self.good(), &parts, &std::mem::take(&mut self.state.causes));
+        self.record(RolloutResult::Superseded);
+        let (time, result) = (Time(self.now), RolloutResult::Progressing);
+        let history = &mut self.state.history;
+        history.push(RolloutRecord {
+            time,
+            revision: id.clone(),
+            result,
+            changes: changes.clone(),
+        });
+        history.drain(..history.len().saturating_sub(MAX_HISTORY));
+        self.state.unapplied = Some(Start { is_rollback: false, changes });
+        self.state.since = Some(self.now);
+        self.actions.create = Some((id.clone(), parts));
+        id
+    }
+
+    /// Gives the last rollout its result, unless it has one.
+    fn record(&mut self, result: RolloutResult) {
+        let open =
+            self.state.history.last_mut().filter(|it| it.result == RolloutResult::Progressing);
+        open.into_iter().for_each(|record| record.result = result);
+    }
+}
