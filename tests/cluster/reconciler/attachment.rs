@@ -4,15 +4,15 @@
 use super::{deployment::deployment, rollouts, *};
 use crate::harness::{ALL_FEATURES, Api, Reply, WEBHOOK, path};
 
-struct Team<'a> {
-    namespace: Namespace<'a>,
-    user: Api,
+pub struct Team<'a> {
+    pub namespace: Namespace<'a>,
+    pub user: Api,
     chat: String,
 }
 
 impl<'a> Team<'a> {
     /// A namespace that the selector of [`share`] admits.
-    fn of(chat: &Namespace<'a>) -> Self {
+    pub fn of(chat: &Namespace<'a>) -> Self {
         let namespace = chat.cluster.namespace();
         // What `edit` aggregates. No controller runs here to do that.
         for role in [
@@ -35,7 +35,7 @@ impl<'a> Team<'a> {
         team
     }
 
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.namespace.name
     }
 
@@ -47,14 +47,14 @@ impl<'a> Team<'a> {
         );
     }
 
-    fn apply(&self, object: &Value) -> Reply {
+    pub fn apply(&self, object: &Value) -> Reply {
         let reply = self.user.apply(self.name(), object);
         assert!(reply.is_ok(), "{reply:?}");
         reply
     }
 
     /// A server at a Service of the team's, with more fields in its spec.
-    fn attach(&self, name: &str, fields: Value) -> Reply {
+    pub fn attach(&self, name: &str, fields: Value) -> Reply {
         let mut object =
             server(name, json!({"url": format!("http://{name}.{}.svc/mcp", self.name())}));
         object["spec"]["chatUIRefs"] = json!([{"namespace": self.chat, "name": "chat"}]);
@@ -64,7 +64,7 @@ impl<'a> Team<'a> {
 
     /// Waits until the server's one entry has this reason, `wired` standing for none.
     #[track_caller]
-    fn await_entry(&self, name: &str, reason: &str) -> Value {
+    pub fn await_entry(&self, name: &str, reason: &str) -> Value {
         let mut server = self.namespace.wait_for("MCPServer", name, |server| {
             let entry = &server["status"]["chatUIs"][0];
             server["status"]["observedGeneration"] == server["metadata"]["generation"]
@@ -80,14 +80,14 @@ impl<'a> Team<'a> {
 }
 
 /// The ChatUI admits the namespaces that are labelled with its own, and has these entries too.
-fn share(chat: &Namespace, references: &[&str], entries: Value, mut spec: Value) {
+pub fn share(chat: &Namespace, references: &[&str], entries: Value, mut spec: Value) {
     let selector = json!({"namespaceSelector": {"matchLabels": {"chat": chat.name}}});
     spec["allowedServers"] = [selector].into_iter().chain(items(&entries).cloned()).collect();
     chat.apply(chat_ui(references, spec));
 }
 
 #[track_caller]
-fn await_names(chat: &Namespace, names: &[&str]) {
+pub fn await_names(chat: &Namespace, names: &[&str]) {
     let mut names = names.to_vec();
     names.sort_unstable();
     chat.wait_for("ConfigMap", "chat-librechat", |config_map| {

@@ -1,8 +1,9 @@
 //! Plays the Deployment controller and the kubelet for the Deployment `librechat`, since neither
 //! runs here. tests/pods has the real ones.
 
-use super::*;
-use crate::harness::path;
+use serde_json::{Value, json};
+
+use crate::harness::{Namespace, path};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {

@@ -2,7 +2,7 @@
 
 use super::*;
 
-fn install(cluster: &Cluster, group: &str, version: &str, kind: &str) {
+pub fn install(cluster: &Cluster, group: &str, version: &str, kind: &str) {
     let plural = format!("{}s", kind.to_lowercase());
     let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
     let definition = json!({
