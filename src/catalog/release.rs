@@ -31,7 +31,7 @@ impl ReleaseOptions {
     pub const DEFAULT_WEBSEARCH_IMAGE: &str =
         concat!("mcp-gate-websearch:", env!("CARGO_PKG_VERSION"));
     /// With its registry, since CRI-O refuses short names.
-    pub const DEFAULT_SEARXNG_IMAGE: &str = "docker.io/searxng/searxng:2026.8.22-9fea41204";
+    pub const DEFAULT_SEARXNG_IMAGE: &str = "docker.io/searxng/searxng:2026.11.23-a7163d091";
 }
 
 /// Everything that a release's objects depend on. Not `Debug`, since it holds a secret.

@@ -12,5 +12,6 @@ mod pdf;
 mod privacy;
 mod protocol;
 mod quality;
+mod robots;
 mod search;
 mod searx;

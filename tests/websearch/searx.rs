@@ -25,7 +25,10 @@ fn the_engine_receives_every_word_of_the_query() {
         "!fx !fixture !general !!g :de :german <3 tides",
         r#""!fx" "!fixture" "!general" "!!g" ":de" ":german" < 3 tides"#,
     );
-    for (query, sent) in unchanged.map(|it| (it, it)).into_iter().chain([commands]) {
+    // Unescaped, searx would answer these itself, and ask no engine.
+    let answered = [("random string", "Random string"), ("sum 1 2", "Sum 1 2")];
+    for (query, sent) in unchanged.map(|it| (it, it)).into_iter().chain([commands]).chain(answered)
+    {
         assert_eq!(server.search(query)["text"], format!("No results for: {sent}\n"));
         assert_eq!(site.requests("/engine").pop().unwrap()["q"], sent);
     }

@@ -2,7 +2,8 @@
 //!
 //! `!name` picks an engine or a category, `!!name` and `!!` redirect to another site, `:de` picks a
 //! language, and `<3` sets a timeout. SearXNG searches for such a word only if it knows no command
-//! of that name, as with `!important` and `:hover`.
+//! of that name, as with `!important` and `:hover`. It also answers some queries itself, such as
+//! `random string` and `sum 1 2`, and then asks no engine.
 
 use std::collections::HashSet;
 
@@ -29,6 +30,9 @@ const LOCALE_NAMES: &str = "\
     svizzera swedish thai turkish ukrainian united-kingdom united-states venezuela vietnamese \
     welsh";
 
+/// The first words of the queries that SearXNG may answer itself. No setting turns that off.
+const ANSWERER_KEYWORDS: [&str; 7] = ["avg", "max", "min", "prod", "random", "range", "sum"];
+
 /// Whether `escape` needs the names of the instance's engines for this query.
 pub fn may_pick_engine(query: &str) -> bool {
     query.split(' ').any(|word| engine_name(word).is_some())
@@ -48,7 +52,12 @@ pub fn escape(query: &str, engine_names: Option<&HashSet<String>>) -> String {
             word.to_owned()
         }
     };
-    query.split(' ').map(escape_word).collect::<Vec<_>>().join(" ")
+    let mut words: Vec<_> = query.split(' ').map(escape_word).collect();
+    // SearXNG matches these keywords only in lower case, and engines ignore case.
+    if let Some(first) = words.first_mut().filter(|it| ANSWERER_KEYWORDS.contains(&it.as_str())) {
+        first[..1].make_ascii_uppercase();
+    }
+    words.join(" ")
 }
 
 fn engine_name(word: &str) -> Option<String> {
@@ -79,6 +88,15 @@ mod tests {
             assert_eq!(escaped(&format!("a {word} b")), format!("a \"{word}\" b"));
         }
         assert_eq!(escaped("<3 price <850 <²"), "< 3 price < 850 < ²");
+    }
+
+    #[test]
+    fn capitalises_only_a_first_word_that_searxng_would_answer() {
+        let queries = ["random string", "range 1 9", "a random sum", "summary 1 2", ""];
+        assert_eq!(
+            queries.map(escaped),
+            ["Random string", "Range 1 9", "a random sum", "summary 1 2", ""]
+        );
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! `fetch`: one page of one document. Nothing is cached, so any replica can serve the next page.
+//! `fetch`: one page of one document. No page is cached, so any replica can serve the next page.
 
 use std::sync::Arc;
 

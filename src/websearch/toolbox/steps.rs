@@ -39,7 +39,7 @@ impl Toolbox {
         limit: Duration,
     ) -> Result<Page, PageError> {
         let read = async {
-            let download = self.fetcher.download(url).await?;
+            let download = self.fetcher.download(url, &self.workers).await?;
             let page = self.workers.run(move || extract(download, format)).await;
             page.unwrap_or(Err(PageError::Empty))
         };

@@ -13,6 +13,10 @@ pub enum PageError {
     UnsupportedUrl,
     #[error("it is at, or redirects to, an address that is not public")]
     NotPublic,
+    #[error("its site's robots.txt does not allow programs to read it")]
+    Disallowed,
+    #[error("its site's robots.txt could not be read, so it is not known to be allowed: {0}")]
+    RobotsUnavailable(String),
     #[error("it redirects more than {} times", MAX_REDIRECTS)]
     TooManyRedirects,
     #[error("it did not arrive within {0:?}")]
@@ -36,9 +40,12 @@ pub enum PageError {
 impl PageError {
     pub fn label(&self) -> &'static str {
         match self {
-            Self::UnsupportedUrl | Self::NotPublic => "refused",
+            Self::UnsupportedUrl | Self::NotPublic | Self::Disallowed => "refused",
             Self::TimedOut(_) => "timeout",
-            Self::TooManyRedirects | Self::Status(_) | Self::Transfer(_) => "failed",
+            Self::RobotsUnavailable(_)
+            | Self::TooManyRedirects
+            | Self::Status(_)
+            | Self::Transfer(_) => "failed",
             Self::NotText(_)
             | Self::Empty
             | Self::PdfTooLarge

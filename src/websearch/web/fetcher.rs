@@ -1,10 +1,10 @@
-//! Downloads a page, from permitted addresses only and up to a fixed size.
+//! Downloads a page, from permitted addresses only, if robots.txt allows it, and up to a fixed size.
 
-use std::{net::IpAddr, sync::Arc, time::Duration};
+use std::{future::ready, net::IpAddr, sync::Arc, time::Duration};
 
 use mime::Mime;
 use reqwest::{
-    Client, Response,
+    Client, Response, StatusCode,
     dns::{Addrs, Name, Resolve, Resolving},
     header::{ACCEPT, CONTENT_ENCODING, CONTENT_TYPE, LOCATION},
     redirect::Policy,
@@ -19,8 +19,12 @@ use super::{
     address::AddressGuard,
     error::PageError,
     limits::{MAX_BYTES, MAX_REDIRECTS},
+    robots::{self, Rules, RulesCache},
 };
-use crate::websearch::causes::{causes, root_cause};
+use crate::websearch::{
+    causes::{causes, root_cause},
+    workers::Workers,
+};
 
 const MAX_DOWNLOADS: usize = 64;
 
@@ -28,6 +32,7 @@ pub struct Fetcher {
     client: Client,
     guard: Arc<AddressGuard>,
     downloads: Arc<Semaphore>,
+    robots: RulesCache,
 }
 
 pub struct Download {
@@ -53,15 +58,16 @@ impl Fetcher {
             .no_proxy()
             .redirect(Policy::none())
             .pool_idle_timeout(Duration::from_secs(10))
-            .user_agent(concat!("mcp-websearch/", env!("CARGO_PKG_VERSION")))
+            .user_agent(format!("{}/{}", robots::AGENT, env!("CARGO_PKG_VERSION")))
             .build()?;
-        Ok(Self { client, guard, downloads: Arc::new(Semaphore::new(MAX_DOWNLOADS)) })
+        let downloads = Arc::new(Semaphore::new(MAX_DOWNLOADS));
+        Ok(Self { client, guard, downloads, robots: RulesCache::new() })
     }
 
     /// The caller sets the deadline.
-    pub async fn download(&self, url: Url) -> Result<Download, PageError> {
+    pub async fn download(&self, url: Url, workers: &Workers) -> Result<Download, PageError> {
         let slot = self.downloads.clone().acquire_owned().await.ok();
-        let response = self.follow_redirects(url).await?;
+        let response = self.follow_redirects(url, |url| self.check_robots(url, workers)).await?;
         if !response.status().is_success() {
             return Err(PageError::Status(response.status()));
         }
@@ -71,9 +77,39 @@ impl Fetcher {
         Ok(Download { url, media_type, body, _slot: slot })
     }
 
-    async fn follow_redirects(&self, mut url: Url) -> Result<Response, PageError> {
+    async fn check_robots(&self, url: Url, workers: &Workers) -> Result<(), PageError> {
+        let rules = self.robots.get_or_download(&url, self.download_robots(&url)).await?;
+        let verdict = workers.run(move || rules.check(&url)).await;
+        verdict.unwrap_or_else(|crash| Err(PageError::RobotsUnavailable(crash.to_string())))
+    }
+
+    async fn download_robots(&self, page: &Url) -> Result<Rules, PageError> {
+        let url = page.join("/robots.txt").map_err(|_| PageError::UnsupportedUrl)?;
+        let response = match self.follow_redirects(url, |_| ready(Ok(()))).await {
+            // The RFC treats this like a missing file.
+            Err(PageError::TooManyRedirects) => return Ok(Rules::default()),
+            response => response?,
+        };
+        match response.status() {
+            status if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS => {
+                Err(PageError::RobotsUnavailable(format!("its server answered {status}")))
+            }
+            status if status.is_success() => {
+                Ok(Rules::new(&read_at_most(robots::MAX_BYTES, response).await?.bytes))
+            }
+            _ => Ok(Rules::default()),
+        }
+    }
+
+    /// Calls `permit` before each request.
+    async fn follow_redirects<F: Future<Output = Result<(), PageError>>>(
+        &self,
+        mut url: Url,
+        permit: impl Fn(Url) -> F,
+    ) -> Result<Response, PageError> {
         for _ in 0..=MAX_REDIRECTS {
             self.check(&url)?;
+            permit(url.clone()).await?;
             let request = self.client.get(url.clone());
             let response =
                 request.header(ACCEPT, "text/html, text/*;q=0.9, */*;q=0.1").send().await?;

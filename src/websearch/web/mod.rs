@@ -9,6 +9,7 @@ mod fetcher;
 mod limits;
 mod markup;
 pub mod pdf;
+mod robots;
 mod text_size;
 
 pub use address::AddressGuard;
