@@ -2,15 +2,16 @@
 //!
 //! `PODS_OLD_RELEASE` may name a checkout of 0.2.0 in which `cargo build` has run. Otherwise today's
 //! programs stand in for it, under a chart that registers them as 0.2.0 does. Unlike 0.2.0, they
-//! would answer at a secret path, so the test also checks that none is registered while they run.
+//! would answer at a secret path; tests/cluster/chart/secret_path.rs shows that none is registered
+//! while older pods run.
 
-use std::{env, path::PathBuf, thread};
+use std::{env, path::PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::harness::{
-    Cluster, Image, Namespace, Run, built, ensure, eventually, helm, helm_program, kubectl,
+    Cluster, Image, Namespace, Run, built, ensure, eventually, helm, helm_program,
     load::failures_during, operator,
 };
 
@@ -30,14 +31,8 @@ fn old_release(folder: &TempDir) -> PathBuf {
     })
 }
 
-fn secret_path() -> String {
-    let get = kubectl("get validatingwebhookconfiguration mcp-gate-private --ignore-not-found");
-    get.args("--output jsonpath={.webhooks[0].clientConfig.service.path}").ok()
-}
-
 fn is_old(pod: &Value) -> bool {
     pod["spec"]["containers"][0]["image"].as_str().unwrap().ends_with(OLD_TAG)
-        && pod["status"]["containerStatuses"][0]["state"]["running"].is_object()
 }
 
 /// Whether each replica tells a pod that the cluster's admin may read a Secret.
@@ -72,8 +67,9 @@ fn no_apply_fails_while_the_secret_path_is_introduced_or_rolled_back() {
     team.start_toolbox();
     let old_chart = old_release(&folder);
 
-    // Helm 4 applies on the server side, and Helm 3 with a three-way patch.
-    for program in ["helm3", "helm"] {
+    // Each round takes minutes. `make test-oldest` has the same steps with Helm 3, without pods.
+    let helm3 = env::var_os("PODS_OLD_RELEASE").map(|_| "helm3");
+    for program in helm3.into_iter().chain(["helm"]) {
         let release = |command: &str| {
             helm_program(program, command).args("--namespace navique-system --wait --timeout 10m")
         };
@@ -87,14 +83,8 @@ fn no_apply_fails_while_the_secret_path_is_introduced_or_rolled_back() {
         assert_eq!(answers_any_pod(&cluster, &team), [true, true]);
 
         let failures = failures_during(&team, || {
-            thread::scope(|scope| {
-                let upgrade = release("upgrade mcp-gate manifests/chart --reset-values");
-                let upgrade = scope.spawn(|| upgrade.ok());
-                eventually("a secret path is registered", || {
-                    ensure(!secret_path().is_empty(), upgrade.is_finished())
-                });
-                assert!(!cluster.pods("webhook").iter().any(is_old));
-            });
+            release("upgrade mcp-gate manifests/chart --reset-values").ok();
+            cluster.await_rollout();
             eventually("no replica answers a pod", || {
                 let answers = answers_any_pod(&cluster, &team);
                 ensure(answers == [false, false], answers)

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use jiff::Timestamp;
 use k8s_openapi::api::{admissionregistration::v1::ValidatingWebhookConfiguration, core::v1::Pod};
 use kube::{
@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep, timeout},
 };
 
-use super::registration::{Conditions, FIELD_MANAGER, Registration, Write};
+use super::registration::{Conditions, FIELD_MANAGER, PRIVATE_CONFIGURATION, Registration, Write};
 use crate::{
     api::OPERATOR_NAMESPACE,
     runtime::{
@@ -67,7 +67,11 @@ async fn reconcile(
     let secrets = &[random_hex()?, random_hex()?];
     let write = registration.next_write(Conditions { are_replicas_current, is_path_due, secrets });
     let Some(Write { configuration, patch, purpose }) = write else {
-        anyhow::ensure!(are_replicas_current, "waiting for the webhook's older pods to end");
+        ensure!(are_replicas_current, "waiting for the webhook's older pods to end");
+        ensure!(
+            registration.public.is_none() || registration.is_private_on(),
+            "every caller is trusted until {PRIVATE_CONFIGURATION} exists and has a caBundle"
+        );
         return Ok(());
     };
     let api = Api::<Tolerant<ValidatingWebhookConfiguration>>::all(client.clone());
