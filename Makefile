@@ -100,6 +100,7 @@ generate: build ## Refresh the CRDs, the kustomize base, the reference pages and
 	@schema=$$(node tests/oracle/config-schema.mjs) && file=$(OUT)/src/librechat/config-schema.json && \
 	  { [ "$$schema" = "$$(cat $$file)" ] || printf '%s\n' "$$schema" >$$file; }
 	$(STACK_BINARIES)/kubectl-mcp reference crds $(OUT)/manifests/crds
+	$(STACK_BINARIES)/kubectl-mcp reference schemas $(OUT)/manifests/schemas
 	$(STACK_BINARIES)/kubectl-mcp reference rules >$(OUT)/docs/rules.md
 	$(STACK_BINARIES)/kubectl-mcp reference commands >$(OUT)/docs/cli.md
 	tools=$$(tests/stack/tools.sh helm) && PATH="$$tools:$$PATH" manifests/generate.sh $(OUT)/manifests

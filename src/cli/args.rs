@@ -3,7 +3,7 @@
 use clap::builder::PossibleValuesParser;
 
 use crate::{
-    api::is_dns_label,
+    api::{ChatUiRef, NamespacedName, is_dns_label},
     license::{Feature, License},
 };
 
@@ -34,6 +34,15 @@ impl LicenseArgs {
 pub fn dns_label(text: &str) -> Result<String, &'static str> {
     let is_valid = is_dns_label(text);
     is_valid.then(|| text.to_owned()).ok_or("use up to 63 lower-case letters, digits and dashes")
+}
+
+pub fn chat_ui(text: &str) -> Result<ChatUiRef, &'static str> {
+    let parts = text
+        .split_once('/')
+        .filter(|(namespace, name)| NamespacedName::new(namespace, name).could_exist());
+    let (namespace, name) =
+        parts.ok_or("write the ChatUI's namespace and name, such as librechat/chat")?;
+    Ok(ChatUiRef { namespace: namespace.into(), name: name.into() })
 }
 
 #[derive(Debug, clap::Args)]

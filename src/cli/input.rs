@@ -103,9 +103,13 @@ impl<'a> Lines<'a> {
 
     fn starts(&self) -> &[usize] {
         self.starts.get_or_init(|| {
-            let ends = self.text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
-            let ends = ends.filter(|end| !self.text[*end..].starts_with("\r\n"));
-            let later = ends.map(|end| end + 1).filter(|start| *start < self.text.len());
+            // Searching for one character is several times as fast as searching for either.
+            let ends_of = |end| self.text.match_indices(end).map(|(offset, _)| offset);
+            let lone_returns = ends_of('\r').filter(|end| !self.text[*end..].starts_with("\r\n"));
+            let mut ends = Vec::from_iter(ends_of('\n').chain(lone_returns));
+            ends.sort_unstable();
+            let later =
+                ends.into_iter().map(|end| end + 1).filter(|start| *start < self.text.len());
             [0].into_iter().chain(later).collect()
         })
     }

@@ -3,7 +3,9 @@
 mod args;
 mod audit;
 mod cluster;
+mod completion;
 mod configs;
+mod create;
 mod diff;
 mod explain;
 mod files;
@@ -30,6 +32,7 @@ use output::{Outcome, print};
 #[derive(Debug, Parser)]
 #[command(name = "kubectl-mcp", bin_name = "kubectl mcp", version, max_term_width = 100)]
 #[command(after_help = "Examples:
+  kubectl mcp create docs --url http://docs.team-a.svc:8080/mcp --chat librechat/chat
   kubectl mcp import librechat.yaml --env-file .env -n chat > chat.yaml
   kubectl mcp lint chat.yaml
   kubectl mcp render chat.yaml
@@ -47,6 +50,7 @@ struct Cli {
 enum Command {
     Lint(lint::Command),
     Import(import::Command),
+    Create(create::Command),
     Render(render::Command),
     Diff(diff::Command),
     Audit(audit::Command),
@@ -56,10 +60,13 @@ enum Command {
     #[command(subcommand)]
     License(license::Command),
     /// Print a script that completes `kubectl-mcp` in a shell
+    ///
+    /// To complete `kubectl mcp` too, put a link to the plugin on your PATH as kubectl_complete-mcp.
     #[command(
         alias = "completions",
         after_help = "Examples:
-  source <(kubectl mcp completion bash)"
+  source <(kubectl mcp completion bash)
+  ln -s \"$(command -v kubectl-mcp)\" ~/.local/bin/kubectl_complete-mcp"
     )]
     Completion {
         /// The shell to write it for
@@ -71,16 +78,26 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    let words = Vec::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned()));
+    if let [program, words @ ..] = &words[..]
+        && program.ends_with(completion::KUBECTL_HELPER)
+    {
+        _ = print(completion::for_kubectl(words, Cli::command()));
+        return ExitCode::SUCCESS;
+    }
     let result = match Cli::parse().command {
         Command::Lint(command) => command.run(),
         Command::Import(command) => command.run(),
+        Command::Create(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Audit(command) => command.run(),
         Command::Probe(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::License(command) => command.run(),
-        Command::Completion { shell } => complete(shell),
+        Command::Completion { shell } => {
+            print(completion::script(shell, Cli::command())).map(|()| Outcome::Clean)
+        }
         Command::Reference(command) => command.run(Cli::command()).map(|()| Outcome::Clean),
     };
     match result {
@@ -91,13 +108,4 @@ pub fn main() -> ExitCode {
             ExitCode::from(2)
         }
     }
-}
-
-fn complete(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "kubectl-mcp", &mut script);
-    // For bash, clap_complete 4.6 takes the dash in the program's name for a subcommand's, in some
-    // places only, and then completes no flag.
-    let script = String::from_utf8(script)?.replace("kubectl__subcmd__mcp", "kubectl__mcp");
-    print(script).map(|()| Outcome::Clean)
 }

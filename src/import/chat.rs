@@ -8,7 +8,7 @@ use super::{
     options::Options,
 };
 use crate::{
-    api::{BaseConfigRef, ChatUiSpec, Ingress, LibreChat, McpRef, OAuth, Sso},
+    api::{BaseConfigRef, ChatUiSpec, DeploymentRef, Ingress, LibreChat, McpRef, OAuth, Sso},
     detector::{self, Context},
     endpoint::Endpoint,
     librechat::{
@@ -31,21 +31,6 @@ pub fn chat_ui(
     notes: &mut Vec<Note>,
 ) -> ChatUiSpec {
     let extra_allowed_origins = convert_allowlist(config, drafts, notes);
-    // In-cluster servers rarely use OAuth. List them in a separate note, so that the public ones
-    // stand out.
-    for (level, is_private) in [(Level::Note, true), (Level::Warning, false)] {
-        let is_listed = |draft: &Draft| {
-            draft.relies_on_detection
-                && endpoint(draft).is_some_and(|url| url.host().is_in_cluster() == is_private)
-        };
-        let Some(servers) = keys_of(drafts, is_listed) else { continue };
-        let text = format!(
-            "after the import, LibreChat no longer auto-detects whether these servers need OAuth: \
-             {servers}; run `kubectl mcp probe` on the output, and add `oauth: {{interactive: \
-             {{}}}}` to each server that reports OAuthRequired"
-        );
-        notes.push(Note::general(level, text));
-    }
     if !drafts.is_sorted_by_key(|draft| &draft.names.server) {
         let text = "servers are rendered in the order of their names, which may change their order in LibreChat's menus";
         notes.push(Note::general(Level::Note, text));
@@ -60,17 +45,40 @@ pub fn chat_ui(
         sso: sso(drafts, options, notes),
         librechat: Some(LibreChat {
             base_config_ref: Some(BaseConfigRef { name: options.base_name(), key: None }),
-            deployment_ref: None,
+            deployment_ref: options
+                .deployment
+                .map(|name| DeploymentRef { name: name.into(), container: None }),
             extra_allowed_origins,
             public_url,
-            version: version(drafts, notes),
             ..LibreChat::default()
         }),
     };
-    let text = "to have the operator mount the config into LibreChat, set the ChatUI's \
-         spec.librechat.deploymentRef to LibreChat's Deployment";
+    notes.extend(punctuated_titles(drafts));
+    let text = match options.deployment {
+        None => "to have the operator mount the config into LibreChat, pass --deployment".into(),
+        Some(name) => format!(
+            "Deployment {name} must consent with the annotation core.navique.com/chat-ui: {}",
+            options.name
+        ),
+    };
     notes.push(Note::general(Level::Note, text));
     spec
+}
+
+/// In-cluster servers rarely use OAuth, so they get a separate note and the public ones stand out.
+pub fn undetected_oauth(drafts: &[Draft]) -> impl Iterator<Item = Note> {
+    [(Level::Note, true), (Level::Warning, false)].into_iter().filter_map(|(level, is_private)| {
+        let is_listed = |draft: &Draft| {
+            draft.relies_on_detection
+                && endpoint(draft).is_some_and(|url| url.host().is_in_cluster() == is_private)
+        };
+        let text = format!(
+            "LibreChat will not detect whether these servers need OAuth: {}; run `kubectl mcp probe` \
+             on them, and add `oauth: {{interactive: {{}}}}` to each that reports OAuthRequired",
+            keys_of(drafts, is_listed)?
+        );
+        Some(Note::general(level, text))
+    })
 }
 
 fn keys_of(drafts: &[Draft], applies: impl Fn(&Draft) -> bool) -> Option<String> {
@@ -133,20 +141,16 @@ fn public_address(
     (host.map(|host| Ingress { host: Some(host.into()) }), host.is_none().then(|| url.into()))
 }
 
-/// A title keeps its hyphens and apostrophes only if the ChatUI says that LibreChat takes them.
-fn version(drafts: &[Draft], notes: &mut Vec<Note>) -> Option<String> {
+/// The version is left to the user, because a stated one overrides the image's tag, also after an upgrade.
+fn punctuated_titles(drafts: &[Draft]) -> Option<Note> {
     let needs_version = |name: &str| title(name, Some(Version::FULL_TITLES)) != title(name, None);
     let servers =
         keys_of(drafts, |draft| draft.entry.value.text("title").is_some_and(needs_version))?;
-    let mut externals = drafts.iter().filter_map(|draft| draft.spec.external.as_ref());
-    let has_request_headers = externals.any(|external| !external.request_headers.is_empty());
-    let version = if has_request_headers { Version::REQUEST_HEADERS } else { Version::FULL_TITLES };
     let text = format!(
-        "the ChatUI's spec.librechat.version is set to {version}, because older versions reject \
-         the titles of {servers}; change it to the version that you run"
+        "the titles of {servers} show a space for - and '. To keep those, set the ChatUI's \
+         spec.librechat.version to the version that you run, and update it with each upgrade"
     );
-    notes.push(Note::general(Level::Note, text));
-    Some(version.to_string())
+    Some(Note::general(Level::Warning, text))
 }
 
 /// Whether the server gets the user's SSO token, through on-behalf-of OAuth or a placeholder.
@@ -202,14 +206,12 @@ fn convert_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>)
             }
         }
     }
+    mark_private_hosts(config, drafts);
     let (mut listed, mut is_in_force) = (BTreeSet::new(), false);
     for draft in drafts {
-        let (Some(url), Some(external)) = (endpoint(draft), &mut draft.spec.external) else {
+        let (Some(url), Some(external)) = (endpoint(draft), &draft.spec.external) else {
             continue;
         };
-        if !url.host().is_in_cluster() && allowlist.lists_address(&url) {
-            external.in_cluster = Some(true);
-        }
         is_in_force |= url.host().is_in_cluster() || external.in_cluster.is_some();
         listed.extend(allowlist.lists_domain(&url).then(|| url.origin()));
     }
@@ -224,6 +226,19 @@ fn convert_allowlist(config: &Node, drafts: &mut [Draft], notes: &mut Vec<Note>)
         notes.push(Note::general(Level::Note, text));
     }
     Vec::from_iter(extra)
+}
+
+/// A public name under `allowedAddresses` resolves to a private address.
+pub fn mark_private_hosts(config: &Node, drafts: &mut [Draft]) {
+    let allowlist = Allowlist::of(config);
+    for draft in drafts {
+        if let (Some(url), Some(external)) = (endpoint(draft), &mut draft.spec.external)
+            && !url.host().is_in_cluster()
+            && allowlist.lists_address(&url)
+        {
+            external.in_cluster = Some(true);
+        }
+    }
 }
 
 fn report_unused(

@@ -1,4 +1,4 @@
-//! Turns a librechat.yaml into resources. Everything that is dropped, changed or missing is
+//! Turns a librechat.yaml or a vendor's JSON into resources. Everything that is dropped, changed or missing is
 //! reported in a note.
 //!
 //! Every server that comes out has passed the schema and the rule engine, given the settings that
@@ -8,96 +8,180 @@
 mod base;
 mod chat;
 mod draft;
+mod editor;
 mod entry;
+mod json;
 mod names;
 mod note;
 mod options;
 mod preview;
+mod registry;
 mod remote;
 mod secrets;
 mod verify;
 
+pub use json::Json;
+pub use names::slug;
 pub use note::{Level, Note};
 pub use options::Options;
 pub use preview::{Cluster, preview};
 use serde_json::{Value, json};
 
 use crate::{
-    api::CONFIG_KEY,
+    api::{CONFIG_KEY, Tools},
+    librechat::config::SERVERS,
     lint::{Place, Resource},
     text::quoted,
-    yaml::{self, Node},
+    yaml::{self, Entry, Node},
 };
 use draft::Draft;
 use verify::Requirements;
 
 pub struct Import {
-    /// Ordered so that each object comes after the objects that it references.
-    pub manifests: Vec<Value>,
+    /// The settings that the servers need of the cluster, if they need any.
+    pub platform_config: Option<Value>,
+    pub secrets: Vec<Value>,
+    pub servers: Vec<Value>,
+    /// The base config and the ChatUI.
+    pub chat: Vec<Value>,
     pub notes: Vec<Note>,
+    /// How many servers were imported, and which were left out.
+    pub tally: Note,
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error(
-    "there is no server under a top-level mcpServers; check its spelling and indentation. A config \
-     without servers needs no import: put it in a ConfigMap, and reference the ConfigMap in a \
-     ChatUI's spec.librechat.baseConfigRef"
-)]
-pub struct NoServers;
+pub enum NoServers {
+    #[error(
+        "there is no server under a top-level mcpServers; check its spelling and indentation. A config \
+         without servers needs no import: put it in a ConfigMap, and reference the ConfigMap in a \
+         ChatUI's spec.librechat.baseConfigRef"
+    )]
+    InConfig,
+    #[error("it lists no server that is enabled")]
+    InEditor,
+    #[error(
+        "this server.json has no remote, and no npm or PyPI package that uses stdio; run the server in \
+         a pod, and then use `kubectl mcp create`"
+    )]
+    InRegistry,
+}
 
-/// `config` is the document that `text` holds.
+/// `config` is the librechat.yaml that `text` holds.
 pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, NoServers> {
-    let servers = config.get("mcpServers").map_or(&[][..], Node::entries);
-    if servers.is_empty() {
-        return Err(NoServers);
+    let entries = config.get(SERVERS).map_or(&[][..], Node::entries);
+    if entries.is_empty() {
+        return Err(NoServers::InConfig);
     }
-    let parent = Place::root(config).missing("mcpServers");
-    let (mut drafts, mut notes, mut needs) = (Vec::new(), Vec::new(), Requirements::default());
-    let mut left_out = Vec::new();
-    for (entry, names) in servers.iter().zip(names::assign(servers)) {
-        let draft = Draft::new(text, entry, parent.key(entry), names, Some(options.environment));
-        match draft
-            .and_then(|mut draft| verify::verify(&mut draft, options, &mut needs).map(|()| draft))
-        {
-            Ok(mut draft) => {
-                notes.append(&mut draft.notes);
-                drafts.push(draft);
-            }
-            Err(why) => {
-                let text = format!("server {} is left out: {}", quoted(&entry.key), why.text);
-                notes.push(Note { text, ..why });
-                left_out.push(quoted(&entry.key));
+    let mut servers = Servers::convert(text, entries, &[], options);
+    let (Servers { drafts, needs, notes, .. }, mut chat) = (&mut servers, Vec::new());
+    if options.chat.is_some() {
+        chat::mark_private_hosts(config, drafts);
+        notes.push(Note::general(Level::Note, "with --chat, only the servers are imported"));
+    } else {
+        let base = base::base_config(text, config, drafts, notes);
+        let chat_ui = chat::chat_ui(config, drafts, options, notes);
+        let (native_tools, note) = base::native_tools(&base, options.environment);
+        needs.native_tools = native_tools;
+        notes.push(note);
+        let base = json!({CONFIG_KEY: yaml::write(&base)});
+        chat.push(options.manifest("v1", "ConfigMap", &options.base_name(), "data", base));
+        chat.push(options.resource(Resource::ChatUi, options.name, json!(chat_ui)));
+    }
+    Ok(Import { chat, ..servers.finish(options) })
+}
+
+/// A vendor's JSON describes no chat, so it gives only servers and their Secrets.
+pub fn import_json(json: &Json, options: &Options) -> Result<Import, NoServers> {
+    let mut notes = Vec::new();
+    let (servers, inputs) = match json {
+        Json::Editor { servers, inputs } => (servers, inputs),
+        Json::Registry(server) => (
+            &registry::servers(server, options.environment, &mut notes)
+                .ok_or(NoServers::InRegistry)?,
+            &Value::Null,
+        ),
+    };
+    let (entries, denied_tools) = editor::rewrite(servers, inputs, options.environment, &mut notes);
+    if entries.is_empty() {
+        return Err(NoServers::InEditor);
+    }
+    let mut servers = Servers::convert("", &entries, &denied_tools, options);
+    servers.notes.splice(..0, notes);
+    if options.chat.is_none() {
+        let text = "no chat has these servers yet; pass --chat NAMESPACE/NAME, or list them in a ChatUI's spec.mcpRefs";
+        servers.notes.push(Note::general(Level::Note, text));
+    }
+    Ok(servers.finish(options))
+}
+
+#[derive(Default)]
+struct Servers<'a> {
+    drafts: Vec<Draft<'a>>,
+    left_out: Vec<String>,
+    needs: Requirements,
+    notes: Vec<Note>,
+}
+
+impl<'a> Servers<'a> {
+    fn convert(
+        text: &str,
+        entries: &'a [Entry],
+        denied_tools: &[Vec<String>],
+        options: &Options<'a>,
+    ) -> Self {
+        let (mut servers, parent) = (Self::default(), Place::default().missing(SERVERS));
+        for (index, (entry, names)) in entries.iter().zip(names::assign(entries)).enumerate() {
+            let draft =
+                Draft::new(text, entry, parent.key(entry), names, Some(options.environment));
+            let verified = draft.and_then(|mut draft| {
+                if let Some(deny) = denied_tools.get(index).filter(|tools| !tools.is_empty()) {
+                    draft.spec.tools = Some(Tools { deny: deny.clone(), ..Tools::default() });
+                    let text = "its disabled tools become tools.deny, which needs librechat.toolRules in the ChatUI";
+                    draft.note(Level::Warning, "", text);
+                }
+                draft.spec.chat_ui_refs.extend(options.chat.cloned());
+                verify::verify(&mut draft, options, &mut servers.needs).map(|()| draft)
+            });
+            match verified {
+                Ok(mut draft) => {
+                    servers.notes.append(&mut draft.notes);
+                    servers.drafts.push(draft);
+                }
+                Err(why) => {
+                    let text = format!("server {} is left out: {}", quoted(&entry.key), why.text);
+                    servers.notes.push(Note { text, ..why });
+                    servers.left_out.push(quoted(&entry.key));
+                }
             }
         }
+        servers
     }
-    let base = base::base_config(text, config, &drafts, &mut notes);
-    let chat_ui = chat::chat_ui(config, &mut drafts, options, &mut notes);
-    let (native_tools, note) = base::native_tools(&base, options.environment);
-    needs.native_tools = native_tools;
-    notes.push(note);
-    notes.extend(needs.notes(options));
-    // The count comes last, because a server that was left out is easy to miss among many notes.
-    let tally = format!("servers imported: {} of {}", drafts.len(), servers.len());
-    notes.push(if left_out.is_empty() {
-        Note::general(Level::Note, tally)
-    } else {
-        Note::general(Level::Warning, format!("{tally}; left out: {}", left_out.join(", ")))
-    });
 
-    let mut manifests = Vec::new();
-    for draft in &drafts {
+    fn finish(self, options: &Options) -> Import {
+        let Self { drafts, left_out, needs, mut notes } = self;
+        notes.extend(chat::undetected_oauth(&drafts));
+        let platform_config = needs.platform_config(options, &mut notes);
+        let tally =
+            format!("servers imported: {} of {}", drafts.len(), drafts.len() + left_out.len());
+        let tally = if left_out.is_empty() {
+            Note::general(Level::Note, tally)
+        } else {
+            Note::general(Level::Warning, format!("{tally}; left out: {}", left_out.join(", ")))
+        };
         let secret = |(name, values): (&String, _)| {
             options.manifest("v1", "Secret", name, "stringData", json!(values))
         };
-        manifests.extend(draft.secrets.iter().map(secret));
-        manifests.push(options.resource(
-            Resource::McpServer,
-            &draft.names.object,
-            json!(draft.spec),
-        ));
+        let server = |draft: &Draft| {
+            options.resource(Resource::McpServer, &draft.names.object, json!(draft.spec))
+        };
+        let secrets = drafts.iter().flat_map(|draft| &draft.secrets).map(secret).collect();
+        Import {
+            platform_config,
+            secrets,
+            servers: drafts.iter().map(server).collect(),
+            chat: Vec::new(),
+            notes,
+            tally,
+        }
     }
-    let base = json!({CONFIG_KEY: yaml::write(&base)});
-    manifests.push(options.manifest("v1", "ConfigMap", &options.base_name(), "data", base));
-    manifests.push(options.resource(Resource::ChatUi, options.name, json!(chat_ui)));
-    Ok(Import { manifests, notes })
 }

@@ -42,7 +42,7 @@ pub fn assign(entries: &[Entry]) -> Vec<Names> {
     names.into_values().collect()
 }
 
-fn slug(suffix: &str) -> String {
+pub fn slug(suffix: &str) -> String {
     let words: Vec<_> =
         suffix.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
     let slug =

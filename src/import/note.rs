@@ -19,6 +19,16 @@ pub enum Level {
     Error,
 }
 
+impl std::fmt::Display for Level {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
 impl Note {
     pub(super) fn of(level: Level, finding: &Finding) -> Self {
         Self::new(level, &Place::of(finding), finding.text())

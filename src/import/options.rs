@@ -3,12 +3,20 @@
 use kube::Resource as _;
 use serde_json::{Value, json};
 
-use crate::{api::McpServer, librechat::Environment, lint::Resource};
+use crate::{
+    api::{ChatUiRef, McpServer},
+    librechat::Environment,
+    lint::Resource,
+};
 
 pub struct Options<'a> {
     /// The ChatUI's name.
     pub name: &'a str,
     pub namespace: Option<&'a str>,
+    /// The chat that the servers attach to. With it, no ChatUI is written.
+    pub chat: Option<&'a ChatUiRef>,
+    /// LibreChat's Deployment, for the ChatUI.
+    pub deployment: Option<&'a str>,
     pub environment: &'a Environment,
 }
 

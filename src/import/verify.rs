@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use k8s_openapi::{ByteString, api::core::v1::Secret};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     draft::Draft,
@@ -146,7 +146,8 @@ pub fn stored(values: Texts) -> Secret {
 }
 
 impl Requirements {
-    pub fn notes(mut self, options: &Options) -> Vec<Note> {
+    /// Adds a note on each requirement.
+    pub fn platform_config(mut self, options: &Options, notes: &mut Vec<Note>) -> Option<Value> {
         let setting = |field: &str, value: &str, why: &str| {
             format!("the PlatformConfig needs `spec.mcp.security.{field}: {value}`, {why}")
         };
@@ -178,20 +179,11 @@ impl Requirements {
                 Feature::OAuth.as_str()
             ));
         }
-        let mut notes =
-            Vec::from_iter(texts.into_iter().map(|text| Note::general(Level::Warning, text)));
+        notes.extend(texts.into_iter().map(|text| Note::general(Level::Warning, text)));
         (security.allow_loopback, security.allow_native_tools) = (self.loopback, self.native_tools);
-        // Printed as a note and not as a manifest, because applying it would overwrite the
-        // cluster's PlatformConfig.
-        if security != Security::default() {
+        (security != Security::default()).then(|| {
             let spec = PlatformConfigSpec { mcp: Settings { security, ..Settings::default() } };
-            let manifest = yaml::write(&json!(PlatformConfig::new(PLATFORM_CONFIG_NAME, spec)));
-            let text = format!(
-                "ask a cluster admin to apply this, or to merge it into the cluster's \
-                 PlatformConfig:\n---\n{manifest}..."
-            );
-            notes.push(Note::general(Level::Note, text));
-        }
-        notes
+            json!(PlatformConfig::new(PLATFORM_CONFIG_NAME, spec))
+        })
     }
 }

@@ -3,6 +3,8 @@
 //! `render` and `import` copy a plain key without knowing it by name. The keys' types are in
 //! LibreChat's own schema.
 
+use std::{collections::BTreeMap, sync::LazyLock};
+
 use serde_json::Value;
 
 pub struct Field {
@@ -84,6 +86,27 @@ pub const EXPANDED: [&str; 8] =
 /// The value at a path such as `oauth.scope`, unless it is missing or null.
 pub fn get<'a>(root: &'a Value, path: &str) -> Option<&'a Value> {
     path.split('.').try_fold(root, |value, key| value.get(key)).filter(|value| !value.is_null())
+}
+
+/// The value of each plain key that a spec sets.
+pub fn plain_values(spec: &Value) -> BTreeMap<&'static str, Value> {
+    /// Grouped by the spec's blocks, so that each block is looked up once.
+    static BLOCKS: LazyLock<BTreeMap<&str, Vec<(&str, &str)>>> = LazyLock::new(|| {
+        let mut blocks = BTreeMap::<_, Vec<_>>::new();
+        for Field { key, path, .. } in FIELDS.iter().filter(|field| field.is_plain) {
+            let (block, name) = path.rsplit_once('.').unwrap_or(("", path));
+            blocks.entry(block).or_default().push((name, *key));
+        }
+        blocks
+    });
+    let mut values = BTreeMap::new();
+    for (block, keys) in &*BLOCKS {
+        let block = if block.is_empty() { Some(spec) } else { get(spec, block) };
+        for (name, value) in block.and_then(Value::as_object).into_iter().flatten() {
+            values.extend(keys.iter().find(|it| it.0 == name).map(|it| (it.1, value.clone())));
+        }
+    }
+    values
 }
 
 /// Sets the value at a path, and creates the mappings above it.

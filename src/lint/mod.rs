@@ -14,4 +14,4 @@ mod shape;
 pub use checks::*;
 pub use place::{Place, locate};
 pub use resource::Resource;
-pub use schema::decode;
+pub use schema::{SCHEMAS, decode};

@@ -17,15 +17,20 @@ use super::{
 };
 use crate::{
     api::{self, McpServer},
+    librechat::fields::FIELDS,
     policy::Finding,
     text::{likely_meant, nearest, quoted},
     yaml::{
         Kind, Node,
-        schema::{field, field_names, violation, words},
+        schema::{field_names, violation, words},
     },
 };
 
-static SCHEMAS: LazyLock<[Value; 3]> = LazyLock::new(|| {
+/// Limits the work: each suggestion compares the key with every field of the kind.
+const MAX_SUGGESTIONS: usize = 100;
+
+/// The schema of a whole manifest, for each [`Resource`].
+pub static SCHEMAS: LazyLock<[Value; 3]> = LazyLock::new(|| {
     let settings = SchemaSettings::openapi3().with(|settings| settings.inline_subschemas = true);
     let metadata = settings.into_generator().into_root_schema_for::<ObjectMeta>();
     api::definitions().map(|crd| {
@@ -52,7 +57,13 @@ pub fn decode<Spec: DeserializeOwned>(
     found: &mut Vec<Finding>,
 ) -> Option<Spec> {
     let (root, before) = (Place::root(manifest), found.len());
-    let mut pruned = check(&SCHEMAS[resource as usize], manifest, &root, found);
+    let mut pruned = check(&SCHEMAS[resource as usize], manifest, &|| root.clone(), found);
+    let unknown = found[before..].iter_mut().filter(|finding| *finding.rule == FIELD_UNKNOWN);
+    for finding in unknown.take(MAX_SUGGESTIONS) {
+        if let Some(remedy) = suggestion(resource, manifest, &finding.field) {
+            finding.remedy = remedy;
+        }
+    }
     check_names(resource, manifest, found);
     check_labels(manifest, found);
     if found[before..].iter().any(|finding| *finding.rule == FIELD_INVALID) {
@@ -65,23 +76,26 @@ pub fn decode<Spec: DeserializeOwned>(
     serde_path_to_error::deserialize(pruned["spec"].take()).map_err(unreadable).ok()
 }
 
+/// Most values have no finding, so their paths are never built.
+type LazyPlace<'a> = &'a dyn Fn() -> Place;
+
 /// Returns the value without nulls and unknown fields, which the API server prunes.
-fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> Value {
+fn check(schema: &Value, node: &Node, at: LazyPlace, found: &mut Vec<Finding>) -> Value {
     if let Some(fault) = violation(schema, node) {
-        found.push(FIELD_INVALID.error(at, fault.problem, fault.remedy));
+        found.push(FIELD_INVALID.error(&at(), fault.problem, fault.remedy));
         return Value::Null;
     }
-    match (&node.kind, schema["type"].as_str()) {
-        (Kind::Map(_), Some("object")) => check_object(schema, node, at, found),
-        (Kind::List(items), Some("array")) => {
+    match &node.kind {
+        Kind::Map(_) if schema["type"] == "object" => check_object(schema, node, at, found),
+        Kind::List(items) if schema["type"] == "array" => {
             let list_keys = || words(&schema["x-kubernetes-list-map-keys"]);
             let mut seen = BTreeSet::new();
             let check_item = |(index, item): (usize, &'_ Node)| {
-                let at = at.item(index, item);
+                let at = || at().item(index, item);
                 let key = Vec::from_iter(list_keys().filter_map(|key| item.text(key))).join("/");
                 if !key.is_empty() && !seen.insert(key.clone()) {
                     let problem = format!("{} is listed twice", quoted(&key));
-                    found.push(FIELD_INVALID.error(&at, problem, "keep one"));
+                    found.push(FIELD_INVALID.error(&at(), problem, "keep one"));
                 }
                 check(&schema["items"], item, &at, found)
             };
@@ -91,27 +105,73 @@ fn check(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> V
     }
 }
 
-fn check_object(schema: &Value, node: &Node, at: &Place, found: &mut Vec<Finding>) -> Value {
+fn check_object(schema: &Value, node: &Node, at: LazyPlace, found: &mut Vec<Finding>) -> Value {
     for key in words(&schema["required"]).filter(|key| node.get(key).is_none_or(Node::is_null)) {
-        found.push(FIELD_INVALID.error(&at.missing(key), "is required", "set it"));
+        found.push(FIELD_INVALID.error(&at().missing(key), "is required", "set it"));
     }
-    let mut kept = serde_json::Map::new();
+    let (mut kept, fields) =
+        (serde_json::Map::with_capacity(node.entries().len()), &schema["properties"]);
     for entry in node.entries() {
-        let value = match field(schema, &entry.key) {
+        let value = match fields.get(&*entry.key).or_else(|| schema.get("additionalProperties")) {
             Some(_) if entry.value.is_null() => continue,
-            Some(field) => check(field, &entry.value, &at.value(entry), found),
+            Some(field) => check(field, &entry.value, &|| at().value(entry), found),
             None if keeps_unknown_fields(schema) => entry.value.to_value(),
             None => {
-                let meant = likely_meant(&entry.key, field_names(schema));
-                let meant = meant.or_else(|| nearest(&entry.key, field_names(schema)));
-                let remedy = format!("the closest match is `{}`", meant.unwrap_or_default());
-                found.push(FIELD_UNKNOWN.error(&at.key(entry), "there is no such field", remedy));
+                found.push(FIELD_UNKNOWN.error(
+                    &at().key(entry),
+                    "there is no such field",
+                    "remove it",
+                ));
                 continue;
             }
         };
         kept.insert(entry.key.to_string(), value);
     }
     kept.into()
+}
+
+/// Names the field that an unknown one was meant to be, which may be in another block.
+fn suggestion(resource: Resource, manifest: &Node, unknown: &str) -> Option<String> {
+    fn split(path: &str) -> (&str, &str) {
+        path.rsplit_once('.').unwrap_or(("", path))
+    }
+    let mut fields = vec![(String::new(), &SCHEMAS[resource as usize])];
+    // Breadth first, so that of two fields with one name the shallower comes first.
+    let mut next = 0;
+    while let Some((path, schema)) = fields.get(next).cloned() {
+        let (dot, schema) =
+            (if path.is_empty() { "" } else { "." }, schema.get("items").unwrap_or(schema));
+        fields.extend(
+            field_names(schema)
+                .map(|name| (format!("{path}{dot}{name}"), &schema["properties"][name])),
+        );
+        next += 1;
+    }
+    let mut paths = Vec::from_iter(fields.iter().skip(1).map(|(path, _)| path.as_str()));
+    // Of `external.timeoutMs` and `stdio.timeoutMs`, prefer the one whose block is there.
+    paths.sort_by_key(|path| split(path).0.split('.').try_fold(manifest, Node::get).is_none());
+
+    let (block, key) = split(unknown);
+    let plain_block = String::from_iter(block.split(['[', ']']).step_by(2));
+    let own =
+        || paths.iter().map(|path| split(path)).filter(|it| it.0 == plain_block).map(|it| it.1);
+    let named = |name: &str| {
+        paths
+            .iter()
+            .find(|path| split(path).1 == name)
+            .map(|path| format!("did you mean `{path}`?"))
+    };
+    let closest = |name: &str| format!("the closest match is `{name}`");
+    let in_librechat =
+        FIELDS.iter().find(|field| resource == Resource::McpServer && field.key == key);
+    let renamed = in_librechat.map_or(key, |field| split(field.path).1);
+    own()
+        .find(|name| *name == renamed)
+        .map(closest)
+        .or_else(|| named(renamed))
+        .or_else(|| likely_meant(key, own()).map(closest))
+        .or_else(|| named(likely_meant(key, paths.iter().map(|path| split(path).1))?))
+        .or_else(|| nearest(key, own()).map(closest))
 }
 
 fn keeps_unknown_fields(schema: &Value) -> bool {

@@ -17,10 +17,7 @@ use crate::{
     catalog::{self, Entry},
     detector,
     endpoint::Endpoint,
-    librechat::{
-        fields::{self, FIELDS},
-        placeholder,
-    },
+    librechat::{fields, placeholder},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +29,7 @@ pub struct Resolved {
     pub tools: ToolRules,
     /// The `secretVars` that the spec uses.
     pub secret_vars: BTreeMap<String, SecretKeyRef>,
-    /// The value of each plain key of [`FIELDS`] that is set, by its key.
+    /// The value of each plain key of [`fields::FIELDS`] that is set, by its key.
     pub plain_keys: BTreeMap<&'static str, Value>,
     /// The bundled server that must be running.
     pub catalog: Option<&'static Entry>,
@@ -106,12 +103,7 @@ impl Resolved {
             }
             Mode::Stdio => Connection::Process(Process::new(server.stdio?)),
         };
-        let written = json!(spec);
-        let mut plain_keys: BTreeMap<_, _> = FIELDS
-            .iter()
-            .filter(|field| field.is_plain)
-            .filter_map(|field| Some((field.key, fields::get(&written, field.path)?.clone())))
-            .collect();
+        let mut plain_keys = fields::plain_values(&json!(spec));
         let timeout_ms = server.call_timeout().map_or(defaults::REMOTE_TIMEOUT_MS, |(_, ms)| ms);
         plain_keys.insert("timeout", timeout_ms.into());
         if catalog.is_some() {

@@ -134,7 +134,7 @@ fn is_time(text: &str) -> bool {
 
 /// The schema of a mapping's entry, if the mapping may have this key.
 pub fn field<'a>(schema: &'a Value, key: &str) -> Option<&'a Value> {
-    let field = schema["properties"].get(key).or(schema.get("additionalProperties"));
+    let field = schema["properties"].get(key).or_else(|| schema.get("additionalProperties"));
     field.filter(|field| field.is_object() && field.get("not").is_none())
 }
 

@@ -3,7 +3,7 @@
 use std::{
     fs,
     io::Read,
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Instant,
 };
@@ -33,9 +33,19 @@ pub fn run() {
         measure(&stream, count)
     };
     let (seconds, megabytes) = in_one_file(MANIFESTS);
+    let parsing = parse_only(std::slice::from_ref(&stream));
     let (larger_seconds, larger_megabytes) = in_one_file(LARGER * MANIFESTS);
-    judge("10,000 manifests in one file", seconds, " s", Target::AtMost(1.0));
-    judge("10,000 files", measure(&folder, MANIFESTS).0, " s", Target::AtMost(1.0));
+    figure("10,000 manifests in one file", seconds, " s");
+    judge("one file, against only parsing it", seconds / parsing, "x", Target::AtMost(2.0));
+    let files = Vec::from_iter(fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path()));
+    let in_many = measure(&folder, MANIFESTS).0;
+    figure("10,000 files", in_many, " s");
+    judge(
+        "10,000 files, against only parsing them",
+        in_many / parse_only(&files),
+        "x",
+        Target::AtMost(2.0),
+    );
     figure("peak memory for one file", megabytes, " MB");
     figure("five times as many: time", larger_seconds / seconds, "x");
     let growth = larger_megabytes / megabytes;
@@ -56,6 +66,19 @@ fn manifest(index: usize) -> String {
         _ => {}
     }
     format!("---\n{}", serde_saphyr::to_string(&object).unwrap())
+}
+
+/// The seconds that the YAML library, which `lint` also uses, takes to read the files into values.
+fn parse_only(files: &[PathBuf]) -> f64 {
+    let (start, mut documents) = (Instant::now(), 0);
+    for file in files {
+        // One at a time, because the library limits how many a stream may have.
+        for text in fs::read_to_string(file).unwrap().split("---\n").skip(1) {
+            documents += usize::from(serde_saphyr::from_str::<Value>(text).unwrap().is_object());
+        }
+    }
+    assert_eq!(documents, MANIFESTS);
+    start.elapsed().as_secs_f64()
 }
 
 /// The seconds taken, and the peak memory in megabytes. Needs Linux.

@@ -358,3 +358,52 @@ fn a_file_without_servers_is_an_error_with_a_hint() {
         assert_holds(&output.stderr, &["no server under a top-level mcpServers", "baseConfigRef"]);
     }
 }
+
+#[test]
+fn writes_a_folder_with_the_secrets_and_the_settings_apart() {
+    let (folder, text) = (Folder::new(), text_of("tests/cli/fixtures/librechat.yaml"));
+    folder.write(".env", ENV_FILE);
+    let args = [
+        "import",
+        "-",
+        "-n",
+        "chat",
+        "--env-file",
+        ".env",
+        "--deployment",
+        "app",
+        "--output-dir",
+        "out",
+    ];
+    assert_eq!(folder.run(&args, &text).ok(), "");
+
+    let read = |name: &str| std::fs::read_to_string(folder.path("out").join(name)).unwrap();
+    for (name, kinds) in [
+        ("cluster/platform-config.yaml", &["PlatformConfig"][..]),
+        ("1-secrets.yaml", &["Secret"]),
+        ("2-servers.yaml", &["MCPServer"]),
+        ("3-chat.yaml", &["ChatUI", "ConfigMap"]),
+    ] {
+        let mut found =
+            Vec::from_iter(objects(&read(name)).into_values().map(|it| it["kind"].clone()));
+        found.dedup();
+        assert_eq!(found, kinds);
+        assert_eq!(read(name).contains("hunter2"), kinds == ["Secret"], "{name}");
+    }
+    assert_eq!(read(".gitignore"), "1-secrets.yaml\n");
+    let librechat = &objects(&read("3-chat.yaml"))["ChatUI/librechat"]["spec"]["librechat"];
+    assert_eq!(
+        (&librechat["deploymentRef"], &librechat["version"]),
+        (&json!({"name": "app"}), &Value::Null)
+    );
+    assert_eq!(folder.lint(&["out"], ""), []);
+    assert_holds(&folder.run(&args, &text).failed(), &["cannot write out: it is not empty"]);
+}
+
+#[test]
+fn with_a_chat_a_config_gives_only_servers_and_secrets() {
+    let config = "version: '1'\nmcpServers: {a: {url: 'http://a/sse', headers: {X-Key: hunter2}}}";
+    let objects = objects(&mcp(&["import", "-", "--chat", "librechat/chat"], config).ok());
+    assert_eq!(Vec::from_iter(objects.keys()), ["MCPServer/a", "Secret/mcp-a-headers"]);
+    assert_eq!(objects["MCPServer/a"]["spec"]["chatUIRefs"][0]["name"], "chat");
+}

@@ -15,6 +15,7 @@ mod files;
 mod fuzz;
 mod generate;
 mod import;
+mod import_json;
 mod import_secrets;
 mod imports;
 mod license;

@@ -1,9 +1,10 @@
 //! `lint` on manifests.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, process::Command};
 
 use serde_json::{Value, json};
 
+use crate::command::{repository, run};
 use crate::plugin::{
     Finding, Folder, SERVER, assert_holds, brief, lint, mcp, parse, platform, resource, server_at,
     text_of,
@@ -93,6 +94,56 @@ spec:
     for (index, nearest) in [(0, "`labels`"), (2, "`timeoutMs`"), (3, "`tokenURL`")] {
         assert_holds(&findings[index].message, &[nearest]);
     }
+}
+
+#[test]
+fn names_the_right_place_for_a_field_in_the_wrong_one() {
+    for (spec, meant) in [
+        ("url: 'http://a', external: {url: 'http://a'}", "`spec.external.url`"),
+        ("timeout: 5000, external: {url: 'http://a'}", "`spec.external.timeoutMs`"),
+        ("timeoutMs: 5000, stdio: {command: a}", "`spec.stdio.timeoutMs`"),
+        ("external: {url: 'http://a', description: a}", "`spec.description`"),
+        (
+            "external: {url: 'http://a', oauth: {scopes: [a]}}",
+            "`spec.external.oauth.interactive.scopes`",
+        ),
+        ("external: {url: 'http://a'}, header: {}", "`spec.external.headers`"),
+        ("external: {url: 'http://a'}, title: a", "`displayName`"),
+        ("external: {url: 'http://a'}, name: a", "`metadata.name`"),
+        (
+            "external: {url: 'http://a'}, chatUIRefs: [{namespace: a, name: b, namspace: c}]",
+            "`namespace`",
+        ),
+    ] {
+        let findings =
+            lint(&format!("{SERVER}metadata: {{name: a}}\nspec: {{mode: external, {spec}}}"));
+        assert_holds(
+            &findings.iter().find(|it| it.rule == "field-unknown").unwrap().message,
+            &[meant],
+        );
+    }
+}
+
+#[test]
+fn the_schemas_for_editors_agree_with_the_api_server() {
+    let cases = parse(&text_of("tests/cli/fixtures/schema-cases.yaml"));
+    let (mut manifests, mut expected) = (Vec::new(), Vec::new());
+    for case in cases.as_array().unwrap() {
+        let (text, error) = (case["manifest"].as_str().unwrap(), case["error"].as_str());
+        // JSON Schema has no words for the rest, and kubectl's YAML differs from an editor's.
+        let is_comparable = error.is_none_or(|error| error.contains(" spec"))
+            && !["null", "6e4", "999999", ": on}", "{name: a}, {name: a}", "soon"]
+                .iter()
+                .any(|it| text.contains(it));
+        if is_comparable {
+            manifests.push(parse(text));
+            expected.push(error.is_none());
+        }
+    }
+    let mut ajv = Command::new("node");
+    ajv.arg(repository("tests/oracle/json-schema.mjs")).arg(repository("manifests/schemas"));
+    assert_eq!(parse(&run(&mut ajv, &json!(manifests).to_string()).ok()), json!(expected));
+    assert!(expected.len() > 20 && expected.contains(&true) && expected.contains(&false));
 }
 
 /// tests/cluster holds the API server to the same table.

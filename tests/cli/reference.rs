@@ -40,6 +40,7 @@ fn every_commands_help_has_examples() {
     let commands = [
         "lint",
         "import",
+        "create",
         "render",
         "audit",
         "probe",

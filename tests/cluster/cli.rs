@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::harness::{
     ALL_FEATURES, Cluster, documents,
     objects::{chat_ui, server, server_at},
-    repository, run,
+    repository, run, until,
 };
 
 fn words(text: &str) -> Vec<String> {
@@ -110,6 +110,78 @@ fn kubectl_refuses_what_lint_says_the_schema_refuses() {
         );
         assert_eq!(output.code == Some(0), case["error"].is_null(), "{case}: {output:?}");
     }
+}
+
+#[test]
+fn create_makes_a_server_and_its_secret_or_nothing() {
+    let cluster = Cluster::shared();
+    let team = cluster.namespace();
+    let create = |name: &str, url: &str| {
+        cluster.kubectl(
+            &["mcp", "create", name, "-n", &team.name, "--url", url, "-H", "X-Api-Key: hunter2"],
+            "",
+        )
+    };
+    let created = create("crm", "https://crm.example.com/mcp").ok();
+    assert_eq!(created, "secret/mcp-crm-headers created\nmcpserver/crm created\n");
+    team.wait_for("MCPServer", "crm", |server| server["status"]["phase"] == "Ready");
+
+    assert!(create("crm", "https://other.example.com/mcp").failed().contains("already exists"));
+    let denied = create("local", "http://localhost:8080/mcp").failed();
+    assert!(
+        denied.contains("spec.external.url") && denied.contains("[host-forbidden]"),
+        "{denied}"
+    );
+    assert_eq!((team.list("MCPServer").len(), team.list("Secret").len()), (1, 1));
+}
+
+#[test]
+fn kubectl_completes_the_plugins_commands_flags_and_values() {
+    let (cluster, folder) = (Cluster::shared(), tempfile::tempdir().unwrap());
+    let plugin = env!("CARGO_BIN_EXE_kubectl-mcp");
+    for name in ["kubectl-mcp", "kubectl_complete-mcp"] {
+        std::os::unix::fs::symlink(plugin, folder.path().join(name)).unwrap();
+    }
+    for (words, expected) in [
+        ("imp", "import\n:4\n"),
+        ("license k", "keygen\n:4\n"),
+        ("lint --lic", "--license-features\n:4\n"),
+        ("lint -o s", "sarif\n:4\n"),
+        ("lint dep", ":0\n"),
+    ] {
+        let script =
+            format!("PATH={}:$PATH kubectl __complete mcp {words}", folder.path().display());
+        assert_eq!(run(cluster.command("sh").args(["-c", &script]), "").ok(), expected);
+    }
+}
+
+#[test]
+fn an_imported_folder_applies_as_its_notes_say_and_never_replaces_the_clusters_settings() {
+    let cluster = Cluster::exclusive();
+    let (team, folder) = (cluster.namespace(), tempfile::tempdir().unwrap());
+    let folder = folder.path().to_str().unwrap();
+    cluster.install_license(&["mcp-oauth"]);
+    let config = repository("tests/cli/fixtures/librechat.yaml");
+    let import =
+        ["mcp", "import", config.to_str().unwrap(), "-n", &team.name, "--output-dir", folder];
+    let notes = cluster.kubectl(&import, "").stderr;
+    let commands =
+        notes.split(" with `kubectl ").skip(1).map(|rest| rest.split('`').next().unwrap());
+    let [create, apply] = Vec::from_iter(commands)[..] else { panic!("{notes}") };
+    let kubectl = |command: &str| cluster.kubectl(&Vec::from_iter(command.split(' ')), "");
+
+    kubectl(create).ok();
+    until("the webhook has the settings", || kubectl(apply).code == Some(0));
+    assert_eq!(team.list("MCPServer").len(), 9);
+
+    let own = team.patch(
+        "PlatformConfig",
+        "default",
+        json!({"spec": {"mcp": {"security": {"allowNativeTools": true}}}}),
+    );
+    assert!(kubectl(create).stderr.contains("already exists"));
+    kubectl(apply).ok();
+    assert_eq!(team.get("PlatformConfig", "default").unwrap()["spec"], own["spec"]);
 }
 
 #[test]

@@ -37,8 +37,7 @@ fn desktop_host_in_url(url: &UrlField, _: Facts) -> Option<Fault> {
 /// A process is often given the address of a database or of a server that it bridges to.
 fn desktop_host_in_process(server: &Server, faults: &mut Faults) {
     static DESKTOP_PATH: LazyLock<Regex> = LazyLock::new(|| {
-        let pattern =
-            r"(?-u)(?:^|=)(?:/Users/|[A-Za-z]:[\\/]|~/|(?i:(?:/absolute|/full)?/path/to/))";
+        let pattern = r"(?-u)(?:^|=)(?:/Users/|[A-Za-z]:[\\/]|~/|\$\{(?:workspace|userHome)|(?i:(?:/absolute|/full)?/path/to/))";
         Regex::new(pattern).expect("a valid regex")
     });
     let Some(stdio) = server.stdio else { return };
