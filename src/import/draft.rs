@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    entry::{Reader, Server, Texts},
+    entry::{ConvertedKeys, Reader, Texts},
     names::Names,
     note::{Level, Note},
 };
@@ -63,7 +63,7 @@ impl<'a> Draft<'a> {
         let transport = transport_in_effect(node, environment);
         let mut notes = Vec::new();
         let values = Reader { text, transport, notes: &mut notes }.read(node, &at)?;
-        let server = Server::deserialize(&values).map_err(|_| {
+        let server = ConvertedKeys::deserialize(&values).map_err(|_| {
             Note::new(
                 Level::Error,
                 &at,
@@ -112,7 +112,7 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    fn describe(&mut self, server: &Server) {
+    fn describe(&mut self, server: &ConvertedKeys) {
         let (key, name) = (&*self.entry.key, self.names.server.clone());
         self.spec = McpServerSpec {
             server_name: Some(name.clone()).filter(|name| *name != self.names.object),
@@ -136,7 +136,7 @@ impl<'a> Draft<'a> {
         self.notes.push(Note::new(level, &self.at, text));
     }
 
-    fn stdio(&mut self, server: Server) -> Result<Stdio, Note> {
+    fn stdio(&mut self, server: ConvertedKeys) -> Result<Stdio, Note> {
         if Transport::declared(&self.entry.value)
             .is_some_and(|declared| declared != Transport::Stdio)
         {

@@ -20,7 +20,7 @@ pub type Texts = BTreeMap<String, String>;
 /// The keys that need converting. The plain ones are copied by [`FIELDS`].
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Server {
+pub struct ConvertedKeys {
     pub title: Option<String>,
     pub custom_user_vars: BTreeMap<String, UserVar>,
     pub command: String,

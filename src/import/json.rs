@@ -42,7 +42,7 @@ impl Json {
     /// `None` for YAML, and for JSON of another kind, such as a ConfigMap or a librechat.yaml.
     pub fn read(text: &str) -> Result<Option<Self>, ParseError> {
         let Some(start) = START.captures(text) else { return Ok(None) };
-        // The line numbers stay the same.
+        // The skipped lines become empty ones, so that an error's line number is right.
         let (lines, body) = (start[1].matches('\n').count(), &text[start[1].len()..]);
         let body = body.trim_end().trim_end_matches("```");
         let (open, close) = if start.get(2).is_some() { ("{", "\n}") } else { ("", "") };

@@ -72,8 +72,8 @@ pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, No
     if entries.is_empty() {
         return Err(NoServers::InConfig);
     }
-    let mut servers = Servers::convert(text, entries, &[], options);
-    let (Servers { drafts, needs, notes, .. }, mut chat) = (&mut servers, Vec::new());
+    let mut servers = Conversion::convert(text, entries, &[], options);
+    let (Conversion { drafts, needs, notes, .. }, mut chat) = (&mut servers, Vec::new());
     if options.chat.is_some() {
         chat::mark_private_hosts(config, drafts);
         notes.push(Note::general(Level::Note, "with --chat, only the servers are imported"));
@@ -105,7 +105,7 @@ pub fn import_json(json: &Json, options: &Options) -> Result<Import, NoServers> 
     if entries.is_empty() {
         return Err(NoServers::InEditor);
     }
-    let mut servers = Servers::convert("", &entries, &denied_tools, options);
+    let mut servers = Conversion::convert("", &entries, &denied_tools, options);
     servers.notes.splice(..0, notes);
     if options.chat.is_none() {
         let text = "no chat has these servers yet; pass --chat NAMESPACE/NAME, or list them in a ChatUI's spec.mcpRefs";
@@ -115,14 +115,14 @@ pub fn import_json(json: &Json, options: &Options) -> Result<Import, NoServers> 
 }
 
 #[derive(Default)]
-struct Servers<'a> {
+struct Conversion<'a> {
     drafts: Vec<Draft<'a>>,
     left_out: Vec<String>,
     needs: Requirements,
     notes: Vec<Note>,
 }
 
-impl<'a> Servers<'a> {
+impl<'a> Conversion<'a> {
     fn convert(
         text: &str,
         entries: &'a [Entry],

@@ -129,7 +129,7 @@ fn origin_of(field: &str) -> String {
     }
 }
 
-/// An import moves these to Secrets, but in the file they are readable.
+/// Warns about credentials that are written in the file, where anyone can read them.
 fn literal_credentials(server: &Node, at: &Place) -> Vec<Finding> {
     let mut places = Vec::new();
     let has_one = |context, node: &Node| {

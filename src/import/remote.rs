@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{
     draft::Draft,
-    entry::{self, Server, Texts},
+    entry::{self, ConvertedKeys, Texts},
     note::{Level, Note},
 };
 use crate::{
@@ -21,7 +21,7 @@ const AUTHORIZATION: &str = "Authorization";
 impl Draft<'_> {
     pub(super) fn external(
         &mut self,
-        mut server: Server,
+        mut server: ConvertedKeys,
         transport: Transport,
     ) -> Result<External, Note> {
         let url = self.server_url(&server.url)?;
@@ -158,7 +158,7 @@ impl Draft<'_> {
         })
     }
 
-    fn oauth(&mut self, server: &mut Server) -> Result<Option<OAuth>, Note> {
+    fn oauth(&mut self, server: &mut ConvertedKeys) -> Result<Option<OAuth>, Note> {
         let why_unused = match (&server.obo, server.requires_oauth, &server.oauth) {
             (Some(_), ..) => "a server has one OAuth flow, and obo is kept",
             (None, Some(false), _) => "`requiresOAuth: false` turns it off",

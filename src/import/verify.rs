@@ -32,7 +32,7 @@ pub struct Requirements {
     stdio: bool,
     loopback: bool,
     token_hosts: BTreeSet<String>,
-    /// These must be listed too, once any token host is.
+    /// Once `tokenHosts` has an entry, on-behalf-of servers must be listed in it too.
     on_behalf_of_hosts: BTreeSet<String>,
     oauth: bool,
     pub native_tools: bool,

@@ -11,7 +11,7 @@ pub enum Resource {
 }
 
 impl Resource {
-    /// Which resource a manifest is meant as. Other projects also have a kind MCPServer.
+    /// The kind of a manifest, allowing for a typo. Other projects also have a kind MCPServer.
     pub fn of(manifest: &Node) -> Option<Self> {
         const ALL: [Resource; 3] =
             [Resource::McpServer, Resource::ChatUi, Resource::PlatformConfig];
@@ -27,7 +27,7 @@ impl Resource {
                 ) < 2
         };
         let Some(kind) = manifest.text("kind") else {
-            // Any of the three will do to report that the kind is missing.
+            // The manifest is then checked as a ChatUI, only to report that its kind is missing.
             return group.map(|_| Self::ChatUi);
         };
         let exact = ALL.into_iter().find(|resource| resource.kind() == kind);

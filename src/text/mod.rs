@@ -2,13 +2,13 @@
 
 pub mod digest;
 
-const LONGEST_QUOTE: usize = 80;
+const MAX_QUOTED_CHARS: usize = 80;
 
 /// Shortens the text and escapes control characters: the API server drops a warning that has one.
 pub fn printable(text: &str) -> String {
     let mut shown = String::new();
     for (count, c) in text.chars().enumerate() {
-        if count == LONGEST_QUOTE {
+        if count == MAX_QUOTED_CHARS {
             return shown + "...";
         }
         if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A longer line gets no excerpt: a whole JSON file may be one.
-const LONGEST_LINE: usize = 1000;
+const MAX_LINE_BYTES: usize = 1000;
 
 pub struct Text<'a> {
     pub findings: &'a [Located],
@@ -61,7 +61,8 @@ impl<'a> Text<'a> {
         // Values in a Secret or a .env file can have any name, so masking would miss them.
         let has_secrets = has_secrets || is_env_file(name);
         let may_be_in_secret = *found.finding.rule == YAML_INVALID && object.is_none();
-        if text.len() > LONGEST_LINE || (has_secrets && may_be_in_secret) || mentions_secret(text) {
+        if text.len() > MAX_LINE_BYTES || (has_secrets && may_be_in_secret) || mentions_secret(text)
+        {
             let object = object.map(|object| Level::NOTE.message(format!("in {object}")));
             return group.element(Origin::path(name).line(number)).elements(object);
         }
@@ -70,7 +71,7 @@ impl<'a> Text<'a> {
         // In a list of arguments, the line before says whether this one is a credential. The
         // line is masked alone first, since an unclosed quote before it would hide its own names.
         let before = lines.span(number.saturating_sub(1).max(1));
-        let from = if before.len() > LONGEST_LINE { line.start } else { before.start };
+        let from = if before.len() > MAX_LINE_BYTES { line.start } else { before.start };
         let mut masked =
             detector::masked(&[lines.text(&(from..line.start)), &detector::masked(text)].concat());
         let excerpt = Snippet::source(masked.split_off(line.start - from));

@@ -28,7 +28,7 @@ pub const PLACEHOLDER_UNKNOWN: Rule = Rule {
 
 fn placeholder_unknown(template: &Template, server: &Server) -> Option<Fault> {
     /// Each template is compared with each known name, so a very large spec gets no suggestions.
-    const MOST_COMPARISONS: usize = 2000;
+    const MAX_COMPARISONS: usize = 2000;
     // LibreChat does not know secretVars, and we fill them in only where the server receives them.
     let takes_secrets = template.destination != Destination::OAuthProvider;
     let secrets =
@@ -46,7 +46,7 @@ fn placeholder_unknown(template: &Template, server: &Server) -> Option<Fault> {
         let mut remedy =
             "declare it in spec.customUserVars or spec.secretVars, or use a known placeholder"
                 .to_owned();
-        if server.templates.len() * known().count() <= MOST_COMPARISONS {
+        if server.templates.len() * known().count() <= MAX_COMPARISONS {
             remedy += &format!(" such as {}", braced(nearest(name, known()).unwrap_or_default()));
         }
         return Some(Fault::new(format!("{} is not a known placeholder", braced(name)), remedy));
