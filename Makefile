@@ -13,7 +13,7 @@ TAG ?= $(shell sed -n 's/^appVersion: //p' manifests/chart/Chart.yaml)
 BUILDER ?= docker
 DIST_URL ?= https://downloads.example.com/mcp-gate
 
-.PHONY: help build dist images demo up down test test-oldest test-images test-librechat test-pods test-websearch bench bench-websearch check check-generated lint generate
+.PHONY: help build dist images demo up down test test-oldest test-model test-images test-librechat test-pods test-websearch bench bench-websearch check check-generated lint generate
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
@@ -49,6 +49,9 @@ test-oldest: export MCP_GATE_VERSIONS = oldest
 test-oldest: ## Test admission, rendering and the chart on Kubernetes 1.30 and Helm 3
 	@tests/stack/tools.sh etcd kube-apiserver kubectl helm lua promtool librechat-schema >/dev/null
 	cargo test --locked $(CARGO_FLAGS) --test cluster -- admission:: reconciler::rendering:: chart:: cert_manager::
+
+test-model: ## Run 100,000 sequences through the model of rollouts; `test` runs 1,000
+	MCP_GATE_SEQUENCES=100000 cargo test --locked $(CARGO_FLAGS) --lib rollout::tests
 
 test-images: ## Test the Dockerfile with buildah, on stand-ins for its base images; needs Linux and root
 	tests/images/run.sh

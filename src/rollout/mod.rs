@@ -20,6 +20,8 @@ mod report;
 mod revision;
 mod state;
 mod status;
+#[cfg(test)]
+mod tests;
 mod wanted;
 
 pub use live::Liveness;

@@ -140,7 +140,8 @@ impl<'a> Step<'a> {
         }
         state.trial.take_if(|id| !is_stored(id));
         state.good.take_if(|id| !is_stored(id));
-        let is_unwiring = !had_revisions && state.unapplied.is_some();
+        // After a return to the container's own config, the cache may still show the failed revision.
+        let is_unwiring = !had_revisions && state.since.is_some();
         let named = self.observed.revision.clone().filter(is_stored);
         if state.current().is_some() || is_unwiring || named.is_none() {
             return;
@@ -318,6 +319,10 @@ impl<'a> Step<'a> {
             );
             held.iter().for_each(|(name, _)| _ = names.remove(name));
             self.actions.waits.extend(held);
+        }
+        // Nothing can go without a base, so after a first one has failed, the next goes alone.
+        if self.good().is_empty() && self.state.queue.has_failed(BASE) {
+            edited.retain(|name| name == BASE);
         }
         let pace = self.state.pace.allows_at(&wanted.rollout).filter(|time| *time > self.now);
         let batch = self.state.queue.choose(&Candidates {

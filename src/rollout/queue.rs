@@ -61,6 +61,10 @@ impl Queue {
         self.penalties.get(owner).map(|penalty| penalty.until).filter(|until| *until > now)
     }
 
+    pub fn has_failed(&self, owner: &str) -> bool {
+        self.penalties.contains_key(owner)
+    }
+
     /// Drops what no longer waits.
     pub fn prune(&mut self, edits: &Names, now: Timestamp) {
         self.forget(|name| !edits.contains(name));
