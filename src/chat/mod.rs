@@ -40,3 +40,6 @@ pub use platform::Platform;
 pub use removals::Removal;
 pub use single::{Admission, as_probed, lists};
 pub use target::{NoTarget, container, target};
+
+#[cfg(test)]
+mod tests;

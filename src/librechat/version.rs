@@ -50,7 +50,8 @@ impl Version {
         let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
         let found = VERSION.captures(tag).filter(|_| !tag.contains('/'))?;
         let candidate = found.get(2).map_or(String::new(), |it| format!("-rc{}", it.as_str()));
-        Self::parse(&format!("{}{candidate}", &found[1])).filter(|it| *it >= Self::OLDEST)
+        Self::parse(&format!("{}{candidate}", found[1].to_lowercase()))
+            .filter(|it| *it >= Self::OLDEST)
     }
 }
 

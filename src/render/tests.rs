@@ -296,7 +296,7 @@ fn an_invalid_base_is_refused_with_its_cause() {
         ("- a", "the file is not a mapping"),
         ("version: 1.3", "put it in quotes"),
         ("mcpServers:", "it sets mcpServers"),
-        ("<<: {mcpSettings: {}}", "it sets mcpSettings"),
+        ("<<: {mcpSettings: {allowedDomains: []}}", "it sets mcpSettings"),
         ("ocr: {apiKey: \"${NAVIQUE\\x5fMCP_A}\"}", "mentions NAVIQUE_MCP_"),
         ("interface: true", "interface is not a mapping"),
         ("endpoints: {agents: {capabilities: tools}}", "capabilities is not a list"),

@@ -147,7 +147,10 @@
 - {case: odata-query-and-json-header, spec: {mode: external, external: {url: "https://a.example.com/mcp?$select=name&$top=5", headers: {X-Filter: '{"team": "a"}'}}}, warnings: []}
 
 # exemptOnlyServices
-- {case: company-host-exempt-by-default, platform: {policy: {requireTLS: true}}, spec: {mode: external, external: {url: "http://erp.acme.corp/mcp"}}, warnings: []}
+- {case: company-host-not-exempt-by-default, platform: {policy: {requireTLS: true}}, spec: {mode: external, external: {url: "http://erp.acme.corp/mcp"}}, errors: [tls-required], fields: ["spec.external.url"]}
+- {case: company-host-not-allowed-by-default, platform: {policy: {allowedHosts: [a.example.com]}}, spec: {mode: external, external: {url: "http://ERP.acme.internal./mcp"}}, errors: [host-not-allowed], fields: ["spec.external.url"]}
+- {case: service-exempt-by-default, platform: {policy: {requireTLS: true, allowedHosts: [a.example.com]}}, spec: {mode: external, external: {url: "http://docs.team-a.svc/mcp"}}, warnings: []}
+- {case: company-host-exempt-on-request, platform: {policy: {requireTLS: true, exemptOnlyServices: false}}, spec: {mode: external, external: {url: "http://erp.acme.corp/mcp"}}, warnings: []}
 - {case: not-a-service-company, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://erp.acme.corp/mcp"}}, errors: [tls-required], fields: ["spec.external.url"]}
 - {case: not-a-service-address, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://10.4.0.7/mcp"}}, errors: [tls-required], fields: ["spec.external.url"]}
 - {case: not-a-service-svc-inside, platform: {policy: {requireTLS: true, exemptOnlyServices: true}}, spec: {mode: external, external: {url: "http://erp.svc.acme.corp/mcp"}}, errors: [tls-required], fields: ["spec.external.url"]}

@@ -88,7 +88,7 @@ fn an_external_name_for_another_namespace_is_left_out() {
 fn assumed_secrets_render_what_real_ones_do() {
     let keyed = |key: &str| json!({"name": "vault", "key": key});
     let external = json!({
-        "url": "https://wiki.example.com/mcp",
+        "url": "https://wiki.docs.svc/mcp",
         "headersSecretRef": {"name": "headers"},
         "proxySecretRef": keyed("proxy"),
         "apiKey": {"source": "admin", "authorizationType": "bearer", "secretRef": keyed("key")},

@@ -79,8 +79,12 @@ fn a_servers_rules_never_match_another_servers_tools() {
     let mut left_out = Vec::new();
     for own in &names {
         let others = names.iter().filter(|other| *other != own);
-        let mut specs = Value::from_iter(others.map(|name| (name, server(name, json!(null)))));
-        specs[own] = server(own, json!({"deny": ["*"]}));
+        let mut specs = Value::from_iter(
+            others
+                .enumerate()
+                .map(|(index, name)| (format!("s{index}"), server(name, json!(null)))),
+        );
+        specs["own"] = server(own, json!({"deny": ["*"]}));
         let config = rendered(&Base::default(), specs);
         let Some(glob) = policy_of(&config)["deny"][0].as_str().map(str::to_owned) else {
             continue;

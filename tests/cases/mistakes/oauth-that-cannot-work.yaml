@@ -26,4 +26,4 @@ spec:
   selector: {matchLabels: {app: chat}}
   template:
     metadata: {labels: {app: chat}}
-    spec: {containers: [{name: chat, image: librechat}]}
+    spec: {containers: [{name: chat, image: librechat, readinessProbe: {httpGet: {path: /readyz, port: 3080}}}]}

@@ -55,7 +55,9 @@ fn a_second_apply_and_a_diff_show_no_change() {
     for apply in APPLIES {
         let team = cluster.namespace();
         team.kubectl(apply, &manifest).ok();
-        let first = team.get("MCPServer", "docs").unwrap();
+        // As the reconciler does. Until then the next write stores the status's default.
+        let status = json!({"status": {"observedGeneration": 1}});
+        let first = team.patch("MCPServer", "docs/status", status);
         assert_eq!(first["spec"]["external"]["timeoutMs"], 60000);
 
         team.kubectl(apply, &manifest).ok();

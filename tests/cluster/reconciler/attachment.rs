@@ -165,10 +165,7 @@ fn no_spelling_of_a_host_reaches_another_namespace() {
     let urls = [
         "http://mongodb/mcp",
         "http://MongoDB./mcp",
-        "http://mongodb.chat/mcp",
-        "https://mongodb.chat/mcp",
-        "http://mongodb-0.mongodb.chat/mcp",
-        "http://wiki.team:8080",
+        "http://mongodb-0.mongodb.chat.svc/mcp",
         "http://wiki.team.svc/mcp",
         "ws://wiki.team.svc.cluster.local./mcp",
         "https://wiki.team.svc.k8s.example.com/mcp",
@@ -177,7 +174,7 @@ fn no_spelling_of_a_host_reaches_another_namespace() {
         "http://0xa600007/mcp",
         "http://[::ffff:10.96.0.7]/mcp",
         "http://wiki.%74eam.svc/mcp",
-        "http://ⓦiki.team/mcp",
+        "http://ⓦiki.team.svc/mcp",
         &format!("http://{own}.team.svc/mcp"),
         &format!("http://wiki.{own}.svc.team.svc/mcp"),
         &format!("http://wiki.{own}x.svc/mcp"),
@@ -221,6 +218,15 @@ fn no_spelling_of_a_host_reaches_another_namespace() {
     team.await_entry("alias", "HostOutsideNamespace");
     await_names(&chat, &[]);
 
+    // LibreChat itself refuses the private address that such a name has in the cluster.
+    for url in
+        ["https://mongodb.chat/mcp", "http://mongodb-0.mongodb.chat/mcp", "http://wiki.team:8080"]
+    {
+        team.attach("fine", json!({"external": {"url": url}}));
+        let config =
+            chat.wait_for("ConfigMap", "chat-librechat", |config| config.to_string().contains(url));
+        assert_eq!(config_of(&config)["mcpSettings"], Value::Null);
+    }
     for url in [
         format!("http://wiki.{own}/mcp"),
         format!("http://wiki.{own}.svc.cluster.local.:8080/mcp"),
@@ -275,11 +281,10 @@ fn a_server_moves_to_its_teams_namespace_and_keeps_its_name() {
     await_reason(&chat, "MCPServer", "wiki", "InUse", "NotReferenced");
     await_names(&chat, &["wiki"]);
 
-    // The name waits for its holder, until that leaves on purpose.
+    // The name is the namespace's, so the object can be renamed.
     team.attach("next", json!({"serverName": "wiki"}));
+    team.await_entry("next", "DuplicateServerName");
     team.user.delete(&team.namespace.path("MCPServer", "wiki")).ok();
-    await_wiring(&chat, &["DuplicateServerName"]);
-    team.attach("wiki", json!({"chatUIRefs": null}));
     team.await_entry("next", "wired");
 }
 

@@ -1,6 +1,7 @@
 //! The reconciler on a real API server, under the shipped RBAC. No controller manager runs here, so
 //! a test that needs a Deployment to be available writes that status itself.
 
+mod agreement;
 mod attachment;
 mod catalog;
 mod chaos;

@@ -1,0 +1,33 @@
+# The Deployment's own proxy carries public hosts, which LibreChat then cannot resolve.
+kind: ChatUI
+spec:
+  allowedServers: [{namespace: team-a}]
+  librechat: {deploymentRef: {name: librechat}}
+---
+kind: Deployment
+metadata: {name: librechat, annotations: {core.navique.com/chat-ui: main}}
+spec:
+  selector: {}
+  template:
+    spec:
+      containers:
+        - name: librechat
+          image: librechat:v0.8.8
+          readinessProbe: {httpGet: {path: /readyz, port: 3080}}
+          env:
+            - {name: HTTPS_PROXY, value: 'http://proxy:3128'}
+            - {name: NO_PROXY, value: '.svc,direct.example.com'}
+---
+kind: MCPServer
+metadata: {namespace: team-a, name: proxied}
+spec:
+  mode: external
+  external: {url: 'https://mcp.example.com/mcp'}
+  chatUIRefs: [{namespace: chat, name: main}]
+---
+kind: MCPServer
+metadata: {namespace: team-a, name: direct}
+spec:
+  mode: external
+  external: {url: 'https://direct.example.com/mcp'}
+  chatUIRefs: [{namespace: chat, name: main}]

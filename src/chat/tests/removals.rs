@@ -1,0 +1,87 @@
+//! How soon a server that the pods have must go.
+
+use serde_json::{Value, json};
+
+use super::{Cluster, attached, service};
+use crate::chat::Removal::{self, *};
+
+fn wiki(patch: Value) -> Value {
+    let external =
+        json!({"url": "http://wiki.team-a.svc/mcp", "headersSecretRef": {"name": "auth"}});
+    let mut server = attached("team-a", "wiki", external);
+    json_patch::merge(&mut server["spec"], &patch);
+    server
+}
+
+fn chat_ui(patch: Value) -> Value {
+    let selector = json!({"matchLabels": {"chat": "main"}});
+    let mut spec = json!({"allowedServers": [{"namespaceSelector": selector}]});
+    json_patch::merge(&mut spec, &patch);
+    json!({"kind": "ChatUI", "spec": spec})
+}
+
+fn namespace(labels: Value) -> Value {
+    json!({"kind": "Namespace", "metadata": {"name": "team-a", "labels": labels}})
+}
+
+fn removal_after(change: impl FnOnce(&mut Cluster)) -> Option<Removal> {
+    let mut cluster = Cluster::new([
+        chat_ui(json!({})),
+        namespace(json!({"chat": "main"})),
+        wiki(json!({})),
+        service("team-a", "wiki", json!({"selector": {"app": "wiki"}})),
+        json!({"kind": "Secret", "metadata": {"namespace": "team-a", "name": "auth"}, "stringData": {"X-Key": "1"}}),
+    ]);
+    let deployed = cluster.plan(&[]).config;
+    assert!(deployed.servers.contains_key("team-a_wiki"));
+    change(&mut cluster);
+    cluster.plan(&[&deployed]).removals.get("team-a_wiki").copied()
+}
+
+#[test]
+fn what_an_admin_takes_away_is_revoked_and_what_a_team_changes_is_not() {
+    let block = || chat_ui(json!({"blockedServers": [{"namespace": "team-a"}]}));
+    let alias = || service("team-a", "wiki", json!({"externalName": "mcp.example.com"}));
+    let moved = || wiki(json!({"external": {"url": "https://mcp.example.com"}}));
+    for (objects, expected) in [
+        (vec![moved()], None),
+        (vec![wiki(json!({"disabled": true}))], Some(Withdrawn)),
+        (vec![wiki(json!({"chatUIRefs": null}))], Some(Withdrawn)),
+        (vec![wiki(json!({"serverName": "pages"}))], Some(Withdrawn)),
+        (vec![wiki(json!({"external": {"url": "ftp://wiki"}}))], Some(Refused)),
+        (vec![wiki(json!({"external": {"headersSecretRef": {"name": "none"}}}))], Some(Missing)),
+        (vec![alias()], Some(Unsafe)),
+        // The pods still call the Service, whatever the spec says now.
+        (vec![moved(), alias()], Some(Unsafe)),
+        (vec![block()], Some(Revoked)),
+        (vec![wiki(json!({"chatUIRefs": null})), block()], Some(Revoked)),
+        (vec![namespace(json!({}))], Some(Revoked)),
+        (vec![chat_ui(json!({"allowedServers": null}))], Some(Revoked)),
+        (
+            vec![chat_ui(
+                json!({"allowedServers": [{"namespace": "team-a", "requireApproval": true}]}),
+            )],
+            Some(Revoked),
+        ),
+    ] {
+        let shown = json!(objects);
+        assert_eq!(
+            removal_after(|cluster| objects.into_iter().for_each(|it| cluster.apply(it))),
+            expected,
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn a_block_reaches_a_server_that_has_been_deleted() {
+    let delete = |cluster: &mut Cluster| {
+        cluster.objects.servers.insert(crate::api::NamespacedName::new("team-a", "wiki"), None);
+    };
+    assert_eq!(removal_after(delete), Some(Missing));
+    let blocked = chat_ui(json!({"blockedServers": [{"namespace": "team-a", "name": "wiki"}]}));
+    assert_eq!(
+        removal_after(|cluster| _ = (delete(cluster), cluster.apply(blocked))),
+        Some(Revoked)
+    );
+}
