@@ -107,7 +107,10 @@ impl Target {
         pod.volumes.get_or_insert_default().retain(|volume| volume.name != VOLUME);
         for container in pod.containers.iter_mut().filter(|it| it.name == self.container.name) {
             container.volume_mounts.get_or_insert_default().retain(|mount| mount.name != VOLUME);
-            container.env.get_or_insert_default().retain(|it| self.ownership.is_owners(&it.name));
+            // By name too: in a Deployment that is restored from a copy, another manager shares them.
+            container.env.get_or_insert_default().retain(|it| {
+                self.ownership.is_owners(&it.name) && !it.name.starts_with(VARIABLE_PREFIX)
+            });
         }
         short_digest([&*json!([metadata, pod]).to_string()])
     }
