@@ -10,10 +10,18 @@ cd "$(dirname "$0")/../.."
 
 # The cluster has no route out, so everything is fetched and built first.
 tools=$(tests/stack/tools.sh kubectl helm helm3 mcp-servers)
-cargo=(cargo test --locked --features websearch --test pods)
-"${cargo[@]}" --no-run
-export MCP_GATE_MODEL_DIR=${tools%/bin}/models
-"${CARGO_TARGET_DIR:-target}/debug/mcp-websearch" download-models
+cargo=(cargo test --locked --test pods)
+# Only the tests of `catalog` need mcp-websearch, which is slow to build, and its models.
+module=tests/pods/${1:-catalog}
+module=${module%%::*}
+if [[ $* != *catalog* && $module != */catalog && (-f $module.rs || -d $module) ]]; then
+  "${cargo[@]}" --no-run
+else
+  cargo+=(--features websearch)
+  "${cargo[@]}" --no-run
+  export MCP_GATE_MODEL_DIR=${tools%/bin}/models
+  "${CARGO_TARGET_DIR:-target}/debug/mcp-websearch" download-models
+fi
 
 export PATH=$tools:$PATH
 tests=("${cargo[@]}" --offline -- --test-threads 1 "$@")

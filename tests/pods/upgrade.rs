@@ -10,9 +10,12 @@ use std::{env, path::PathBuf};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::harness::{
-    Cluster, Image, Namespace, Run, built, ensure, eventually, helm, helm_program,
-    load::failures_during, operator,
+use crate::{
+    harness::{
+        Cluster, Image, Namespace, Run, built, ensure, eventually, helm, helm_program,
+        load::failures_during, operator,
+    },
+    rollouts::chat::{Chat, await_live},
 };
 
 const OLD_TAG: &str = "old";
@@ -81,6 +84,10 @@ fn no_apply_fails_while_the_secret_path_is_introduced_or_rolled_back() {
         install.args(if program == "helm" { "--force-conflicts" } else { "" }).ok();
         cluster.await_rollout();
         assert_eq!(answers_any_pod(&cluster, &team), [true, true]);
+        let chats = [Chat::manifest(), Chat::unshared_manifest()].map(|chat_ui| {
+            let chat = Chat::start_as(&chat_ui, cluster.namespace("upgraded"), "helm", "");
+            (chat.generation(), chat)
+        });
 
         let failures = failures_during(&team, || {
             release("upgrade mcp-gate manifests/chart --reset-values").ok();
@@ -91,6 +98,16 @@ fn no_apply_fails_while_the_secret_path_is_introduced_or_rolled_back() {
             });
             release("upgrade mcp-gate manifests/chart --set networkPolicy.enabled=true").ok();
             assert_eq!(answers_any_pod(&cluster, &team), [false, false]);
+            // 0.2.0 does not write Live. The ChatUIs go before the old one is back.
+            let restarts = chats.map(|(generation, chat)| {
+                await_live(&chat, "docs", "Live");
+                chat.await_complete("first-token");
+                let restarts = chat.generation() - generation;
+                chat.kubectl("delete chatui chat --timeout 3m").ok();
+                restarts
+            });
+            println!("the shared chat and the other one restarted {restarts:?} times");
+            assert!(restarts[0] <= 1 && restarts[1] == 0, "{restarts:?}");
 
             release("rollback mcp-gate 1").ok();
             cluster.await_rollout();

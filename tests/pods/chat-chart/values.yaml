@@ -6,3 +6,4 @@ startSeconds: 0
 # Without it, `volumes:` and `volumeMounts:` are left bare, as in LibreChat's chart.
 uploads: true
 sidecar: false
+readinessProbe: true

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use super::{DENIAL, Namespace, api, invalid_server, server};
 
 const PAUSE: Duration = Duration::from_millis(50);
-const LONGEST: Duration = Duration::from_secs(600);
+const MAX_DURATION: Duration = Duration::from_secs(600);
 /// Rounds that follow the disturbance, so that even a short one is judged on some.
 const LAST_ROUNDS: usize = 10;
 
@@ -35,7 +35,7 @@ pub fn failures_during(team: &Namespace, disturb: impl FnOnce() + Send) -> Vec<S
     thread::scope(|scope| {
         let disturbance = scope.spawn(disturb);
         while !disturbance.is_finished() {
-            assert!(start.elapsed() < LONGEST, "the disturbance does not end");
+            assert!(start.elapsed() < MAX_DURATION, "the disturbance does not end");
             next_round();
         }
         disturbance.join().unwrap_or_else(|panic| resume_unwind(panic));

@@ -16,6 +16,11 @@ impl Namespace {
         Self { name: create.input(manifest.to_string()).ok() }
     }
 
+    pub fn named(name: &str) -> Self {
+        kubectl("create namespace").arg(name).ok();
+        Self { name: name.into() }
+    }
+
     pub fn kubectl(&self, args: &str) -> Run {
         kubectl("--namespace").arg(&self.name).args(args)
     }

@@ -4,10 +4,14 @@ use std::{collections::BTreeSet, ops::Deref};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Cluster, Namespace, ensure, eventually, server};
+use crate::harness::{Cluster, Namespace, PodHistory, ensure, eventually, server};
 
 /// The stand-in exits on a config that holds this.
 pub const CRASH: &str = "crash-the-pod";
+/// It exits after five seconds on this one.
+pub const CRASH_LATER: &str = "crash-later";
+/// It never gets ready on this one, so the rollout lasts until [`Chat::time_out`].
+pub const HANG: &str = "hang-the-pod";
 pub const CHART: &str = "tests/pods/chat-chart";
 
 pub struct Chat(pub Namespace);
@@ -28,18 +32,25 @@ impl Chat {
 
     /// Installs the chart with this Helm and these flags.
     pub fn start_with(cluster: &Cluster, prefix: &str, helm: &str, flags: &str) -> Self {
-        let chat = Self(cluster.namespace(prefix));
+        Self::start_as(&Self::manifest(), cluster.namespace(prefix), helm, flags)
+    }
+
+    pub fn start_as(chat_ui: &Value, namespace: Namespace, helm: &str, flags: &str) -> Self {
+        let chat = Self(namespace);
         chat.helm_program(helm, "install chat").arg(CHART).args(flags).ok();
         chat.apply(include_str!("inputs.yaml")).ok();
-        chat.apply(&Self::manifest().to_string()).ok();
+        chat.apply(&chat_ui.to_string()).ok();
         chat.await_complete("first-welcome");
         chat
     }
 
-    /// The ChatUI. It takes servers from every namespace.
+    /// The ChatUI. It takes servers from every namespace, and its pace holds nothing up.
     pub fn manifest() -> Value {
-        let librechat =
-            json!({"baseConfigRef": {"name": "base"}, "deploymentRef": {"name": "chat"}});
+        let librechat = json!({
+            "baseConfigRef": {"name": "base"},
+            "deploymentRef": {"name": "chat"},
+            "rollout": {"minInterval": "1s"},
+        });
         json!({
             "apiVersion": "core.navique.com/v1alpha1",
             "kind": "ChatUI",
@@ -50,6 +61,12 @@ impl Chat {
                 "librechat": librechat,
             },
         })
+    }
+
+    pub fn unshared_manifest() -> Value {
+        let mut manifest = Self::manifest();
+        manifest["spec"]["allowedServers"].take();
+        manifest
     }
 
     pub fn patch(&self, object: &str, patch: Value) {
@@ -84,6 +101,35 @@ impl Chat {
         let mut manifest: Value = serde_json::from_str(&manifest).unwrap();
         manifest["spec"]["chatUIRefs"] = json!([{"namespace": self.name, "name": "chat"}]);
         manifest
+    }
+
+    /// Applies such a server in the team's namespace, with this text as its URL's path.
+    pub fn attach(&self, team: &Namespace, name: &str, path: &str) {
+        let mut server = self.attached_server(name);
+        server["spec"]["external"]["url"] = json!(format!("https://{name}.example.com/{path}"));
+        team.apply(&server.to_string()).ok();
+    }
+
+    /// The server `wiki` with its Secret, `wiki-auth`.
+    pub fn wiki_with_token(&self, token: &str) -> String {
+        let mut server = self.attached_server("wiki");
+        server["spec"]["external"]["headersSecretRef"] = json!({"name": "wiki-auth"});
+        let secret = json!({
+            "apiVersion": "v1",
+            "kind": "Secret",
+            "metadata": {"name": "wiki-auth"},
+            "stringData": {"Authorization": token},
+        });
+        format!("{secret}\n{server}")
+    }
+
+    pub fn pause(&self) {
+        self.set_rollout(json!({"paused": true}));
+        self.await_condition("RolledOut", "Complete");
+    }
+
+    pub fn resume(&self) {
+        self.set_rollout(json!({"paused": null}));
     }
 
     pub fn status(&self) -> Value {
@@ -157,23 +203,32 @@ impl Chat {
         view
     }
 
-    /// The pod from before the first wiring may still be terminating when its successor serves.
+    /// Waits until every pod lacks the text, and returns what they see.
     #[track_caller]
-    pub fn await_unwired_pod_gone(&self) {
-        eventually("the unwired pod is gone", || {
+    pub fn await_serving_without(&self, text: &str) -> String {
+        eventually(&format!("no pod sees {text}"), || {
+            let view = self.await_serving("CONFIG_PATH");
+            ensure(!view.contains(text), &view).map(|()| view)
+        })
+    }
+
+    /// A pod may still be terminating when its successor serves.
+    #[track_caller]
+    pub fn await_one_pod(&self) {
+        eventually("one pod is left", || {
             let pods = Vec::from_iter(self.list("pods").iter().map(name_of));
             ensure(pods.len() == 1, pods)
         });
     }
 
+    /// Waits until a pod runs the config that holds [`HANG`].
     #[track_caller]
-    pub fn await_crash(&self) {
-        eventually("a pod has crashed", || {
-            let has_crashed = |pod: &Value| {
-                let container = &pod["status"]["containerStatuses"][0];
-                ["state", "lastState"].iter().any(|it| container[it]["terminated"]["exitCode"] == 1)
-            };
-            ensure(self.pods().iter().any(has_crashed), "")
+    pub fn await_hanging_pod(&self) {
+        eventually("a pod hangs", || {
+            let pods = self.pods();
+            let unready = pods.iter().find(|pod| !is_ready(pod)).ok_or("all pods are ready")?;
+            let view = self.view_from(&name_of(unready))?;
+            ensure(view.contains(HANG), view)
         });
     }
 
@@ -210,10 +265,40 @@ impl Chat {
     pub fn await_one_revision(&self) {
         eventually("only the current revision is left", || {
             let left = json!([self.revisions("configmaps"), self.revisions("secrets")]);
-            let current = &self.status()["revision"];
-            ensure(left == json!([[current], [current]]), left)
+            let current = self.status()["revision"].as_str().unwrap().to_owned();
+            ensure(left == json!([[current], [current, format!("{current}-parts")]]), left)
         });
     }
+}
+
+/// Waits until a server's condition Live has this reason for its present spec, and returns it.
+#[track_caller]
+pub fn await_live(team: &Namespace, name: &str, reason: &str) -> Value {
+    eventually(&format!("{name} is {reason}"), || {
+        let server = team.list("mcpservers").into_iter().find(|it| name_of(it) == name).unwrap();
+        let is_current = server["status"]["observedGeneration"] == server["metadata"]["generation"];
+        let live = items(&server["status"]["conditions"]).find(|it| it["type"] == "Live");
+        let live = live.filter(|it| is_current && it["reason"] == reason);
+        live.cloned().ok_or_else(|| server["status"].to_string())
+    })
+}
+
+/// The history must have begun while the only pod was ready.
+#[track_caller]
+pub fn assert_always_served(history: &mut PodHistory) {
+    let mut ready = BTreeSet::new();
+    for pod in history.states() {
+        if is_ready(&pod) && pod["metadata"]["deletionTimestamp"].is_null() {
+            ready.insert(name_of(&pod));
+        } else {
+            ready.remove(&name_of(&pod));
+        }
+        assert!(!ready.is_empty(), "no pod was ready after {pod}");
+    }
+}
+
+pub fn mounts_config(pod_spec: &Value) -> bool {
+    items(&pod_spec["containers"][0]["volumeMounts"]).any(|it| it["mountPath"] == "/etc/mcp-gate")
 }
 
 pub fn items(list: &Value) -> impl Iterator<Item = &Value> {

@@ -1,8 +1,6 @@
 //! Helm as the owner of the Deployment, and of the ChatUI.
 
-use serde_json::{Value, json};
-
-use super::chat::{CHART, CRASH, Chat, is_ready, items, name_of};
+use super::chat::{CHART, CRASH, Chat, is_ready, mounts_config, name_of};
 use crate::harness::{Cluster, PodHistory, ensure, eventually};
 
 /// Leaves `volumes:` and `volumeMounts:` bare.
@@ -28,7 +26,7 @@ pub fn helm_3_gets_no_pod_ready_without_a_config(cluster: &Cluster) {
 /// Upgrades with no change, with a new variable, and with a sidecar as well. Returns the names of
 /// the pods that were created without a config, none of which may become ready.
 fn upgrade_three_times(chat: &Chat, helm: &str, flags: &str) -> Vec<String> {
-    chat.await_unwired_pod_gone();
+    chat.await_one_pod();
     let mut history = PodHistory::record(chat);
     let serving = chat.ready_pods();
     let upgrade = |values: &str, expected: &str| {
@@ -58,10 +56,6 @@ fn upgrade_three_times(chat: &Chat, helm: &str, flags: &str) -> Vec<String> {
     names
 }
 
-fn mounts_config(pod_spec: &Value) -> bool {
-    items(&pod_spec["containers"][0]["volumeMounts"]).any(|it| it["mountPath"] == "/etc/mcp-gate")
-}
-
 pub fn wait_fails_on_a_broken_chat_ui(cluster: &Cluster) {
     let chat = Chat(cluster.namespace("helm-wait"));
     chat.helm("install chat").arg(CHART).arg("--wait").ok();
@@ -69,14 +63,16 @@ pub fn wait_fails_on_a_broken_chat_ui(cluster: &Cluster) {
     chat.set_welcome(CRASH);
     let release = |command| chat.helm(command).args("chat-ui tests/pods/chat-ui-chart --wait");
 
-    release("install --timeout 25s").fails_with(&["ChatUI", "not ready"]);
-    chat.await_crash();
-    chat.set_rollout(json!({"timeout": "1s"}));
-    assert_eq!(chat.await_condition("Ready", "Failed")["status"], "False");
-    assert_eq!(chat.rollbacks(), 0, "there is no good revision to return to");
+    let serving = chat.ready_pods();
+    release("install --timeout 25s").fails_with(&["ChatUI"]);
+    assert_eq!(chat.await_condition("Ready", "RolledBack")["status"], "False");
+    // A first wiring returns to the container's own config.
+    let pod_spec = &chat.list("deployments")[0]["spec"]["template"]["spec"];
+    assert!(!mounts_config(pod_spec), "{pod_spec}");
+    assert_eq!(chat.ready_pods(), serving);
 
-    chat.set_rollout(json!({"timeout": null}));
     chat.set_welcome("corrected");
+    eventually("the edit is seen", || ensure(chat.condition("Ready", "RolledBack").is_err(), ""));
     release("upgrade --timeout 3m").ok();
     let views = Vec::from_iter(chat.ready_pods().iter().map(|pod| chat.view_from(pod).unwrap()));
     assert!(views.len() == 1 && views[0].contains("corrected"), "{views:?}");

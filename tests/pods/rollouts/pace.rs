@@ -10,7 +10,7 @@ use regex::Regex;
 use serde_json::json;
 
 use super::chat::Chat;
-use crate::harness::{Cluster, eventually};
+use crate::harness::{Cluster, ensure, eventually};
 
 const LAST_TOKEN: &str = "token-20";
 
@@ -22,18 +22,20 @@ fn edit_every_three_seconds_for_a_minute(chat: &Chat) {
     }
 }
 
-pub fn constant_edits_cause_five_rollouts_at_most(cluster: &Cluster) {
-    let chat = Chat::start(cluster, "default-pace");
+pub fn constant_edits_keep_to_the_default_pace(cluster: &Cluster) {
+    let (start, chat) = (Instant::now(), Chat::start(cluster, "default-pace"));
+    chat.set_rollout(json!({"minInterval": null}));
     let generation = chat.generation();
     edit_every_three_seconds_for_a_minute(&chat);
     // If the pods start slowly, the last edit may be among those that go out.
     eventually("no more goes out", || {
         chat.condition("RolledOut", "Deferred").or(chat.condition("RolledOut", "Complete"))
     });
-    // The first wiring was one of the five.
+    // Three, of which the first wiring was one, and then one every two minutes.
+    let allowed = 2 + start.elapsed().as_secs() as i64 / 120;
     let rollouts = chat.generation() - generation;
     println!("20 edits caused {rollouts} rollouts");
-    assert!((1..=4).contains(&rollouts), "{rollouts} rollouts");
+    assert!((1..=allowed).contains(&rollouts), "{rollouts} rollouts");
 
     chat.request_rollout();
     chat.await_complete(LAST_TOKEN);
@@ -46,8 +48,7 @@ pub fn constant_edits_cause_one_rollout_with_min_interval(cluster: &Cluster) {
     let generation = chat.generation();
     // The interval runs from the last rollout, so begin one just before the edits.
     chat.set_token("token-0");
-    chat.await_condition("RolledOut", "Progressing");
-    chat.await_condition("DeploymentWired", "Wired");
+    eventually("the rollout has begun", || ensure(chat.generation() > generation, ""));
     chat.set_rollout(json!({"minInterval": format!("{}s", INTERVAL.as_secs())}));
     edit_every_three_seconds_for_a_minute(&chat);
     assert_eq!(chat.await_condition("RolledOut", "Deferred")["status"], "False");
@@ -68,8 +69,7 @@ pub fn constant_edits_cause_one_rollout_with_min_interval(cluster: &Cluster) {
 
 pub fn a_pod_that_starts_before_the_rollout_has_matching_variables(cluster: &Cluster) {
     let chat = Chat::start(cluster, "between");
-    chat.set_rollout(json!({"paused": true}));
-    chat.await_condition("RolledOut", "Complete");
+    chat.pause();
     // Another header is another variable.
     let headers = json!({"data": {"Authorization": null}, "stringData": {"X-Key": "second-token"}});
     chat.patch("secret docs-auth", headers);
@@ -77,7 +77,7 @@ pub fn a_pod_that_starts_before_the_rollout_has_matching_variables(cluster: &Clu
     chat.await_condition("RolledOut", "Paused");
 
     assert_eq!(headers_in(&chat.replace_ready_pods()[0]), ["Authorization: first-token"]);
-    chat.set_rollout(json!({"paused": false}));
+    chat.resume();
     assert_eq!(headers_in(&chat.await_complete("X-Key")), ["X-Key: second-token"]);
 }
 

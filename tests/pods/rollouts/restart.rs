@@ -5,7 +5,7 @@
 
 use serde_json::json;
 
-use super::chat::{CRASH, Chat};
+use super::chat::{Chat, HANG};
 use crate::harness::{Cluster, ensure, eventually, kubectl, node, side_by_side};
 
 /// Brings a chat to a step, and returns the check of what the next reconciler makes of it.
@@ -87,8 +87,8 @@ fn good_revision_starting(chat: &Chat) -> fn(&Chat) {
 
 fn bad_revision_starting(chat: &Chat) -> fn(&Chat) {
     chat.set_rollout(json!({"timeout": "1h"}));
-    chat.set_welcome(CRASH);
-    chat.await_crash();
+    chat.set_welcome(HANG);
+    chat.await_hanging_pod();
     |chat| {
         chat.time_out();
         has_rolled_back_once(chat);
@@ -96,8 +96,8 @@ fn bad_revision_starting(chat: &Chat) -> fn(&Chat) {
 }
 
 fn rollback_decided(chat: &Chat) -> fn(&Chat) {
-    chat.set_welcome(CRASH);
-    chat.await_crash();
+    chat.set_welcome(HANG);
+    chat.await_hanging_pod();
     refuse(chat, "UPDATE-deployments");
     chat.set_rollout(json!({"timeout": "15s"}));
     await_refusal(chat);
@@ -106,12 +106,12 @@ fn rollback_decided(chat: &Chat) -> fn(&Chat) {
 
 /// A revision that cannot be deleted must not hold up the next rollout either.
 fn old_revision_half_deleted(chat: &Chat) -> fn(&Chat) {
-    refuse(chat, "DELETE-configmaps");
+    refuse(chat, "DELETE-secrets");
     chat.set_token("token-between");
     chat.await_complete("token-between");
-    eventually("only the old Secret is gone", || {
+    eventually("only the old Secret of variables is left", || {
         let left = ["secrets", "configmaps"].map(|resource| chat.revisions(resource).len());
-        ensure(left == [1, 2], left)
+        ensure(left == [3, 1], left)
     });
     chat.set_token("second-token");
     chat.await_complete("second-token");

@@ -1,35 +1,72 @@
-//! A Deployment that release 0.1.0 wired, whose pods mount the mutable ConfigMap and Secret.
+//! Deployments that an earlier release wired, and whose pods are running.
+
+use std::fs;
 
 use aws_lc_rs::digest::{SHA256, digest};
 use serde_json::{Value, json};
 
-use super::chat::{CHART, CRASH, Chat};
-use crate::harness::Cluster;
+use super::chat::{CHART, Chat, assert_always_served, await_live};
+use crate::harness::{Cluster, Namespace, PodHistory, helm, kubectl};
 
-pub fn pods_of_0_1_0_are_not_restarted_and_never_see_a_bad_change(cluster: &Cluster) {
+pub fn a_chat_of_0_1_0_restarts_once(cluster: &Cluster) {
     let chat = wired_by_0_1_0(cluster);
-    let (serving, generation) = (chat.ready_pods(), chat.generation());
-    chat.apply(&Chat::manifest().to_string()).ok();
-    chat.await_complete("first-token");
-    assert_eq!((chat.ready_pods(), chat.generation()), (serving, generation));
+    let (mut history, generation) = (PodHistory::record(&chat), chat.generation());
+    chat.apply(&Chat::unshared_manifest().to_string()).ok();
+    await_live(&chat, "docs", "Live");
+    assert!(chat.await_complete("first-token").contains("first-welcome"));
+    assert_eq!(chat.generation(), generation + 1);
+    assert_always_served(&mut history);
+}
 
-    chat.set_rollout(json!({"paused": true}));
-    chat.await_condition("RolledOut", "Complete");
-    chat.set_welcome(CRASH);
-    chat.set_token("second-token");
-    chat.await_condition("RolledOut", "Paused");
-    chat.set_rollout(json!({"paused": null}));
-    chat.await_crash();
-    let view = &chat.replace_ready_pods()[0];
-    assert!(view.contains("first-welcome") && view.contains("first-token"), "{view}");
+pub fn a_chat_of_0_2_0_does_not_restart(cluster: &Cluster) {
+    let (chat, chat_ui) = wired_by_0_2_0(cluster, "0.2.0-held");
+    let before = (chat.ready_pods(), chat.generation());
+    chat.apply(&chat_ui).ok();
+    await_live(&chat, "crm", "Live");
+    chat.await_condition("DeploymentWired", "Wired");
+    chat.await_condition("RolledOut", "RolledBack");
+    assert_eq!((chat.ready_pods(), chat.generation()), before);
+}
 
-    chat.time_out();
-    assert!(chat.await_serving("second-token").contains("first-welcome"));
-    chat.set_welcome("corrected");
-    chat.await_complete("corrected");
-    // With the old pods gone, the mutable ConfigMap follows again.
-    chat.await_config("corrected");
-    assert_eq!(chat.rollbacks(), 1);
+pub fn a_shared_chat_of_0_2_0_restarts_once(cluster: &Cluster) {
+    let team = Namespace::named("team-b");
+    let (chat, chat_ui) = wired_by_0_2_0(cluster, "0.2.0-held-shared");
+    let (mut history, generation) = (PodHistory::record(&chat), chat.generation());
+    chat.apply(&chat_ui).ok();
+    await_live(&team, "maps", "Live");
+    chat.await_condition("DeploymentWired", "Wired");
+    let view = chat.await_serving_without("allowedDomains");
+    assert!(view.contains("wiki.example.com/first-path"), "{view}");
+    assert_eq!(chat.generation(), generation + 1);
+    assert_always_served(&mut history);
+}
+
+/// Restores a folder of tests/released, with the stand-in in its container. The ChatUI is returned
+/// and not yet created, which keeps today's reconciler away until the pod runs.
+fn wired_by_0_2_0(cluster: &Cluster, release: &str) -> (Chat, String) {
+    let (chat, mut chat_ui) = (Chat(cluster.namespace("upgrade")), String::new());
+    let ours: Value = serde_saphyr::from_str(&helm("template").arg(CHART).ok()).unwrap();
+    let stand_in = &ours["spec"]["template"]["spec"]["containers"][0];
+    let mut objects = String::new();
+    for file in ["inputs.yaml", "outputs.yaml"] {
+        let text = fs::read_to_string(format!("tests/released/{release}/{file}")).unwrap();
+        let stored: Vec<Value> =
+            serde_saphyr::from_multiple(&text.replace("team-a", &chat.name)).unwrap();
+        for mut object in stored.into_iter().filter(|it| it["kind"] != "Namespace") {
+            object["metadata"]["ownerReferences"].take();
+            if let Some(pod) = object.pointer_mut("/spec/template/spec") {
+                pod["terminationGracePeriodSeconds"] = json!(1);
+                for field in ["image", "command", "readinessProbe"] {
+                    pod["containers"][0][field] = stand_in[field].clone();
+                }
+            }
+            let list = if object["kind"] == "ChatUI" { &mut chat_ui } else { &mut objects };
+            list.push_str(&object.to_string());
+        }
+    }
+    kubectl("create -f -").input(objects).ok();
+    chat.await_serving("first-token");
+    (chat, chat_ui)
 }
 
 /// All that 0.1.0 left in a namespace, in the form of tests/released/0.1.0. The ChatUI itself is
@@ -40,7 +77,7 @@ fn wired_by_0_1_0(cluster: &Cluster) -> Chat {
     chat.apply(include_str!("inputs.yaml")).ok();
 
     // Today's reconciler writes the same two outputs as 0.1.0, which tests/cluster checks.
-    let mut unwired = Chat::manifest();
+    let mut unwired = Chat::unshared_manifest();
     unwired["spec"]["librechat"]["deploymentRef"] = Value::Null;
     chat.apply(&unwired.to_string()).ok();
     let config = chat.await_config("first-path");
@@ -66,7 +103,7 @@ fn wired_by_0_1_0(cluster: &Cluster) -> Chat {
     let wiring = wiring.replace("$CHECKSUM", &checksum).replace("$VARIABLE", variable);
     chat.apply(&wiring).args("--server-side --field-manager mcp-gate/chat").ok();
     chat.await_serving("first-token");
-    chat.await_unwired_pod_gone();
+    chat.await_one_pod();
     chat
 }
 

@@ -18,10 +18,12 @@ spec:
           image: {{ .Values.image }}
           imagePullPolicy: Never
           command: [bash, -c, {{ .Files.Get "stand-in.sh" | quote }}]
+          {{- if .Values.readinessProbe }}
           readinessProbe:
             tcpSocket: {port: 3080}
             periodSeconds: 1
             failureThreshold: 10
+          {{- end }}
           env:
             - {name: GREETING, value: {{ quote .Values.greeting }}}
             - {name: START_SECONDS, value: {{ quote .Values.startSeconds }}}
