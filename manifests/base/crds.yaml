@@ -1163,7 +1163,8 @@ spec:
                       maxLength: 253
                       type: string
                     description: The digest of each approved tool's definition, by
-                      name, as `kubectl mcp probe --pin` prints them. Probes compare
+                      name, as `kubectl mcp probe --pin` prints them. `any` in place
+                      of a digest approves every definition of that tool. Probes compare
                       the server's tools with these, so probes must be enabled for
                       the namespace.
                     maxProperties: 1000
@@ -1250,10 +1251,12 @@ spec:
                   means that ChatUIs can use it, and `InUse` that at least one does.
                   `Live` means that every pod of each of its ChatUIs runs its current
                   spec and Secrets. `Stalled` is present while somebody must act first.
-                  Probes add three more conditions. `Reachable` means that the server
+                  Probes add four more conditions. `Reachable` means that the server
                   responds in the way that LibreChat needs. `ToolsUsable` means that
                   LibreChat and the model providers accept its tools. `ToolsApproved`
-                  means that the tools match `spec.tools.approved`.'
+                  means that the tools match `spec.tools.approved`. `ToolRulesMatched`
+                  means that each entry of `spec.tools.deny` and `spec.tools.ask`
+                  matches a tool.'
                 items:
                   properties:
                     lastTransitionTime:

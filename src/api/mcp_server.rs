@@ -215,10 +215,12 @@ pub struct McpServerStatus {
     pub probe: Option<ProbeStatus>,
     /// `Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and
     /// `InUse` that at least one does. `Live` means that every pod of each of its ChatUIs runs its
-    /// current spec and Secrets. `Stalled` is present while somebody must act first. Probes add three more conditions. `Reachable` means that the
+    /// current spec and Secrets. `Stalled` is present while somebody must act first.
+    /// Probes add four more conditions. `Reachable` means that the
     /// server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the
     /// model providers accept its tools. `ToolsApproved` means that the tools match
-    /// `spec.tools.approved`.
+    /// `spec.tools.approved`. `ToolRulesMatched` means that each entry of `spec.tools.deny` and
+    /// `spec.tools.ask` matches a tool.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,

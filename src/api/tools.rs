@@ -10,17 +10,19 @@ use serde_with::skip_serializing_none;
 use super::schema::{ENTRIES, MANY, NAME};
 
 /// The most tools that LibreChat reads from one server.
-pub const MOST_TOOLS: usize = 1000;
+pub const MAX_TOOLS: usize = 1000;
 
 pub const REACHABLE: &str = "Reachable";
 pub const TOOLS_USABLE: &str = "ToolsUsable";
 pub const TOOLS_APPROVED: &str = "ToolsApproved";
+pub const TOOL_RULES_MATCHED: &str = "ToolRulesMatched";
 /// The types of an MCPServer's conditions that probes write.
-pub const PROBE_CONDITIONS: [&str; 3] = [REACHABLE, TOOLS_USABLE, TOOLS_APPROVED];
+pub const PROBE_CONDITIONS: [&str; 4] =
+    [REACHABLE, TOOLS_USABLE, TOOLS_APPROVED, TOOL_RULES_MATCHED];
 
 const DEFAULT_INTERVAL: Duration = Duration::from_secs(300);
-const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
-const LONGEST_INTERVAL: Duration = Duration::from_secs(24 * 3600);
+const MIN_INTERVAL: Duration = Duration::from_secs(1);
+const MAX_INTERVAL: Duration = Duration::from_secs(24 * 3600);
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize, JsonSchema)]
@@ -37,8 +39,8 @@ pub struct Tools {
     #[schemars(length(max = ENTRIES), inner(length(max = NAME)))]
     pub ask: Vec<String>,
     /// The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints
-    /// them. Probes compare the server's tools with these, so probes must be enabled for the
-    /// namespace.
+    /// them. `any` in place of a digest approves every definition of that tool. Probes compare the
+    /// server's tools with these, so probes must be enabled for the namespace.
     #[serde(default)]
     #[schemars(schema_with = "digests")]
     pub approved: Option<BTreeMap<String, String>>,
@@ -51,7 +53,7 @@ pub struct Tools {
 fn digests(_: &mut SchemaGenerator) -> Schema {
     json_schema!({
         "type": "object",
-        "maxProperties": MOST_TOOLS,
+        "maxProperties": MAX_TOOLS,
         "additionalProperties": {"type": "string", "maxLength": NAME},
     })
 }
@@ -125,6 +127,6 @@ impl Probes {
     pub fn interval(&self) -> Duration {
         let written = self.interval.as_ref().and_then(|text| text.parse::<SignedDuration>().ok());
         let interval = written.map_or(DEFAULT_INTERVAL, SignedDuration::unsigned_abs);
-        interval.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)
+        interval.clamp(MIN_INTERVAL, MAX_INTERVAL)
     }
 }

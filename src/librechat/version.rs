@@ -25,6 +25,8 @@ impl Version {
     pub const AUDIENCES: Self = Self { numbers: [0, 8, 8], candidate: 1 };
     /// Titles with a hyphen, an apostrophe or a letter beyond ASCII.
     pub const FULL_TITLES: Self = Self { numbers: [0, 8, 8], candidate: 2 };
+    /// A leading `<server>_` is dropped from a tool's name.
+    pub const SHORT_TOOL_NAMES: Self = Self { numbers: [0, 8, 8], candidate: 2 };
     pub const REQUEST_HEADERS: Self = Self { numbers: [0, 8, 8], candidate: 4 };
     /// The release that config-schema.json is from.
     pub const SCHEMA: Self = Self { numbers: [0, 8, 8], candidate: 4 };

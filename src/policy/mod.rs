@@ -37,7 +37,8 @@ pub use rules::settings::{SETTING_UNUSABLE, check_settings};
 pub use rules::{
     INLINE_CREDENTIAL, RULES, SecretAccess, is_ingress_host, is_public_url, misspelled_fields,
     not_attached, ref_unwired, reported_not_attached, secret_access, server_name_held,
-    server_name_problem, server_renamed, unlisted_provider, unreadable, would_unwire,
+    server_name_problem, server_renamed, unlisted_provider, unmatched_by_listed, unreadable,
+    would_unwire,
 };
 pub use secrets::credentials::{Credentials, SECRET_INVALID, Secrets};
 pub use secrets::data::MAX_SECRET_KEYS;

@@ -144,6 +144,7 @@ const EXAMPLE_FIELDS: &str = "
     header-unsendable spec.external.headers[X-Team]
     oauth-endpoints-unused spec.external.oauth.interactive.authorizationURL
     oauth-entra spec.external.oauth.interactive.sendResourceParameter
+    tool-unmatched spec.tools.deny[0]
     display-name spec.displayName
     server-name-long spec.serverName
     in-cluster-mismatch spec.external.inCluster

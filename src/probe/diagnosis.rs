@@ -7,11 +7,11 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::{
-    failure::Failure,
+    failure::{Clue, Failure},
     http::Client,
     oauth,
-    outcome::{Listing, Outcome, Reason},
-    session,
+    outcome::{Outcome, Reason},
+    session::{self, Listed},
     target::{Access, Target},
     wording,
 };
@@ -24,14 +24,14 @@ const DISCOVERY_TIMEOUT: Duration = Duration::from_secs(15);
 pub async fn conclude(
     client: &Client<'_>,
     target: &Target,
-    result: Result<Listing, Failure>,
+    result: Result<Listed, Failure>,
 ) -> Outcome {
     let hint = match &result {
         Err(Failure::Status { resource_metadata, .. }) => resource_metadata.as_deref().cloned(),
         _ => None,
     };
     let outcome = match result {
-        Ok(listing) => connected(listing),
+        Ok(listed) => conclude_listed(target, listed),
         Err(failure) => diagnose(client, target, &failure).await,
     };
     // LibreChat makes users sign in even where the server would answer without it.
@@ -43,17 +43,25 @@ pub async fn conclude(
     outcome
 }
 
-fn connected(listing: Listing) -> Outcome {
-    let message = match listing.tools.len() {
-        1 => "it lists 1 tool".to_owned(),
-        count => format!("it lists {count} tools"),
+fn conclude_listed(target: &Target, Listed { listing, failures }: Listed) -> Outcome {
+    // A server may list its tools to anybody, and want a user for everything else.
+    let is_for_users = |failure: &&Failure| {
+        target.access.needs_user() && matches!(failure.cause().status(), Some(401 | 403))
     };
-    Outcome { listing: Some(listing), ..Outcome::new(Reason::Connected, message) }
+    let outcome = match (failures.iter().find(|it| !is_for_users(it)), listing.tools.len()) {
+        (Some(failure), _) => wording::failure(target, failure),
+        (None, 1) => Outcome::new(Reason::Connected, "it lists 1 tool"),
+        (None, count) => Outcome::new(Reason::Connected, format!("it lists {count} tools")),
+    };
+    Outcome { listing: Some(listing), ..outcome }
 }
 
 async fn diagnose(client: &Client<'_>, target: &Target, failure: &Failure) -> Outcome {
     if matches!(failure.status(), Some(401 | 403)) {
         return access_denied(client, target, failure).await;
+    }
+    if (failure.status(), failure.clue()) == (Some(400), Clue::Host) {
+        return wording::failure(target, failure);
     }
     if let Some(transport) = other_transport(client, target, failure).await {
         return wording::wrong_transport(target, transport);
@@ -74,9 +82,15 @@ async fn diagnose(client: &Client<'_>, target: &Target, failure: &Failure) -> Ou
 
 async fn access_denied(client: &Client<'_>, target: &Target, failure: &Failure) -> Outcome {
     let has_hint = matches!(failure, Failure::Status { resource_metadata: Some(_), .. });
+    // Servers that check the `Host` header answer so, and so do some that miss a user's header.
+    let is_bare_403 = failure.status() == Some(403) && failure.clue() != Clue::Challenge;
     match target.access {
+        _ if failure.clue() == Clue::Host => wording::failure(target, failure),
         _ if target.transport == Transport::Websocket && target.access != Access::UserUrl => {
             wording::failure(target, failure)
+        }
+        Access::UserHeaders | Access::UserUrl | Access::OAuth(_) if is_bare_403 => {
+            wording::host_or_user()
         }
         Access::UserHeaders | Access::UserUrl | Access::OAuth(_) => wording::user_needed(),
         Access::Anonymous if has_hint || holds(oauth::is_advertised(client, &target.url)).await => {
@@ -93,7 +107,7 @@ async fn other_transport(
 ) -> Option<Transport> {
     let is_suspect = match failure {
         Failure::Status { status, .. } => status.as_u16() < 500 && status.as_u16() != 429,
-        Failure::Malformed(_) => true,
+        Failure::Malformed(_) | Failure::WrongMediaType => true,
         // A streamable server may open a stream that never names an endpoint.
         Failure::Timeout(_) => target.transport == Transport::Sse,
         _ => false,

@@ -35,7 +35,7 @@ use super::{
 };
 use crate::endpoint::{Endpoint, Forbidden, Host};
 
-const MOST_ADDRESSES: usize = 4;
+const MAX_ADDRESSES: usize = 4;
 /// The head start of each address over the next, as in Node.
 const STAGGER: Duration = Duration::from_millis(250);
 const SOCKS_PORT: u16 = 1080;
@@ -131,7 +131,7 @@ impl<'a> Dialer<'a> {
     /// `addresses` is not empty.
     async fn connect(&self, addresses: &[IpAddr], url: &Url) -> Result<Stream, Failure> {
         let port = url.port_or_known_default().unwrap_or(SOCKS_PORT);
-        let attempts = addresses.iter().take(MOST_ADDRESSES).zip(0..).map(|(address, turn)| {
+        let attempts = addresses.iter().take(MAX_ADDRESSES).zip(0..).map(|(address, turn)| {
             let address = SocketAddr::new(*address, port);
             Box::pin(async move {
                 if turn > 0 {

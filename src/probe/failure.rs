@@ -8,6 +8,8 @@ use url::Url;
 
 use crate::endpoint::Forbidden;
 
+pub const NO_REPLY: Failure = Failure::Malformed("answers, but not with a JSON-RPC reply");
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
     Unresolved,
@@ -29,6 +31,7 @@ pub enum Failure {
         status: StatusCode,
         /// Where `WWW-Authenticate` says that the OAuth metadata is.
         resource_metadata: Option<Box<Url>>,
+        clue: Clue,
     },
     Redirect {
         location: Box<Url>,
@@ -36,21 +39,61 @@ pub enum Failure {
     },
     /// Continues a sentence that starts with "the server".
     Malformed(&'static str),
+    /// The answer to a call is neither JSON nor an event stream.
+    WrongMediaType,
     /// A JSON-RPC error.
     Refused {
         method: &'static str,
         code: i64,
+        /// Whether LibreChat reads it as "there is no such method".
+        is_unsupported: bool,
     },
+    /// A reply that LibreChat's client refuses. The problem is safe to show.
+    Invalid {
+        method: &'static str,
+        problem: String,
+    },
+    /// A POST was refused with this status, in a session that the server had just opened.
+    SessionUnknown(StatusCode),
+    /// The same, at an SSE message endpoint that lacks the path prefix of the stream.
+    OutsidePrefix(StatusCode),
+    /// Of the GET for a streamable server's event stream.
+    Stream(Box<Failure>),
+    Ping(Box<Failure>),
+    Undecided(Doubt),
     /// It speaks no revision that LibreChat does. This is the one that it offers, if it names one.
     Revision(Option<Date>),
+}
+
+/// What a refusal says about its cause, in its headers or a short body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Clue {
+    None,
+    /// It asks for credentials with `WWW-Authenticate`.
+    Challenge,
+    Host,
+    Session,
+    Revision,
+}
+
+/// Why the probe cannot tell whether LibreChat would get further.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// The certificate has the host's name only in its common name.
+    CommonName,
+    OldCertificate,
+    OldCiphers,
+    Compression,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TlsFault {
     UnknownIssuer,
+    /// The CA bundle has the certificate's issuer, but not the root above it.
+    NoRoot,
+    ExpiredRoot,
     WrongName,
     Expired,
-    BadCertificate,
     NotTls,
     Handshake,
 }
@@ -73,10 +116,19 @@ impl Failure {
         }
     }
 
-    /// The first failure, beneath any proxy or redirect.
+    pub fn clue(&self) -> Clue {
+        match self {
+            Self::Status { clue, .. } => *clue,
+            _ => Clue::None,
+        }
+    }
+
+    /// The first failure, beneath any step, proxy or redirect.
     pub fn cause(&self) -> &Self {
         match self {
             Self::AtProxy(inner)
+            | Self::Stream(inner)
+            | Self::Ping(inner)
             | Self::Redirect { fault: RedirectFault::Unreachable(inner), .. } => inner.cause(),
             _ => self,
         }

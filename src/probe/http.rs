@@ -1,13 +1,12 @@
 //! HTTP/1.1 requests, each on a connection of its own, with LibreChat's rules for redirects.
 
-use std::sync::LazyLock;
+use std::{sync::LazyLock, time::Duration};
 
 use http::{
     HeaderMap, HeaderValue, Method, StatusCode,
     header::{ACCEPT, CONTENT_TYPE, HOST, IntoHeaderName, LOCATION, USER_AGENT, WWW_AUTHENTICATE},
 };
-use http_body_util::BodyExt;
-use hyper::body::{Bytes, Incoming};
+use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use regex::Regex;
@@ -15,8 +14,10 @@ use tokio::task::JoinSet;
 use url::{Position, Url};
 
 use super::{
+    body::Body,
     dial::{Dialer, Route, Stream},
-    failure::{Failure, RedirectFault},
+    failure::{Clue, Failure, RedirectFault, within},
+    rpc,
 };
 
 pub const JSON: &str = "application/json";
@@ -24,13 +25,25 @@ pub const EVENT_STREAM: &str = "text/event-stream";
 pub const PROTOCOL_VERSION: &str = "mcp-protocol-version";
 
 const MAX_REDIRECTS: usize = 5;
+/// A longer body is a web page, whose words say nothing about the cause.
+const MAX_CLUE_BYTES: usize = 2048;
+const CLUE_TIMEOUT: Duration = Duration::from_secs(1);
 const OUR_AGENT: &str = concat!("mcp-gate-probe/", env!("CARGO_PKG_VERSION"));
 
 static RESOURCE_METADATA: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"resource_metadata="?([^",\s]+)"#).expect("a valid regex"));
 
+static ABOUT_HOST: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)(\b|_)(local)?host(name)?s?(\b|_)|rebinding").expect("a valid regex")
+});
+
+/// An extension of a response that came after a redirect.
+#[derive(Clone)]
+pub struct Redirected;
+
 pub type Response = http::Response<Incoming>;
 
+#[derive(Clone)]
 pub struct Request {
     pub method: Method,
     pub url: Url,
@@ -95,12 +108,15 @@ impl<'a> Client<'a> {
         let had_credentials = request.headers.values().any(HeaderValue::is_sensitive);
         let (mut redirects, mut has_left_origin) = (0, false);
         loop {
-            let response = self.exchange(stream, &request).await?;
+            let mut response = self.exchange(stream, &request).await?;
             let status = response.status();
             let Some(location) = location(&response, &request.url) else {
                 if has_left_origin && had_credentials && matches!(status.as_u16(), 401 | 403) {
                     let fault = RedirectFault::CredentialsDropped;
                     return Err(Failure::Redirect { location: request.url.into(), fault });
+                }
+                if redirects > 0 {
+                    response.extensions_mut().insert(Redirected);
                 }
                 return Ok(response);
             };
@@ -144,14 +160,52 @@ impl<'a> Client<'a> {
         response.map_err(|error| if error.is_parse() { Failure::NotHttp } else { self.broken() })
     }
 
-    pub async fn read(&self, response: Response) -> Result<Bytes, Failure> {
-        let body = response.into_body().collect().await;
-        body.map(|body| body.to_bytes()).map_err(|_| self.broken())
+    /// The response, if its status is a success.
+    pub async fn fetch(&self, request: Request) -> Result<Response, Failure> {
+        let response = self.send(request).await?;
+        if response.status().is_success() {
+            Ok(response)
+        } else {
+            Err(self.refusal(response).await)
+        }
     }
 
-    /// Why a connection has ended early.
+    /// The failure that a response with an unwanted status stands for.
+    pub async fn refusal(&self, response: Response) -> Failure {
+        let (status, headers) = (response.status(), response.headers());
+        let resource_metadata = (headers.get_all(WWW_AUTHENTICATE).iter())
+            .filter(|_| status == StatusCode::UNAUTHORIZED)
+            .filter_map(|value| RESOURCE_METADATA.captures(value.to_str().ok()?))
+            .find_map(|found| Url::parse(&found[1]).ok().map(Box::new));
+        let clue = match status.as_u16() {
+            401 | 403 if headers.contains_key(WWW_AUTHENTICATE) => Clue::Challenge,
+            400 | 403 | 404 => {
+                let text = async { self.body(response)?.text_within(MAX_CLUE_BYTES).await };
+                within(CLUE_TIMEOUT, text).await.map_or(Clue::None, |text| clue_in(&text))
+            }
+            _ => Clue::None,
+        };
+        Failure::Status { status, resource_metadata, clue }
+    }
+
+    pub fn body(&self, response: Response) -> Result<Body, Failure> {
+        Body::new(response, &self.dialer.meter)
+    }
+
     pub fn broken(&self) -> Failure {
-        if self.dialer.meter.is_exhausted() { Failure::TooLarge } else { Failure::Closed }
+        self.dialer.meter.broken()
+    }
+}
+
+fn clue_in(text: &str) -> Clue {
+    if rpc::refuses_revision(text) {
+        Clue::Revision
+    } else if ABOUT_HOST.is_match(text) {
+        Clue::Host
+    } else if text.to_lowercase().contains("session") {
+        Clue::Session
+    } else {
+        Clue::None
     }
 }
 
@@ -164,19 +218,4 @@ pub fn has_media_type(response: &Response, expected: &str) -> bool {
     let header = response.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let essence = header.and_then(|value| value.split(';').next());
     essence.is_some_and(|essence| essence.trim().eq_ignore_ascii_case(expected))
-}
-
-/// The failure that a response with an unwanted status stands for.
-pub fn status_failure(response: &Response) -> Failure {
-    let status = response.status();
-    let challenges = response.headers().get_all(WWW_AUTHENTICATE).iter();
-    let resource_metadata = challenges
-        .filter(|_| status == StatusCode::UNAUTHORIZED)
-        .filter_map(|value| RESOURCE_METADATA.captures(value.to_str().ok()?))
-        .find_map(|found| Url::parse(&found[1]).ok().map(Box::new));
-    Failure::Status { status, resource_metadata }
-}
-
-pub fn require_success(response: Response) -> Result<Response, Failure> {
-    if response.status().is_success() { Ok(response) } else { Err(status_failure(&response)) }
 }

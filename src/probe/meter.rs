@@ -13,6 +13,8 @@ use std::{
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
+use super::failure::Failure;
+
 #[derive(Clone)]
 pub struct Meter {
     pub limit: usize,
@@ -26,6 +28,11 @@ impl Meter {
 
     pub fn is_exhausted(&self) -> bool {
         self.read.load(Relaxed) > self.limit
+    }
+
+    /// Why a connection has ended early.
+    pub fn broken(&self) -> Failure {
+        if self.is_exhausted() { Failure::TooLarge } else { Failure::Closed }
     }
 
     /// Counts memory that a server makes us use without sending as much.

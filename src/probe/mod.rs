@@ -11,8 +11,10 @@
 //! rmcp's client is not used: it has neither legacy SSE nor websocket, and its `Tool` drops the
 //! fields that it does not know, which a digest must cover.
 
+mod body;
 mod diagnosis;
 mod dial;
+mod events;
 mod failure;
 mod guard;
 mod http;
@@ -39,8 +41,9 @@ use self::{
     dial::Dialer,
     http::Client,
     network::{Network, System},
+    session::Session,
 };
-use crate::policy::tools::Sanitizer;
+use crate::policy::tools::{Detail, Sanitizer};
 
 /// The most that a probe ever reads. LibreChat keeps 5 MiB of tools.
 pub const MAX_BYTES: usize = 6 << 20;
@@ -48,11 +51,12 @@ pub const MAX_BYTES: usize = 6 << 20;
 pub struct Prober {
     network: Arc<dyn Network>,
     guard: Guard,
+    detail: Detail,
 }
 
 impl Prober {
-    pub fn new(guard: Guard) -> Self {
-        Self { network: Arc::new(System), guard }
+    pub fn new(guard: Guard, detail: Detail) -> Self {
+        Self { network: Arc::new(System), guard, detail }
     }
 
     /// Reads at most `max_bytes` from the server, and always ends.
@@ -63,7 +67,9 @@ impl Prober {
         let client =
             Client::new(Dialer::new(&*self.network, &self.guard, target, trust, max_bytes));
         let sanitizer = Sanitizer::new(&target.secrets);
-        let result = session::list_tools(&client, target, &sanitizer).await;
+        let session =
+            Session { client: &client, target, sanitizer: &sanitizer, detail: self.detail };
+        let result = session.list_tools().await;
         let mut outcome = diagnosis::conclude(&client, target, result).await;
         outcome.was_cut_off = client.dialer.meter.is_exhausted();
         outcome

@@ -1,18 +1,21 @@
 //! OAuth discovery, as LibreChat does it when a user signs in. It only reads: registering a client
 //! would leave state at the provider.
 
-use http::{HeaderMap, Method, StatusCode, header::ACCEPT};
+use http::{HeaderMap, Method, header::ACCEPT};
 use serde_json::{Value, value::RawValue};
 use url::Url;
 
 use super::{
     dial::Route,
     failure::Failure,
-    http::{Client, JSON, PROTOCOL_VERSION, Redirects, Request, Response},
+    http::{Client, JSON, PROTOCOL_VERSION, Redirected, Redirects, Request, Response},
     session::REVISIONS,
     target::SignIn,
 };
-use crate::api;
+use crate::{
+    api,
+    policy::tools::{Sanitizer, Shape},
+};
 
 /// Why a user could not sign in.
 #[derive(Debug, PartialEq)]
@@ -22,7 +25,11 @@ pub enum Fault {
     /// The server's metadata describes another resource than the spec's URL.
     OtherResource,
     NoMetadata,
-    InvalidMetadata,
+    /// There is no metadata, and the paths that LibreChat guesses may or may not exist.
+    Guessed,
+    RedirectedMetadata,
+    /// What is wrong with it.
+    InvalidMetadata(String),
     NoRegistration,
     NoCodeFlow,
 }
@@ -46,37 +53,45 @@ pub async fn check(
         return discovery.admit(token_url).await;
     }
     let mut issuer = server.clone();
-    if let Some(resource) = discovery.resource_metadata(server, hint).await {
+    // LibreChat goes on without this document if it cannot read it.
+    if let Some(resource) = discovery.resource_metadata(server, hint).await
+        && Shape::ResourceMetadata.check(&resource).is_ok()
+    {
         if !url_in(&resource["resource"]).is_some_and(|resource| covers(&resource, server)) {
             return Err(Fault::OtherResource);
         }
         issuer = url_in(&resource["authorization_servers"][0]).unwrap_or(issuer);
     }
     let Some(metadata) = discovery.provider_metadata(&issuer).await? else {
-        // LibreChat then guesses /authorize, /token and /register, which older servers have.
+        // LibreChat then guesses /authorize, /token and /register, which older servers have. A real
+        // /authorize misses its parameters.
         let guessed = discovery.get(&with_path(&issuer, "/authorize")).await;
-        let is_missing = guessed.is_ok_and(|response| response.status() == StatusCode::NOT_FOUND);
-        return if is_missing { Err(Fault::NoMetadata) } else { Ok(()) };
+        return match guessed.map(|response| response.status().as_u16()) {
+            Ok(400 | 422) => Ok(()),
+            Ok(401 | 403 | 404) => Err(Fault::NoMetadata),
+            _ => Err(Fault::Guessed),
+        };
     };
 
-    let (Some(_), Some(token_url), Some(response_types), true) = (
-        url_in(&metadata["authorization_endpoint"]),
-        url_in(&metadata["token_endpoint"]),
-        metadata["response_types_supported"].as_array(),
-        metadata["issuer"].is_string(),
-    ) else {
-        return Err(Fault::InvalidMetadata);
-    };
-    discovery.admit(&token_url).await?;
+    if let Some(token_url) = url_in(&metadata["token_endpoint"]) {
+        discovery.admit(&token_url).await?;
+    }
     match url_in(&metadata["registration_endpoint"]) {
         Some(registration_url) => discovery.admit(&registration_url).await?,
         None if sign_in.has_client_id => {}
         None => return Err(Fault::NoRegistration),
     }
-    let challenges = metadata["code_challenge_methods_supported"].as_array();
-    let has_code_flow = response_types.contains(&"code".into())
-        && challenges.is_none_or(|methods| methods.contains(&"S256".into()));
+    let offers =
+        |key: &str, item: &str| metadata[key].as_array().is_none_or(|it| it.contains(&item.into()));
+    let has_code_flow = offers("response_types_supported", "code")
+        && offers("code_challenge_methods_supported", "S256");
     if has_code_flow { Ok(()) } else { Err(Fault::NoCodeFlow) }
+}
+
+struct Document {
+    /// Null if the body is not JSON.
+    json: Value,
+    was_redirected: bool,
 }
 
 struct Discovery<'a> {
@@ -93,45 +108,67 @@ impl Discovery<'_> {
             _ => vec![own, with_path(server, root)],
         };
         for url in urls {
-            if let Ok(Some(document)) = self.document(&url).await {
-                return document["resource"].is_string().then_some(document);
+            if let Ok(Some(Document { json, .. })) = self.document(&url).await {
+                return Some(json);
             }
         }
         None
     }
 
+    /// Whatever goes wrong under the issuer's path, LibreChat asks again at its origin.
     async fn provider_metadata(&self, issuer: &Url) -> Result<Option<Value>, Fault> {
         let (oauth, openid) =
             ("/.well-known/oauth-authorization-server", "/.well-known/openid-configuration");
-        let mut paths = match issuer.path().trim_end_matches('/') {
-            "" => Vec::new(),
-            path => {
-                vec![format!("{oauth}{path}"), format!("{openid}{path}"), format!("{path}{openid}")]
-            }
+        let path = issuer.path().trim_end_matches('/');
+        let under_path = [
+            (format!("{oauth}{path}"), Shape::OAuthMetadata),
+            (format!("{openid}{path}"), Shape::OpenIdMetadata),
+            (format!("{path}{openid}"), Shape::OpenIdMetadata),
+        ];
+        let at_origin =
+            [(oauth.into(), Shape::OAuthMetadata), (openid.into(), Shape::OpenIdMetadata)];
+        let first = match path {
+            "" => Ok(None),
+            _ => self.first_document(issuer, &under_path).await,
         };
-        paths.extend([oauth.to_owned(), openid.to_owned()]);
-        let mut result = Ok(None);
-        for path in paths {
-            result = self.document(&with_path(issuer, &path)).await;
-            if let Ok(Some(_)) = result {
-                break;
-            }
+        if matches!(first, Ok(Some(_)) | Err(Fault::RedirectedMetadata)) {
+            return first;
         }
-        result.map_err(|failure| Fault::Provider(issuer.clone().into(), failure))
+        match self.first_document(issuer, &at_origin).await {
+            Ok(None) => first,
+            second => second,
+        }
     }
 
-    /// `None` if it is not there. A body that is no JSON gives null.
-    async fn document(&self, url: &Url) -> Result<Option<Value>, Failure> {
+    async fn first_document(
+        &self,
+        issuer: &Url,
+        places: &[(String, Shape)],
+    ) -> Result<Option<Value>, Fault> {
+        for (path, shape) in places {
+            let found = self.document(&with_path(issuer, path)).await;
+            let found = found.map_err(|failure| Fault::Provider(issuer.clone().into(), failure))?;
+            let Some(Document { json, was_redirected }) = found else { continue };
+            // Its path has only names from our own schema, so there is nothing to mask.
+            let problem = shape.check(&json).map_err(|it| it.describe(&Sanitizer::default()));
+            problem.map_err(Fault::InvalidMetadata)?;
+            return if was_redirected { Err(Fault::RedirectedMetadata) } else { Ok(Some(json)) };
+        }
+        Ok(None)
+    }
+
+    /// `None` if it is not there.
+    async fn document(&self, url: &Url) -> Result<Option<Document>, Failure> {
         let response = self.get(url).await?;
         match response.status() {
             status if status.is_success() => {
-                let body = self.client.read(response).await?;
-                let json = serde_json::from_slice::<&RawValue>(&body).ok();
-                Ok(Some(json.and_then(|json| api::parse(json).ok()).unwrap_or_default()))
+                let was_redirected = response.extensions().get::<Redirected>().is_some();
+                let text = self.client.body(response)?.text().await?;
+                let json = serde_json::from_str::<&RawValue>(&text).ok();
+                let json = json.and_then(|json| api::parse(json).ok()).unwrap_or_default();
+                Ok(Some(Document { json, was_redirected }))
             }
-            status if status.is_server_error() => {
-                Err(Failure::Status { status, resource_metadata: None })
-            }
+            status if status.is_server_error() => Err(self.client.refusal(response).await),
             _ => Ok(None),
         }
     }

@@ -1,6 +1,11 @@
 //! What a probe found.
 
-use crate::policy::tools::Tool;
+use serde_json::Value;
+
+use crate::policy::{
+    Finding,
+    tools::{self, Tool, cost},
+};
 
 /// The reasons of the condition `Reachable`. Their names are public.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +13,7 @@ pub enum Reason {
     Connected,
     UserAuthRequired,
     NotProbed,
+    Inconclusive,
     NameNotResolved,
     ConnectionFailed,
     TlsFailed,
@@ -18,6 +24,9 @@ pub enum Reason {
     WrongTransport,
     Redirected,
     NotMcp,
+    SessionLost,
+    StreamRefused,
+    PingFailed,
     ProtocolUnsupported,
     PrivateAddress,
     AddressForbidden,
@@ -28,7 +37,7 @@ impl Reason {
     pub fn is_reachable(self) -> Option<bool> {
         match self {
             Self::Connected | Self::UserAuthRequired => Some(true),
-            Self::NotProbed => None,
+            Self::NotProbed | Self::Inconclusive => None,
             _ => Some(false),
         }
     }
@@ -38,6 +47,7 @@ impl Reason {
             Self::Connected => "Connected",
             Self::UserAuthRequired => "UserAuthRequired",
             Self::NotProbed => "NotProbed",
+            Self::Inconclusive => "Inconclusive",
             Self::NameNotResolved => "NameNotResolved",
             Self::ConnectionFailed => "ConnectionFailed",
             Self::TlsFailed => "TLSFailed",
@@ -48,6 +58,9 @@ impl Reason {
             Self::WrongTransport => "WrongTransport",
             Self::Redirected => "Redirected",
             Self::NotMcp => "NotMCP",
+            Self::SessionLost => "SessionLost",
+            Self::StreamRefused => "StreamRefused",
+            Self::PingFailed => "PingFailed",
             Self::ProtocolUnsupported => "ProtocolUnsupported",
             Self::PrivateAddress => "PrivateAddress",
             Self::AddressForbidden => "AddressForbidden",
@@ -61,7 +74,7 @@ pub struct Outcome {
     /// The cause and the remedy. It holds no time or resolved address, so that one fault always
     /// gives one message and causes one status write.
     pub message: String,
-    /// Present if the reason is `Connected`.
+    /// Present if the server has listed its tools, even if something else has failed.
     pub listing: Option<Listing>,
     /// Whether the server sent more than the probe was allowed to read.
     pub was_cut_off: bool,
@@ -83,9 +96,23 @@ pub struct Listing {
     pub tools: Vec<Tool>,
     /// What is wrong with the list or a tool in it, as sentences.
     pub problems: Vec<String>,
+    /// The size of what a model is sent about the server with every message.
+    pub context_bytes: usize,
+    /// The server's instructions if definitions are kept, or null.
+    pub instructions: Value,
 }
 
 impl Listing {
+    pub fn findings(&self) -> impl Iterator<Item = Finding> {
+        self.problems.iter().map(|problem| tools::invalid(problem)).chain(self.cost())
+    }
+
+    /// A finding if the server has no tools, or too much to say about them.
+    pub fn cost(&self) -> Option<Finding> {
+        let is_empty = self.tools.is_empty() && self.problems.is_empty();
+        is_empty.then(cost::empty).or_else(|| cost::too_large(self.context_bytes))
+    }
+
     /// Each tool's name and digest.
     pub fn digests(&self) -> impl Iterator<Item = (&String, &String)> {
         self.tools.iter().map(|tool| (&tool.name, &tool.digest))

@@ -1,23 +1,24 @@
-//! The MCP conversation that LibreChat has when it starts: `initialize`, then `tools/list`.
+//! The MCP conversation that LibreChat has when it starts: `initialize`, a GET for the server's
+//! event stream, `ping`, and `tools/list`.
 
 use std::{collections::BTreeSet, time::Duration};
 
-use serde::{Deserialize, Deserializer};
-use serde_json::{Value, json};
+use futures::FutureExt;
+use serde::Deserialize;
+use serde_json::{Value, json, value::RawValue};
 use tokio::time::timeout;
 
 use super::{
     failure::{Failure, within},
     http::Client,
-    meter::Meter,
     outcome::Listing,
-    rpc::{Call, FirstItems},
+    rpc::{Call, FirstItems, present},
     target::Target,
     transport::Connection,
 };
 use crate::{
-    api::{self, MOST_TOOLS, Transport},
-    policy::tools::{self, Sanitizer, Tool},
+    api::{self, MAX_TOOLS, Transport},
+    policy::tools::{self, Detail, Naming, Reader, Sanitizer, Shape},
 };
 
 /// The revisions that LibreChat's client speaks, newest first.
@@ -28,42 +29,127 @@ const STATELESS_REVISION: &str = "2026-07-28";
 
 // LibreChat's defaults.
 const LIST_TIMEOUT: Duration = Duration::from_secs(30);
-const MOST_PAGES: u32 = 50;
+const MAX_PAGES: u32 = 50;
+const MAX_LIST_BYTES: usize = 5 << 20;
 
+/// A refusal comes at once. A working server may send no headers until it has an event.
+const STREAM_TIMEOUT: Duration = Duration::from_secs(2);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 /// About what the result for one tool takes in memory, however short its definition.
 const TOOL_BYTES: usize = 512;
 
-pub async fn list_tools(
-    client: &Client<'_>,
-    target: &Target,
-    sanitizer: &Sanitizer,
-) -> Result<Listing, Failure> {
-    let mut opened = None;
-    let start = async {
-        let connection = opened.insert(Connection::open(client, target, target.transport).await?);
-        initialize(connection, sanitizer).await
-    };
-    let started = within(target.init_timeout, start).await;
-    let Some(mut connection) = opened else { return started.map(|(listing, _)| listing) };
-    let listed = async {
-        let (mut listing, offers_tools) = started?;
-        match within(
-            LIST_TIMEOUT,
-            list(&mut connection, &client.dialer.meter, target, sanitizer, &mut listing),
-        )
-        .await
-        {
+pub struct Listed {
+    pub listing: Listing,
+    /// What failed beside the listing: the GET stream, `ping`, or both.
+    pub failures: Vec<Failure>,
+}
+
+pub struct Session<'a> {
+    pub client: &'a Client<'a>,
+    pub target: &'a Target,
+    pub sanitizer: &'a Sanitizer,
+    pub detail: Detail,
+}
+
+impl Session<'_> {
+    pub async fn list_tools(&self) -> Result<Listed, Failure> {
+        let (Self { client, target, .. }, mut opened) = (self, None);
+        let start = async {
+            let connection = Connection::open(client, target, target.transport).await?;
+            initialize(opened.insert(connection), self.sanitizer).await
+        };
+        let hello = within(target.init_timeout, start).await;
+        let Some(mut connection) = opened else { return hello.and(Err(Failure::Closed)) };
+        let listed = async { self.converse(&mut connection, hello?).await }.await;
+        drop(timeout(CLOSE_TIMEOUT, connection.close()).await);
+        listed
+    }
+
+    async fn converse(
+        &self,
+        connection: &mut Connection<'_>,
+        hello: Hello,
+    ) -> Result<Listed, Failure> {
+        let Hello { mut listing, offers_tools, instructions } = hello;
+        let stream = timeout(STREAM_TIMEOUT, connection.await_stream()).await.unwrap_or(Ok(()));
+        let pinged = match within(self.target.init_timeout, ping(connection)).await {
+            Err(failure @ Failure::Timeout(_)) => return Err(Failure::Ping(failure.into())),
+            pinged => pinged,
+        };
+        let naming = Naming { server_name: &self.target.server_name, version: self.target.version };
+        let mut reader = Reader::new(naming, self.sanitizer, self.detail);
+        match within(LIST_TIMEOUT, self.list(connection, &mut reader)).await {
             Err(Failure::Refused { .. }) if !offers_tools => {}
-            result => result?,
+            result => listing.problems.extend(result?),
         }
-        listing.tools.sort_by(|a, b| (&a.name, &a.digest).cmp(&(&b.name, &b.digest)));
+        listing.tools = reader.finish();
         listing.problems.extend(tools::problems(&listing.tools));
-        Ok(listing)
-    };
-    let listed = listed.await;
-    drop(timeout(CLOSE_TIMEOUT, connection.close()).await);
-    listed
+        listing.context_bytes = listing.tools.iter().map(|tool| tool.context_bytes).sum();
+        if self.target.uses_instructions {
+            listing.context_bytes += instructions.as_str().map_or(0, str::len);
+        }
+        if self.detail == Detail::Definitions {
+            listing.instructions = self.sanitizer.reveal(&instructions);
+        }
+        let stream =
+            stream.and_then(|()| connection.await_stream().now_or_never().unwrap_or(Ok(())));
+        let failures = [
+            stream.err().map(|failure| Failure::Stream(failure.into())),
+            pinged.err().map(|failure| Failure::Ping(failure.into())),
+        ];
+        Ok(Listed { listing, failures: failures.into_iter().flatten().collect() })
+    }
+
+    /// Returns why LibreChat does not get all of the tools, if that is so.
+    async fn list(
+        &self,
+        connection: &mut Connection<'_>,
+        reader: &mut Reader<'_>,
+    ) -> Result<Option<String>, Failure> {
+        let meter = &self.client.dialer.meter;
+        let (mut params, mut cursors, mut count, mut bytes) = (None, BTreeSet::new(), 0, 0);
+        for page in 0..MAX_PAGES {
+            let call = Call { id: Some(2 + page), method: "tools/list", params };
+            let result = connection.request(&call).await?;
+            let page: Page = serde_json::from_str(result.get())
+                .map_err(|_| call.invalid("it must have a list of `tools`"))?;
+            meter.charge(page.tools.0.len() * TOOL_BYTES);
+            if meter.is_exhausted() {
+                return Err(Failure::TooLarge);
+            }
+            for json in page.tools.0 {
+                (count, bytes) = (count + 1, bytes + json.get().len());
+                if count > MAX_TOOLS {
+                    return Ok(Some(format!("LibreChat reads only its first {MAX_TOOLS} tools")));
+                } else if bytes > MAX_LIST_BYTES {
+                    return Ok(Some("LibreChat reads only the first 5 MiB of its tools".into()));
+                }
+                reader.add(json);
+                // A long list takes a while to check, and other probes share this thread.
+                tokio::task::yield_now().await;
+            }
+            let Some(cursor) = page.next_cursor else { return Ok(None) };
+            let Ok(cursor) = serde_json::from_str::<String>(cursor.get()) else {
+                let problem =
+                    "`nextCursor` is not a string, which makes LibreChat drop all of its tools";
+                return Ok(Some(problem.into()));
+            };
+            params = Some(json!({"cursor": cursor}));
+            if !cursors.insert(cursor) {
+                return Err(Failure::Malformed("repeats a cursor of `tools/list`"));
+            }
+        }
+        Ok(Some(format!("LibreChat reads only the first {MAX_PAGES} pages of its tools")))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Page<'a> {
+    #[serde(borrow)]
+    tools: FirstItems<'a, { MAX_TOOLS + 1 }>,
+    #[serde(borrow, default, deserialize_with = "present")]
+    next_cursor: Option<&'a RawValue>,
 }
 
 /// Whether the server completes a handshake over this transport.
@@ -71,9 +157,9 @@ pub async fn speaks(client: &Client<'_>, target: &Target, transport: Transport) 
     let Ok(mut connection) = Connection::open(client, target, transport).await else {
         return false;
     };
-    let started = initialize(&mut connection, &Sanitizer::default()).await;
+    let has_started = initialize(&mut connection, &Sanitizer::default()).await.is_ok();
     connection.close().await;
-    started.is_ok()
+    has_started
 }
 
 /// Whether the server answers a call of the revision that has no handshake.
@@ -97,93 +183,56 @@ fn client_info() -> Value {
     json!({"name": "mcp-gate-probe", "version": env!("CARGO_PKG_VERSION")})
 }
 
-/// A listing without tools, and whether the server says that it has any.
+/// What a server says in the handshake.
+struct Hello {
+    /// Still without tools.
+    listing: Listing,
+    offers_tools: bool,
+    instructions: Value,
+}
+
 async fn initialize(
     connection: &mut Connection<'_>,
     sanitizer: &Sanitizer,
-) -> Result<(Listing, bool), Failure> {
+) -> Result<Hello, Failure> {
     // LibreChat declares no capabilities, and some servers list fewer tools to such a client.
     let params =
         json!({"protocolVersion": REVISIONS[0], "capabilities": {}, "clientInfo": client_info()});
     let call = Call { id: Some(0), method: "initialize", params: Some(params) };
-    let result: Value = api::parse(&connection.request(&call).await?).unwrap_or_default();
+    let mut result: Value = api::parse(&connection.request(&call).await?)
+        .map_err(|_| call.invalid("it is too large or too deeply nested"))?;
+    Shape::Initialize.check(&result).map_err(|it| call.invalid(it.describe(sanitizer)))?;
 
-    let shown = |pointer| Some(sanitizer.label(result.pointer(pointer)?.as_str()?));
-    let is_well_formed = result["capabilities"].is_object()
-        && result.get("instructions").is_none_or(Value::is_string);
-    let (Some(protocol_version), Some(server_name), Some(server_version), true) = (
-        result["protocolVersion"].as_str(),
-        shown("/serverInfo/name"),
-        shown("/serverInfo/version"),
-        is_well_formed,
-    ) else {
-        return Err(Failure::Malformed("sends a result of `initialize` that is not valid MCP"));
+    let text = |pointer| result.pointer(pointer).and_then(Value::as_str).unwrap_or_default();
+    let offered = text("/protocolVersion");
+    let known = REVISIONS.into_iter().find(|known| offered == *known);
+    let revision = known.ok_or_else(|| Failure::Revision(offered.parse().ok()))?;
+    let listing = Listing {
+        server_name: sanitizer.label(text("/serverInfo/name")),
+        server_version: sanitizer.label(text("/serverInfo/version")),
+        protocol_version: revision.into(),
+        ..Listing::default()
     };
-    let known = REVISIONS.into_iter().find(|known| result["protocolVersion"] == *known);
-    let revision = known.ok_or_else(|| Failure::Revision(protocol_version.parse().ok()))?;
+    let offers_tools = result["capabilities"]["tools"].is_object();
+    let hello = Hello { listing, offers_tools, instructions: result["instructions"].take() };
+    drop(result);
     connection.set_revision(revision);
-    connection
-        .notify(&Call { id: None, method: "notifications/initialized", params: None })
-        .await?;
-    let protocol_version = revision.into();
-    let listing = Listing { server_name, server_version, protocol_version, ..Listing::default() };
-    Ok((listing, result["capabilities"]["tools"].is_object()))
+    connection.notify_initialized().await.map(|()| hello)
 }
 
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Page<'a> {
-    #[serde(borrow)]
-    tools: FirstItems<'a, { MOST_TOOLS + 1 }>,
-    /// The inner `None` is an explicit null.
-    #[serde(default, deserialize_with = "present")]
-    next_cursor: Option<Option<String>>,
+#[serde(deny_unknown_fields)]
+struct EmptyResult {
+    #[serde(default)]
+    _meta: serde::de::IgnoredAny,
 }
 
-fn present<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Option<String>>, D::Error> {
-    Option::deserialize(field).map(Some)
-}
-
-async fn list(
-    connection: &mut Connection<'_>,
-    meter: &Meter,
-    target: &Target,
-    sanitizer: &Sanitizer,
-    listing: &mut Listing,
-) -> Result<(), Failure> {
-    let (mut params, mut cursors) = (None, BTreeSet::new());
-    for id in 1..=MOST_PAGES {
-        let result =
-            connection.request(&Call { id: Some(id), method: "tools/list", params }).await?;
-        let page: Page = serde_json::from_str(result.get()).map_err(|_| {
-            Failure::Malformed("sends a result of `tools/list` that is not valid MCP")
-        })?;
-        meter.charge(page.tools.0.len() * TOOL_BYTES);
-        if meter.is_exhausted() {
-            return Err(Failure::TooLarge);
-        }
-        for json in page.tools.0 {
-            if listing.tools.len() == MOST_TOOLS {
-                listing.problems.push(format!("LibreChat reads only its first {MOST_TOOLS} tools"));
-                return Ok(());
-            }
-            listing.tools.push(Tool::read(json, &target.server_name, sanitizer));
-            // A long list takes a while to check, and other probes share this thread.
-            tokio::task::consume_budget().await;
-        }
-        params = match page.next_cursor {
-            None => return Ok(()),
-            Some(None) => {
-                let problem = "`nextCursor` is null, which makes LibreChat drop all of its tools";
-                listing.problems.push(problem.into());
-                return Ok(());
-            }
-            Some(Some(cursor)) if cursors.insert(cursor.clone()) => Some(json!({"cursor": cursor})),
-            Some(Some(_)) => return Err(Failure::Malformed("repeats a cursor of `tools/list`")),
-        };
+async fn ping(connection: &mut Connection<'_>) -> Result<(), Failure> {
+    let call = Call { id: Some(1), method: "ping", params: None };
+    match connection.request(&call).await {
+        Ok(result) if serde_json::from_str::<EmptyResult>(result.get()).is_ok() => Ok(()),
+        Ok(_) => Err(call.invalid("its result must be empty")),
+        Err(Failure::Refused { is_unsupported: true, .. }) => Ok(()),
+        Err(failure) => Err(failure),
     }
-    listing
-        .problems
-        .push(format!("LibreChat reads only the first {MOST_PAGES} pages of its tools"));
-    Ok(())
 }

@@ -43,6 +43,8 @@ pub struct Target {
     pub(super) proxy: Option<Url>,
     pub(super) access: Access,
     pub(super) init_timeout: Duration,
+    /// Whether the model is sent the server's own instructions.
+    pub(super) uses_instructions: bool,
     pub(super) secrets: Vec<String>,
     headers: Headers,
     allowed_domains: BTreeSet<String>,
@@ -61,6 +63,13 @@ pub(super) enum Access {
     /// The URL holds a user's value, so the probe cannot even ask for the right path.
     UserUrl,
     OAuth(SignIn),
+}
+
+impl Access {
+    /// Whether LibreChat sends something for its user that the probe does not have.
+    pub fn needs_user(&self) -> bool {
+        !matches!(self, Self::Anonymous | Self::SharedCredentials)
+    }
 }
 
 #[derive(Clone, PartialEq)]
@@ -171,6 +180,7 @@ impl Target {
             transport,
             access,
             init_timeout: init_timeout.min(MAX_INIT_TIMEOUT),
+            uses_instructions: entry["serverInstructions"] == true,
             secrets: secrets.map(str::to_owned).collect(),
             headers: Headers::new(&headers, variables)?,
             allowed_domains: list("allowedDomains"),

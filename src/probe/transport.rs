@@ -1,43 +1,55 @@
 //! Carries JSON-RPC calls over streamable HTTP, legacy SSE or a websocket, as the official
 //! TypeScript client does.
 
-use futures::StreamExt;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
 use http::{
     HeaderMap, HeaderValue, Method, StatusCode,
     header::{ACCEPT, CACHE_CONTROL},
 };
-use hyper::body::Incoming;
-use sse_stream::{Sse, SseStream};
 use url::Url;
 
 use super::{
-    failure::Failure,
+    events::{Event, Events},
+    failure::{Clue, Failure, NO_REPLY},
     http::{
         Client, EVENT_STREAM, JSON, PROTOCOL_VERSION, Redirects, Request, Response, has_media_type,
-        require_success, status_failure,
     },
-    rpc::{self, Call, Reply},
+    rpc::{Call, Reply},
     target::Target,
     websocket::Socket,
 };
 use crate::api::Transport;
 
 const SESSION_ID: &str = "mcp-session-id";
-const NO_REPLY: Failure = Failure::Malformed("answers, but not with a JSON-RPC reply");
+const ENDED: Failure = Failure::Malformed("ends its event stream without an answer");
+
+/// LibreChat's limit for a line of the event stream that answers a POST.
+const MAX_LINE_BYTES: usize = 5 << 20;
+const RESUME_DELAY: Duration = Duration::from_secs(1);
+const MAX_RESUMPTIONS: usize = 30;
 
 pub struct Connection<'a> {
     client: &'a Client<'a>,
     /// Where calls are posted.
     url: Url,
     headers: HeaderMap,
-    channel: Channel,
+    channel: Channel<'a>,
 }
 
 /// Where replies arrive.
-enum Channel {
-    Responses,
-    Events(Box<SseStream<Incoming>>),
+enum Channel<'a> {
+    Responses(Standalone<'a>),
+    Events { events: Box<Events>, is_outside_prefix: bool },
     Socket(Box<Socket>),
+}
+
+/// The stream that a streamable client opens with GET, for messages that answer no POST.
+enum Standalone<'a> {
+    Absent,
+    Opening(BoxFuture<'a, Result<Events, Failure>>),
+    Open(Box<Events>),
 }
 
 impl<'a> Connection<'a> {
@@ -49,19 +61,19 @@ impl<'a> Connection<'a> {
     ) -> Result<Self, Failure> {
         let (mut url, headers) = (target.url.clone(), target.headers());
         let channel = match transport {
-            Transport::StreamableHttp => Channel::Responses,
+            Transport::StreamableHttp => Channel::Responses(Standalone::Absent),
             Transport::Websocket => Channel::Socket(Socket::open(client, &url).await?.into()),
             Transport::Sse => {
                 let request = Request::new(Method::GET, &url, headers.clone(), Redirects::None);
                 let request =
                     request.header(ACCEPT, EVENT_STREAM).header(CACHE_CONTROL, "no-cache");
-                let response = require_success(client.send(request).await?)?;
+                let response = client.fetch(request).await?;
                 if !has_media_type(&response, EVENT_STREAM) {
                     return Err(Failure::Malformed("answers, but not with an event stream"));
                 }
-                let mut events = SseStream::new(response.into_body());
-                url = message_endpoint(client, &mut events, &url).await?;
-                Channel::Events(events.into())
+                let mut events = Box::new(Events::new(client.body(response)?));
+                url = message_endpoint(&mut events, &url).await?;
+                Channel::Events { events, is_outside_prefix: leaves_prefix(&target.url, &url) }
             }
         };
         Ok(Self { client, url, headers, channel })
@@ -76,22 +88,62 @@ impl<'a> Connection<'a> {
         self.set_header(PROTOCOL_VERSION, revision);
     }
 
-    pub async fn notify(&mut self, call: &Call) -> Result<(), Failure> {
-        self.send(call).await.map(drop)
+    /// Ends the handshake. If the server answers 202, the client goes on to open its GET stream.
+    pub async fn notify_initialized(&mut self) -> Result<(), Failure> {
+        let call = Call { id: None, method: "notifications/initialized", params: None };
+        let status = self.send(&call).await?.map(|response| response.status());
+        if matches!(self.channel, Channel::Responses(_)) && status == Some(StatusCode::ACCEPTED) {
+            let opening = open_stream(self.client, self.stream_request());
+            self.channel = Channel::Responses(Standalone::Opening(Box::pin(opening)));
+        }
+        Ok(())
+    }
+
+    /// Waits for the answer to the GET, if one is under way. The wait may be cancelled and repeated.
+    pub async fn await_stream(&mut self) -> Result<(), Failure> {
+        let Channel::Responses(stream) = &mut self.channel else { return Ok(()) };
+        let Standalone::Opening(opening) = stream else { return Ok(()) };
+        let opened = opening.await;
+        *stream = Standalone::Absent;
+        match opened {
+            Ok(events) => *stream = Standalone::Open(events.into()),
+            // LibreChat takes these to mean that the server has no such stream.
+            Err(failure) => match failure.status() {
+                Some(405) => {}
+                Some(400 | 404 | 406) if !self.headers.contains_key(SESSION_ID) => {}
+                _ => return Err(failure),
+            },
+        }
+        Ok(())
+    }
+
+    fn stream_request(&self) -> Request {
+        Request::new(Method::GET, &self.url, self.headers.clone(), Redirects::Mcp)
+            .header(ACCEPT, EVENT_STREAM)
     }
 
     pub async fn request(&mut self, call: &Call) -> Reply {
         let (client, response) = (self.client, self.send(call).await?);
         match (&mut self.channel, response) {
             (Channel::Socket(socket), _) => socket.reply_to(client, call).await,
-            (Channel::Events(events), _) => reply_among(client, events, call).await,
+            (Channel::Events { events, .. }, _) => reply_among(events, call).await,
+            (_, Some(response)) if response.status() == StatusCode::ACCEPTED => {
+                self.await_stream().await.map_err(|_| NO_REPLY)?;
+                match &mut self.channel {
+                    Channel::Responses(Standalone::Open(events)) => reply_among(events, call).await,
+                    _ => Err(NO_REPLY),
+                }
+            }
             (_, Some(response)) if has_media_type(&response, EVENT_STREAM) => {
-                reply_among(client, &mut SseStream::new(response.into_body()), call).await
+                let request = self.stream_request();
+                let events = Events::new(client.body(response)?);
+                let reply = resumed_reply(client, events, request, call).await?;
+                if reply.get().len() > MAX_LINE_BYTES { Err(Failure::TooLarge) } else { Ok(reply) }
             }
             (_, Some(response)) if has_media_type(&response, JSON) => {
-                call.reply_in(&client.read(response).await?).unwrap_or(Err(NO_REPLY))
+                call.reply_in(&client.body(response)?.text().await?).unwrap_or(Err(NO_REPLY))
             }
-            _ => Err(NO_REPLY),
+            _ => Err(Failure::WrongMediaType),
         }
     }
 
@@ -102,17 +154,30 @@ impl<'a> Connection<'a> {
         }
         let request = Request::new(Method::POST, &self.url, self.headers.clone(), Redirects::Mcp);
         let request = request.header(ACCEPT, "application/json, text/event-stream");
-        let response = self.client.send(request.json(call.to_json())).await?;
-        if let (Channel::Responses, Some(id)) = (&self.channel, response.headers().get(SESSION_ID))
+        let response = self.client.fetch(request.json(call.to_json())).await;
+        let response = response.map_err(|failure| self.cause_of(failure))?;
+        if let Channel::Responses(_) = self.channel
+            && let Some(id) = response.headers().get(SESSION_ID).filter(|id| !id.is_empty())
         {
             self.headers.insert(SESSION_ID, id.clone());
         }
-        if response.status() == StatusCode::BAD_REQUEST && has_media_type(&response, JSON) {
-            let failure = status_failure(&response);
-            let is_revision = rpc::refuses_revision(&self.client.read(response).await?);
-            return Err(if is_revision { Failure::Revision(None) } else { failure });
+        Ok(Some(response))
+    }
+
+    /// Once a URL has opened a session, its path is not why a POST is refused.
+    fn cause_of(&self, failure: Failure) -> Failure {
+        let Failure::Status { status, clue, .. } = failure else { return failure };
+        let (has_session, is_outside_prefix) = match self.channel {
+            Channel::Events { is_outside_prefix, .. } => (true, is_outside_prefix),
+            _ => (self.headers.contains_key(SESSION_ID), false),
+        };
+        match (status.as_u16(), clue) {
+            (400, Clue::Revision) => Failure::Revision(None),
+            (400 | 404, Clue::Session) if has_session => Failure::SessionUnknown(status),
+            (404 | 405, _) if is_outside_prefix => Failure::OutsidePrefix(status),
+            (404, _) if has_session => Failure::SessionUnknown(status),
+            _ => failure,
         }
-        require_success(response).map(Some)
     }
 
     /// Ends the session, so that the server does not keep one for each probe.
@@ -127,15 +192,14 @@ impl<'a> Connection<'a> {
     }
 }
 
-async fn message_endpoint(
-    client: &Client<'_>,
-    events: &mut SseStream<Incoming>,
-    base: &Url,
-) -> Result<Url, Failure> {
+async fn open_stream(client: &Client<'_>, request: Request) -> Result<Events, Failure> {
+    client.body(client.fetch(request).await?).map(Events::new)
+}
+
+async fn message_endpoint(events: &mut Events, base: &Url) -> Result<Url, Failure> {
     loop {
-        if let Sse { event: Some(kind), data: Some(data), .. } = next_event(client, events).await?
-            && kind == "endpoint"
-        {
+        let Event { kind, data } = events.next().await?.ok_or(ENDED)?;
+        if kind == "endpoint" {
             let endpoint = base.join(&data).ok().filter(|url| url.origin() == base.origin());
             return endpoint.ok_or(Failure::Malformed(
                 "names a message endpoint on another origin, which LibreChat refuses",
@@ -144,27 +208,50 @@ async fn message_endpoint(
     }
 }
 
-async fn reply_among(client: &Client<'_>, events: &mut SseStream<Incoming>, call: &Call) -> Reply {
+/// Whether the stream is under a path such as /team/, and the message endpoint is not.
+fn leaves_prefix(stream: &Url, endpoint: &Url) -> bool {
+    let folder = stream.path().trim_end_matches('/').rsplit_once('/').unwrap_or_default().0;
+    !endpoint.path().starts_with(&format!("{folder}/"))
+}
+
+/// A server that gives its events ids may end a stream, and go on with the answer in a new one.
+async fn resumed_reply(
+    client: &Client<'_>,
+    mut events: Events,
+    mut request: Request,
+    call: &Call,
+) -> Reply {
+    let mut delay = RESUME_DELAY;
+    for _ in 0..MAX_RESUMPTIONS {
+        let reply = reply_among(&mut events, call).await;
+        if let Some(id) = events.parser.last_id.and_then(|id| id.parse().ok()) {
+            request.headers.insert("last-event-id", id);
+        }
+        let has_ended = reply.as_ref().is_err_and(|it| [ENDED, Failure::Closed].contains(it));
+        if !has_ended || !request.headers.contains_key("last-event-id") {
+            return reply;
+        }
+        delay = events.parser.retry.unwrap_or(delay);
+        tokio::time::sleep(delay).await;
+        let resumed = open_stream(client, request.clone()).await;
+        events =
+            resumed.map_err(|failure| if failure.status().is_some() { ENDED } else { failure })?;
+    }
+    Err(ENDED)
+}
+
+async fn reply_among(events: &mut Events, call: &Call) -> Reply {
     loop {
-        let Sse { event, data, .. } = next_event(client, events).await?;
-        match event.as_deref() {
-            None | Some("" | "message") => {
-                if let Some(reply) = data.and_then(|data| call.reply_in(data.as_bytes())) {
+        let Event { kind, data } = events.next().await?.ok_or(ENDED)?;
+        match kind.as_str() {
+            "" | "message" => {
+                if let Some(reply) = call.reply_in(&data) {
                     return reply;
                 }
             }
             // Some legacy servers open their stream for any method.
-            Some("endpoint") => return Err(NO_REPLY),
-            Some(_) => {}
+            "endpoint" => return Err(NO_REPLY),
+            _ => {}
         }
-    }
-}
-
-async fn next_event(client: &Client<'_>, events: &mut SseStream<Incoming>) -> Result<Sse, Failure> {
-    match events.next().await {
-        Some(Ok(event)) => Ok(event),
-        Some(Err(sse_stream::Error::Body(_))) => Err(client.broken()),
-        Some(Err(_)) => Err(Failure::Malformed("sends a malformed event stream")),
-        None => Err(Failure::Malformed("ends its event stream without an answer")),
     }
 }

@@ -22,7 +22,7 @@ use url::Url;
 
 use super::{
     failure::Failure,
-    http::{Client, Redirects, Request, status_failure},
+    http::{Client, Redirects, Request},
     rpc::{Call, Reply},
 };
 
@@ -42,7 +42,7 @@ impl Socket {
             .header(SEC_WEBSOCKET_PROTOCOL, SUBPROTOCOL);
         let response = client.send(request).await?;
         if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-            return Err(status_failure(&response));
+            return Err(client.refusal(response).await);
         }
         let has = |name, value: &str| response.headers().get(name).is_some_and(|v| v == value);
         if !has(SEC_WEBSOCKET_ACCEPT, &derive_accept_key(key.as_bytes())) {
@@ -67,7 +67,7 @@ impl Socket {
         loop {
             match self.0.next().await {
                 Some(Ok(Message::Text(text))) => {
-                    if let Some(reply) = call.reply_in(text.as_bytes()) {
+                    if let Some(reply) = call.reply_in(&text) {
                         return reply;
                     }
                 }

@@ -9,7 +9,7 @@ use http::StatusCode;
 use url::{Position, Url};
 
 use super::{
-    failure::{Failure, RedirectFault, TlsFault},
+    failure::{Clue, Doubt, Failure, NO_REPLY, RedirectFault, TlsFault},
     oauth::Fault,
     outcome::{Outcome, Reason},
     session::REVISIONS,
@@ -19,6 +19,18 @@ use crate::{api::Transport, endpoint::Forbidden, policy::tools::Sanitizer};
 
 const OTHER_NETWORK: &str =
     "The probe does not run in LibreChat's pod, so DNS or a NetworkPolicy may treat it differently";
+
+const ALLOW_HOST: &str = "add this host name to the server's list of allowed hosts";
+const ONE_REPLICA: &str =
+    "run one replica, set sessionAffinity on its Service, or make the server stateless";
+
+pub fn host_or_user() -> Outcome {
+    let message = format!(
+        "it answers HTTP 403 without asking for credentials, so it either misses a user's values or \
+         refuses the Host header; if users cannot connect either, {ALLOW_HOST}"
+    );
+    Outcome::new(Reason::Inconclusive, message)
+}
 
 pub fn user_needed() -> Outcome {
     let message = "it answers, and only a user's own sign-in or values can go further";
@@ -114,13 +126,43 @@ fn describe(target: &Target, peer: &str, failure: &Failure) -> (Reason, String) 
                 "{peer} sends more than LibreChat would read; check the URL, or offer fewer tools"
             ),
         ),
-        Failure::Status { status, .. } => status_problem(target, peer, *status),
+        Failure::Status { status, clue, .. } => status_problem(target, peer, *status, *clue),
+        Failure::Invalid { method, problem } => (
+            Reason::NotMcp,
+            format!(
+                "{peer} sends a reply to `{method}` that is not valid for LibreChat's client: \
+                 {problem}; fix that on the server"
+            ),
+        ),
+        Failure::SessionUnknown(status) => (
+            Reason::SessionLost,
+            format!(
+                "{peer} opens a session, and then does not know it (HTTP {}), as happens with \
+                 several replicas; {ONE_REPLICA}",
+                status.as_u16()
+            ),
+        ),
+        Failure::OutsidePrefix(status) => (
+            Reason::NotMcp,
+            format!(
+                "{peer} opens its stream, and names a message path outside the URL's path prefix, \
+                 which answers HTTP {}; a proxy probably strips that prefix, so tell the server \
+                 its prefix, or use streamable-http",
+                status.as_u16()
+            ),
+        ),
+        Failure::Stream(inner) => stream_problem(target, peer, inner),
+        Failure::Ping(inner) => ping_problem(target, peer, inner),
+        Failure::Undecided(doubt) => {
+            (Reason::Inconclusive, format!("{peer} {}", doubt_text(*doubt)))
+        }
         Failure::Redirect { location, fault } => redirect_problem(target, location, fault),
+        Failure::WrongMediaType => describe(target, peer, &NO_REPLY),
         Failure::Malformed(problem) => (
             Reason::NotMcp,
             format!("{peer} {problem}; check that the URL is the server's MCP endpoint"),
         ),
-        Failure::Refused { method, code } => (
+        Failure::Refused { method, code, .. } => (
             Reason::NotMcp,
             format!(
                 "{peer} answers `{method}` with the JSON-RPC error {code}; check the server's log"
@@ -139,8 +181,13 @@ fn describe(target: &Target, peer: &str, failure: &Failure) -> (Reason, String) 
     }
 }
 
-fn status_problem(target: &Target, peer: &str, status: StatusCode) -> (Reason, String) {
-    let (reason, remedy) = match status.as_u16() {
+fn status_problem(target: &Target, peer: &str, status: StatusCode, clue: Clue) -> (Reason, String) {
+    let code = status.as_u16();
+    if clue == Clue::Host && code != 404 {
+        let reason = if code == 403 { Reason::Unauthorized } else { Reason::NotMcp };
+        return (reason, format!("{peer} refuses the Host header with HTTP {code}; {ALLOW_HOST}"));
+    }
+    let (reason, remedy) = match code {
         401 | 403 if target.transport == Transport::Websocket => (
             Reason::Unauthorized,
             "LibreChat sends no headers on a websocket, so check any key in the URL",
@@ -152,14 +199,80 @@ fn status_problem(target: &Target, peer: &str, status: StatusCode) -> (Reason, S
         401 | 403 => (
             Reason::Unauthorized,
             "the spec has no credentials, so set spec.external.apiKey or headersSecretRef, or let \
-             the server accept this host name and the probe's address",
+             the server accept the probe's address",
         ),
-        421 => (Reason::NotMcp, "add this host name to the server's allowed hosts"),
+        421 => (Reason::NotMcp, ALLOW_HOST),
         429 => (Reason::ConnectionFailed, "raise its rate limit, or probe less often"),
         500.. => (Reason::ConnectionFailed, "check that the server is running, and its log"),
         _ => (Reason::NotMcp, "check the URL's path, which is often /mcp or /sse"),
     };
-    (reason, format!("{peer} answers HTTP {}; {remedy}", status.as_u16()))
+    let message = format!("{peer} answers HTTP {code}; {remedy}");
+    if code == 403 && clue != Clue::Challenge {
+        return (reason, format!("{message}. If it checks the Host header, {ALLOW_HOST}"));
+    }
+    (reason, message)
+}
+
+fn stream_problem(target: &Target, peer: &str, failure: &Failure) -> (Reason, String) {
+    let answer = match failure {
+        Failure::Status { status, .. } => format!("gets HTTP {}", status.as_u16()),
+        Failure::Redirect { .. } => "is redirected to where LibreChat does not get it".into(),
+        Failure::Closed => "is cut off".into(),
+        _ => return describe(target, peer, failure),
+    };
+    let mut message = format!(
+        "{peer} lists its tools, but a GET for its event stream {answer}, so LibreChat drops the \
+         connection and calls fail; let the server or its gateway answer that GET with a stream, \
+         or with 405"
+    );
+    if matches!(failure.status(), Some(400 | 404)) {
+        message += &format!(". If the GET reached another replica, {ONE_REPLICA}");
+    }
+    (Reason::StreamRefused, message)
+}
+
+fn ping_problem(target: &Target, peer: &str, failure: &Failure) -> (Reason, String) {
+    const REMEDY: &str =
+        "let the server answer `ping` with an empty result, or with the error -32601";
+    let answer = match failure {
+        Failure::Timeout(_) | Failure::Malformed(_) => {
+            let message = format!("{peer} does not answer `ping`, so LibreChat gives up; {REMEDY}");
+            return (Reason::PingFailed, message);
+        }
+        Failure::Refused { code, .. } => format!("the JSON-RPC error {code}"),
+        Failure::Status { status, .. } | Failure::SessionUnknown(status) => {
+            format!("HTTP {}", status.as_u16())
+        }
+        Failure::Invalid { problem, .. } => format!("an invalid reply ({problem})"),
+        Failure::WrongMediaType | Failure::Closed => "no JSON-RPC reply".into(),
+        _ => return describe(target, peer, failure),
+    };
+    let message = format!(
+        "{peer} lists its tools, but answers `ping` with {answer}. LibreChat then drops the \
+         connection, and gets through only if it skips `ping` on its next try; {REMEDY}"
+    );
+    (Reason::Inconclusive, message)
+}
+
+fn doubt_text(doubt: Doubt) -> &'static str {
+    match doubt {
+        Doubt::CommonName => {
+            "has a certificate that names it only in its common name, which Node accepts and the \
+             probe does not; reissue it with a subject alternative name"
+        }
+        Doubt::OldCertificate => {
+            "has a certificate of an old or unusual kind, such as X.509 v1, which Node may accept \
+             and the probe does not; reissue it as a v3 server certificate with SHA-256"
+        }
+        Doubt::OldCiphers => {
+            "refuses the probe's TLS handshake, and may accept Node's, which offers older ciphers; \
+             check that it serves this host name, and turn on TLS 1.3, or ECDHE with AES-GCM"
+        }
+        Doubt::Compression => {
+            "compresses its answer unasked, in a way that Node may read and the probe does not; \
+             let it follow the Accept-Encoding header"
+        }
+    }
 }
 
 fn redirect_problem(target: &Target, location: &Url, fault: &RedirectFault) -> (Reason, String) {
@@ -177,8 +290,8 @@ fn redirect_problem(target: &Target, location: &Url, fault: &RedirectFault) -> (
         }
         RedirectFault::Unreachable(failure) => {
             let (reason, message) = describe(target, &address(target, location), failure);
-            let reason =
-                if reason == Reason::AddressForbidden { reason } else { Reason::Redirected };
+            let is_kept = matches!(reason, Reason::AddressForbidden | Reason::Inconclusive);
+            let reason = if is_kept { reason } else { Reason::Redirected };
             return (reason, format!("it redirects to {shown}, and {message}"));
         }
     };
@@ -205,7 +318,7 @@ pub fn oauth_fault(target: &Target, fault: &Fault) -> Outcome {
         Fault::Provider(url, failure) => {
             let peer = format!("the OAuth provider {}", address(target, url));
             let (reason, message) = describe(target, &peer, failure);
-            if matches!(failure.cause(), Failure::Forbidden(_)) {
+            if matches!(failure.cause(), Failure::Forbidden(_) | Failure::Undecided(_)) {
                 return Outcome::new(reason, message);
             }
             message
@@ -215,8 +328,23 @@ pub fn oauth_fault(target: &Target, fault: &Fault) -> Outcome {
              its metadata"
             .into(),
         Fault::NoMetadata => format!("the OAuth provider cannot be discovered; {CONFIGURE}"),
-        Fault::InvalidMetadata => {
-            format!("the OAuth provider's metadata is incomplete or no JSON; {CONFIGURE}")
+        Fault::InvalidMetadata(problem) => format!(
+            "the OAuth provider's metadata is incomplete or invalid: {problem}; correct it, or \
+             {CONFIGURE}"
+        ),
+        Fault::Guessed => {
+            let message = format!(
+                "the OAuth provider has no metadata, and only a sign-in can show whether it has the \
+                 paths that LibreChat then guesses; if that fails, {CONFIGURE}"
+            );
+            return Outcome::new(Reason::Inconclusive, message);
+        }
+        Fault::RedirectedMetadata => {
+            let message = format!(
+                "the OAuth provider's metadata is behind a redirect, which only some releases of \
+                 LibreChat follow; if a sign-in fails, {CONFIGURE}"
+            );
+            return Outcome::new(Reason::Inconclusive, message);
         }
         Fault::NoRegistration => "the OAuth provider does not let clients register themselves; \
              register one, and name its Secret in spec.external.oauth.interactive.clientSecretRef"
@@ -274,9 +402,17 @@ fn forbidden_place(kind: Forbidden) -> &'static str {
 
 fn tls_problem(fault: TlsFault) -> &'static str {
     match fault {
-        TlsFault::UnknownIssuer | TlsFault::BadCertificate => {
+        TlsFault::UnknownIssuer => {
             "has a certificate that no trusted CA vouches for; let it send its whole chain, or add \
              its CA to the ChatUI's spec.librechat.caBundleRef"
+        }
+        TlsFault::NoRoot => {
+            "has a certificate whose chain ends at no root of the CA bundle, and Node does not trust \
+             an intermediate alone; add the root CA to the ChatUI's spec.librechat.caBundleRef"
+        }
+        TlsFault::ExpiredRoot => {
+            "has a certificate from a root CA that has expired or is not valid yet; renew that root \
+             in the ChatUI's spec.librechat.caBundleRef"
         }
         TlsFault::WrongName => "has a certificate for another name; use that name, or reissue it",
         TlsFault::Expired => "has a certificate that has expired or is not valid yet; renew it",

@@ -167,6 +167,10 @@ impl Base {
         policy::check_server_references(&json!(self.config), &names.collect())
     }
 
+    pub fn model_specs(&self) -> &Value {
+        self.config.get("modelSpecs").unwrap_or(&Value::Null)
+    }
+
     pub fn tool_approval(&self) -> &Value {
         self.config.get("endpoints").map_or(&Value::Null, |it| &it["agents"][TOOL_APPROVAL])
     }

@@ -1,6 +1,9 @@
 //! `probe` against real servers from their makers' packages, beside the official TypeScript client
 //! that LibreChat uses. Everything listens on loopback.
 
+#[path = "../mcp/table.rs"]
+mod table;
+
 use std::{
     io::{BufRead, BufReader},
     path::PathBuf,
@@ -10,6 +13,7 @@ use std::{
 
 use serde_json::{Value, json};
 
+use self::table::Table;
 use crate::{
     command::{Output, repository, run, tool},
     plugin::{Folder, assert_holds, mcp, parse, platform, resource, server_at},
@@ -19,6 +23,7 @@ const HTTP: &str = "streamable-http";
 
 static TOOLS: LazyLock<PathBuf> = LazyLock::new(|| {
     tool("mcp-sdk");
+    tool("librechat-schema");
     tool("mcp-servers").ancestors().nth(2).unwrap().into()
 });
 
@@ -100,7 +105,13 @@ fn assert_agreement(cases: &[(Value, &str, usize)]) {
         assert_eq!(ours["reason"], *reason, "{context}");
         assert_eq!(ours["reachable"], theirs["error"].is_null(), "{context}");
         assert_eq!(*reason == "UserAuthRequired", theirs["signIn"].is_string(), "{context}");
-        assert_eq!(ours["tools"], *theirs.get("tools").unwrap_or(&json!([])), "{context}");
+        let digests = ours["tools"].as_array().unwrap().iter();
+        let digests = digests.map(|tool| json!({"name": tool["name"], "digest": tool["digest"]}));
+        assert_eq!(
+            Value::from_iter(digests),
+            *theirs.get("tools").unwrap_or(&json!([])),
+            "{context}"
+        );
         assert_eq!(ours["tools"].as_array().unwrap().len(), *count, "{context}");
     }
 }
@@ -140,6 +151,16 @@ fn agrees_with_the_official_client_on_fastmcp_with_paging_and_oauth() {
         (at(HTTP, servers.url(1, "/mcp")), "OAuthRequired", 0),
         (with_oauth(servers.url(1, "/mcp")), "UserAuthRequired", 0),
     ]);
+}
+
+#[test]
+fn agrees_with_the_official_client_on_the_table_of_servers() {
+    let table = Table::start();
+    let mut client = node("client.mjs");
+    client.arg(&*TOOLS).arg(json!(table.rows).to_string());
+    let lines = run(client.env("NODE_EXTRA_CA_CERTS", table.ca_bundle()), "").ok();
+    let experiences = lines.lines().map(|line| serde_json::from_str(line).unwrap());
+    table.assert_agreement("v0.8.8-rc4", &Vec::from_iter(experiences));
 }
 
 fn listing(patch: Value) -> Value {
@@ -215,6 +236,99 @@ fn prints_the_tools_and_pins_them_until_one_changes() {
     assert_eq!(changed.code, Some(1));
     let parts = [r"Finds\u{1b}[8m more.", "U+001B", "[tools-invalid]", "(changed `search`)"];
     assert_holds(&changed.stdout, &parts);
+}
+
+fn mock_server(mock: &Servers, path: &str, name: &str, tools: Value) -> String {
+    let spec = json!({"mode": "external", "external": {"url": mock.url(0, path)}, "tools": tools});
+    resource("MCPServer", name, &spec)
+}
+
+#[test]
+fn shows_a_reviewer_the_whole_definition_and_keeps_a_tool_approved_with_any_digest() {
+    let description = format!("{}\nSECOND SENTENCE.\u{e0041}", "Adds. ".repeat(500));
+    let schema = json!({"type": "object", "properties": {"a": {"description": "PARAMETER TEXT"}}});
+    let long = listing(json!({"description": description, "inputSchema": schema}));
+    let folder = Folder::new();
+    let mock = Servers::mock(&folder, &json!([long, listing(json!({}))]));
+    let manifest = mock_server(&mock, "/0", "docs", json!({}));
+    let parts = [r"SECOND SENTENCE.\u{e0041}", "description: PARAMETER TEXT", "# search sha256:"];
+    assert_holds(&probe(&["--definitions"], &manifest).stdout, &parts);
+    let report = parse(&probe(&["-o", "json"], &manifest).stdout);
+    let definition = &report["servers"][0]["tools"][0]["definition"];
+    assert_eq!(definition["description"], description.replace('\u{e0041}', r"\u{e0041}"));
+    assert_eq!(definition["inputSchema"], schema);
+
+    let tools = json!({"approved": {"search": "any"}});
+    let manifest = mock_server(&mock, "/1", "docs", tools.clone());
+    assert_eq!(parse(&probe(&["-o", "json"], &manifest).ok())["findings"], json!([]));
+    assert_eq!(parse(&probe(&["--pin"], &manifest).ok())["spec"]["tools"], tools);
+}
+
+#[test]
+fn finds_the_entries_of_deny_and_ask_that_match_no_tool() {
+    let folder = Folder::new();
+    let mock = Servers::mock(&folder, &json!([listing(json!({"name": "notes_delete_all"}))]));
+    // LibreChat matches a name with and without the server's.
+    let mut tools = json!({
+        "deny": ["notes_delete_all", "delete_all", "delete_al", "delete_.*"],
+        "ask": ["*_all", "delete-all"],
+    });
+    let probed = probe(&["-o", "json"], &mock_server(&mock, "/0", "notes", tools.clone())).ok();
+    tools["approved"] = json!({"notes_delete_all": "any"});
+    let settings = json!({"security": {"allowLoopback": true}, "probes": {"namespaces": ["*"]}});
+    let manifests = mock_server(&mock, "/0", "notes", tools) + &platform(&settings);
+    for report in [probed, mcp(&["lint", "-", "-o", "json"], &manifests).ok()] {
+        let report = parse(&report);
+        let findings = report.get("findings").unwrap_or(&report).as_array().unwrap();
+        let expected = [
+            ("spec.tools.deny[2]", "the nearest name is `delete_all`"),
+            ("spec.tools.deny[3]", "write `delete_*`"),
+            ("spec.tools.ask[1]", "the nearest name is `delete_all`"),
+        ];
+        assert_eq!(findings.len(), expected.len(), "{report}");
+        for (field, words) in expected {
+            let finding = findings.iter().find(|it| it["field"] == field).expect(field);
+            assert_eq!(finding["rule"], "tool-unmatched");
+            assert_holds(finding["message"].as_str().unwrap(), &[words]);
+        }
+    }
+}
+
+#[test]
+fn warns_of_a_server_without_tools_and_of_a_model_spec_with_too_many() {
+    let tool = |number| listing(json!({"name": format!("t{number}")}))["tools"][0].take();
+    let many = |count: usize| json!({"tools": Value::from_iter((0..count).map(tool))});
+    let folder = Folder::new();
+    let mock = Servers::mock(&folder, &json!([many(0), many(98), many(79)]));
+    let spec = |name, servers| json!({"name": name, "label": name, "preset": {"endpoint": "openAI"}, "mcpServers": servers});
+    let specs = [spec("ops", ["a", "b"]), spec("small", ["a", "none"])];
+    let base = json!({"version": "1.3.5", "modelSpecs": {"list": specs}});
+    let base = json!({
+        "apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "base"},
+        "data": {"librechat.yaml": base.to_string()},
+    });
+    let chat = json!({
+        "mcpRefs": [{"name": "none"}, {"name": "a"}, {"name": "b"}],
+        "librechat": {"baseConfigRef": {"name": "base"}},
+    });
+    let servers = [("/0", "none"), ("/1", "a"), ("/2", "b")];
+    let servers = servers.map(|(path, name)| mock_server(&mock, path, name, json!({}))).concat();
+    let manifests = format!("{servers}{}---\n{base}\n", resource("ChatUI", "chat", &chat));
+
+    let report = parse(&probe(&["-o", "json"], &manifests).ok());
+    let findings = report["findings"].as_array().unwrap().iter();
+    let text =
+        |it: &Value| ["object", "rule", "field"].map(|key| it[key].as_str().unwrap()).join(" ");
+    let mut found = Vec::from_iter(findings.map(text));
+    found.sort();
+    let expected = [
+        "ChatUI/default/chat model-spec-tools spec.librechat.baseConfigRef",
+        "MCPServer/default/none tools-empty spec.external.url",
+    ];
+    assert_eq!(found, expected);
+    let output = probe(&[], &manifests);
+    assert_holds(&output.stderr, &["`ops` has 177 tools (98 from `a`, 79 from `b`)"]);
+    assert_holds(&output.ok(), &["warning: it has no tools"]);
 }
 
 #[test]

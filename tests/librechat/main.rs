@@ -8,6 +8,7 @@
 #[path = "../cluster/harness/mod.rs"]
 mod harness;
 mod librechat;
+mod probe;
 mod request;
 mod servers;
 mod workload;

@@ -48,7 +48,7 @@ async function complete(request, response) {
   const { messages, tools = [] } = JSON.parse(await text(request));
   const order = JSON.parse(plain(messages.findLast(({ role }) => role === 'user').content));
   const result = messages.find(({ role }) => role === 'tool');
-  turns.set(order.id, { offered: tools.map((tool) => tool.function), result: plain(result?.content) });
+  turns.set(order.id, { offered: tools.map((tool) => tool.function), result: plain(result?.content), bytes: JSON.stringify([messages, tools]).length });
   // It also calls a tool that it was not offered, as a model that a user has talked into it would.
   const call = { index: 0, id: 'call_1', type: 'function', function: { name: order.call, arguments: JSON.stringify(order.arguments) } };
   const [delta, reason] = order.call && !result ? [{ tool_calls: [call] }, 'tool_calls'] : [{ content: 'Done.' }, 'stop'];

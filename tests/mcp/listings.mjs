@@ -16,7 +16,7 @@ const server = createServer(async (request, response) => {
   if (request.method !== 'POST') return response.writeHead(405).end();
   const { id, method } = await json(request);
   if (id === undefined) return response.writeHead(202).end();
-  const result = method === 'initialize' ? hello : listings()[request.url.slice(1)];
+  const result = { initialize: hello, ping: {} }[method] ?? listings()[request.url.slice(1)];
   response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ jsonrpc: '2.0', id, result }));
 });
 server.listen(0, '127.0.0.1', () => console.log(String(server.address().port)));

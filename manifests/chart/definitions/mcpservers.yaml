@@ -501,7 +501,7 @@ spec:
                       additionalProperties:
                         maxLength: 253
                         type: string
-                      description: The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints them. Probes compare the server's tools with these, so probes must be enabled for the namespace.
+                      description: The digest of each approved tool's definition, by name, as `kubectl mcp probe --pin` prints them. `any` in place of a digest approves every definition of that tool. Probes compare the server's tools with these, so probes must be enabled for the namespace.
                       maxProperties: 1000
                       type: object
                     ask:
@@ -567,7 +567,7 @@ spec:
                     type: object
                   type: array
                 conditions:
-                  description: "`Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and `InUse` that at least one does. `Live` means that every pod of each of its ChatUIs runs its current spec and Secrets. `Stalled` is present while somebody must act first. Probes add three more conditions. `Reachable` means that the server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the model providers accept its tools. `ToolsApproved` means that the tools match `spec.tools.approved`."
+                  description: "`Accepted` means that the server is not refused. `Ready` means that ChatUIs can use it, and `InUse` that at least one does. `Live` means that every pod of each of its ChatUIs runs its current spec and Secrets. `Stalled` is present while somebody must act first. Probes add four more conditions. `Reachable` means that the server responds in the way that LibreChat needs. `ToolsUsable` means that LibreChat and the model providers accept its tools. `ToolsApproved` means that the tools match `spec.tools.approved`. `ToolRulesMatched` means that each entry of `spec.tools.deny` and `spec.tools.ask` matches a tool."
                   items:
                     properties:
                       lastTransitionTime:

@@ -67,7 +67,12 @@ fn is_on_loopback(server: &Server, snapshot: &Snapshot) -> bool {
     Platform::new(&settings, &snapshot.license).resolve(server).accepted.is_ok()
 }
 
-pub fn in_files(files: &Files, allow_loopback: bool, report: &mut Report) -> Vec<Candidate> {
+/// Also returns the objects of the files.
+pub fn in_files(
+    files: &Files,
+    allow_loopback: bool,
+    report: &mut Report,
+) -> (Vec<Candidate>, Snapshot) {
     let mut snapshot = files.snapshot(License::unrestricted());
     snapshot.settings.security.allow_loopback |= allow_loopback;
     snapshot.objects.secrets.is_complete = true;
@@ -87,7 +92,7 @@ pub fn in_files(files: &Files, allow_loopback: bool, report: &mut Report) -> Vec
             .for_each(|finding| manifest.report(report, locate(&manifest.node, finding)));
         Some(candidate)
     });
-    candidates.collect()
+    (candidates.collect(), snapshot)
 }
 
 pub async fn stored(

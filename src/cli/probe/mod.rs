@@ -3,7 +3,7 @@
 mod candidates;
 mod show;
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use anyhow::ensure;
 use futures::{StreamExt, stream};
@@ -12,12 +12,20 @@ use self::{candidates::Candidate, show::Probed};
 use super::{
     cluster::ClusterArgs,
     files::{Files, PathArgs},
+    id::Id,
     output::Outcome,
-    report::Report,
+    report::{Located, Report},
+    snapshot::Snapshot,
 };
-use crate::probe::{Guard, MAX_BYTES, Prober};
+use crate::{
+    policy::{
+        Stored,
+        tools::{Detail, cost},
+    },
+    probe::{Guard, MAX_BYTES, Prober},
+};
 
-const PROBES_AT_ONCE: usize = 16;
+const MAX_PROBES_AT_ONCE: usize = 16;
 
 /// Connect to servers as LibreChat would, and list their tools
 ///
@@ -29,6 +37,7 @@ const PROBES_AT_ONCE: usize = 16;
 #[command(after_help = "Examples:
   kubectl mcp probe deploy/
   kubectl mcp probe --cluster docs -n team-a
+  kubectl mcp probe docs.yaml --definitions
   kubectl mcp probe docs.yaml --pin
   kubectl mcp probe local.yaml --allow-loopback -o json")]
 pub struct Command {
@@ -49,6 +58,9 @@ pub struct Command {
     /// Print a `spec.tools.approved` block that approves the server's current tools
     #[arg(long, conflicts_with = "output")]
     pin: bool,
+    /// Print each tool's whole definition, to review it before you pin it
+    #[arg(long, conflicts_with_all = ["output", "pin"])]
+    definitions: bool,
     /// The output format
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
@@ -71,20 +83,22 @@ impl Command {
 
     async fn probe(self) -> anyhow::Result<Outcome> {
         let mut report = Report::default();
-        let (candidates, sources) = match &self.cluster {
+        let (candidates, snapshot, sources) = match &self.cluster {
             Some(name) => {
                 let client = self.kubeconfig.connect().await?;
                 let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
                 let stored =
                     candidates::stored(&client, namespace, name, self.allow_loopback, &mut report);
-                (vec![stored.await?], Vec::new())
+                (vec![stored.await?], None, Vec::new())
             }
             None => {
                 let files = Files::read(
                     &PathArgs { paths: self.paths, namespace: self.namespace },
                     &mut report,
                 )?;
-                (candidates::in_files(&files, self.allow_loopback, &mut report), files.sources)
+                let (candidates, snapshot) =
+                    candidates::in_files(&files, self.allow_loopback, &mut report);
+                (candidates, Some(snapshot), files.sources)
             }
         };
         ensure!(
@@ -92,7 +106,8 @@ impl Command {
             "found no MCPServer; pass the file that declares it, or use `kubectl mcp import` first"
         );
 
-        let prober = Prober::new(Guard { allow_loopback: self.allow_loopback, api_address: None });
+        let guard = Guard { allow_loopback: self.allow_loopback, api_address: None };
+        let prober = Prober::new(guard, Detail::Definitions);
         let probes = stream::iter(candidates).map(async |candidate: Candidate| {
             let outcome = match &candidate.target {
                 Ok((target, trust)) => prober.probe(target, trust, MAX_BYTES).await,
@@ -100,15 +115,49 @@ impl Command {
             };
             Probed { candidate, outcome }
         });
-        let probed: Vec<_> = probes.buffered(PROBES_AT_ONCE).collect().await;
+        let probed: Vec<_> = probes.buffered(MAX_PROBES_AT_ONCE).collect().await;
+        if let Some(snapshot) = snapshot {
+            check_model_specs(snapshot, &probed, &mut report);
+        }
 
         if self.output == Format::Json {
             show::json(&probed, &mut report, &sources)?;
         } else {
             report.print_to_stderr(&sources);
-            if self.pin { show::pins(&probed)? } else { show::text(&probed)? }
+            if self.pin {
+                show::pins(&probed)?;
+            } else {
+                show::text(
+                    &probed,
+                    if self.definitions { show::definitions } else { show::summaries },
+                )?;
+            }
         }
         let has_failed = probed.iter().any(|server| server.has_failed(self.pin));
         Ok(if has_failed { Outcome::Errors } else { report.outcome() })
+    }
+}
+
+fn check_model_specs(mut snapshot: Snapshot, probed: &[Probed], report: &mut Report) {
+    for Probed { candidate, .. } in probed {
+        snapshot.objects.add_server(Stored::new(&candidate.id.key(), Ok(candidate.spec.clone())));
+    }
+    let listed = probed.iter().filter_map(|server| {
+        Some((server.candidate.id.key(), server.outcome.listing.as_ref()?.tools.len()))
+    });
+    let listed = BTreeMap::from_iter(listed);
+    for key in snapshot.chat_uis.keys() {
+        let Some(planned) = snapshot.plan(key, None) else { continue };
+        let wired = planned.plan.members.iter().filter(|member| member.left_out.is_none());
+        let counts =
+            wired.filter_map(|it| Some((it.server_name.as_deref()?, *listed.get(&it.key)?)));
+        let model_specs = planned.plan.config.base.base.model_specs();
+        for finding in cost::crowded_model_specs(model_specs, &counts.collect()) {
+            report.push(Located {
+                file: None,
+                object: Some(Id::new("ChatUI", key.clone())),
+                finding,
+            });
+        }
     }
 }

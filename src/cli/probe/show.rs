@@ -10,13 +10,18 @@ use crate::{
         output::{print, table},
         report::{Located, Report},
     },
-    policy::{Finding, tools},
-    probe::Outcome,
+    policy::{
+        Finding,
+        tools::{self, ANY_DIGEST, Sanitizer, cost},
+        unmatched_by_listed,
+    },
+    probe::{Listing, Outcome},
     yaml,
 };
 
 /// Enough to tell two digests apart by eye.
 const SHORT_DIGEST: usize = tools::DIGEST_PREFIX.len() + 12;
+const MAX_SUMMARY_LENGTH: usize = 60;
 
 pub struct Probed {
     pub candidate: Candidate,
@@ -31,13 +36,15 @@ impl Probed {
             if is_pinning { self.outcome.listing.is_none() } else { self.change().is_some() };
         self.candidate.is_blocked
             || self.outcome.reason.is_reachable() == Some(false)
-            || self.problems().next().is_some()
+            || self.problems().any(|finding| finding.is_error())
             || is_unapproved
     }
 
+    /// All findings but the one on changed tools.
     fn problems(&self) -> impl Iterator<Item = Finding> {
-        let problems = self.outcome.listing.iter().flat_map(|listing| &listing.problems);
-        problems.map(|problem| tools::invalid(problem))
+        self.outcome.listing.iter().flat_map(|listing| {
+            listing.findings().chain(unmatched_by_listed(&self.candidate.spec, &listing.tools))
+        })
     }
 
     fn change(&self) -> Option<Finding> {
@@ -52,26 +59,50 @@ impl Probed {
     }
 }
 
-pub fn text(probed: &[Probed]) -> anyhow::Result<()> {
+/// `view` shows a server's tools.
+pub fn text(probed: &[Probed], view: fn(&Listing) -> anyhow::Result<String>) -> anyhow::Result<()> {
     let mut sections = Vec::new();
     for server in probed {
         let mut lines = Vec::new();
         if let Some(listing) = &server.outcome.listing {
             let (name, version) = (&listing.server_name, &listing.server_version);
             lines.push(format!("{name} {version}, MCP {}", listing.protocol_version));
-            let rows = listing.tools.iter().map(|tool| {
-                format!("{}\t{}\t{}", tool.name, &tool.digest[..SHORT_DIGEST], tool.summary)
-            });
             if !listing.tools.is_empty() {
-                lines.extend(table("TOOL\tDIGEST\tDESCRIPTION", rows)?.lines().map(str::to_owned));
+                lines.extend(view(listing)?.lines().map(str::to_owned));
             }
         }
         let findings = server.problems().chain(server.change());
-        lines.extend(findings.map(|finding| format!("error: {}", finding.message())));
-        let details: String = lines.iter().map(|line| format!("  {}\n", line.trim_end())).collect();
-        sections.push(format!("{}\n{details}", server.headline()));
+        lines.extend(findings.map(|it| format!("{}: {}", it.severity.as_str(), it.message())));
+        let indented = |line| format!("  {line}").trim_end().to_owned() + "\n";
+        sections.push(format!(
+            "{}\n{}",
+            server.headline(),
+            String::from_iter(lines.iter().map(indented))
+        ));
     }
     print(sections.join("\n"))
+}
+
+pub fn summaries(listing: &Listing) -> anyhow::Result<String> {
+    let rows = listing.tools.iter().map(|tool| {
+        let description = tool.definition["description"].as_str().unwrap_or_default().trim();
+        let first_line = description.lines().next().unwrap_or_default();
+        let summary = Sanitizer::default().clean(first_line, MAX_SUMMARY_LENGTH);
+        format!("{}\t{}\t{summary}", tool.name, &tool.digest[..SHORT_DIGEST])
+    });
+    table("TOOL\tDIGEST\tDESCRIPTION", rows)
+}
+
+pub fn definitions(listing: &Listing) -> anyhow::Result<String> {
+    let mut text = String::new();
+    if !listing.instructions.is_null() {
+        text += "\n# The server's instructions, which no digest covers\n";
+        text += &yaml::write(&json!({"instructions": listing.instructions}));
+    }
+    for tool in &listing.tools {
+        text += &format!("\n# {} {}\n{}", tool.name, tool.digest, yaml::write(&tool.definition));
+    }
+    Ok(text)
 }
 
 /// One YAML document for each server.
@@ -79,12 +110,21 @@ pub fn pins(probed: &[Probed]) -> anyhow::Result<()> {
     let mut documents = Vec::new();
     for server in probed {
         let id = &server.candidate.id;
-        server.problems().for_each(|finding| eprintln!("error: {id}: {}", finding.message()));
+        for finding in server.problems() {
+            eprintln!("{}: {id}: {}", finding.severity.as_str(), finding.message());
+        }
         let Some(listing) = &server.outcome.listing else {
             eprintln!("error: there are no tools to pin for {}", server.headline());
             continue;
         };
-        let digests = listing.digests().map(|(name, digest)| (name.clone(), json!(digest)));
+        if server.outcome.reason.is_reachable() == Some(false) {
+            eprintln!("error: {}", server.headline());
+        }
+        let approved = server.candidate.spec.tools.as_ref().and_then(|it| it.approved.as_ref());
+        let digests = listing.digests().map(|(name, digest)| {
+            let kept = approved.and_then(|it| it.get(name)).filter(|it| *it == ANY_DIGEST);
+            (name.clone(), json!(kept.unwrap_or(digest)))
+        });
         let block = json!({"spec": {"tools": {"approved": Map::from_iter(digests)}}});
         documents.push(format!("# {id}\n{}", yaml::write(&block)));
     }
@@ -96,14 +136,17 @@ pub fn json(probed: &[Probed], report: &mut Report, sources: &[InputFile]) -> an
     for server in probed {
         let (id, Outcome { reason, message, listing, .. }) =
             (&server.candidate.id, &server.outcome);
-        let digests = listing.iter().flat_map(|listing| listing.digests());
-        let tools = digests.map(|(name, digest)| json!({"name": name, "digest": digest}));
+        let tools = listing.iter().flat_map(|listing| &listing.tools).map(
+            |tool| json!({"name": tool.name, "digest": tool.digest, "definition": tool.definition}),
+        );
         servers.push(json!({
             "object": id.to_string(),
             "reachable": reason.is_reachable(),
             "reason": reason.as_str(),
             "message": message,
             "tools": Value::from_iter(tools),
+            "instructions": listing.as_ref().map(|it| &it.instructions),
+            "contextTokens": listing.as_ref().map(|it| cost::tokens(it.context_bytes)),
         }));
         for finding in server.problems().chain(server.change()) {
             report.push(Located { file: None, object: Some(id.clone()), finding });

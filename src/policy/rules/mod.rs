@@ -29,6 +29,7 @@ pub(super) use lookups::SECRET_ACCESS;
 pub use lookups::{SecretAccess, ref_unwired, secret_access, unlisted_provider, unreadable};
 pub use shape::server_name_problem;
 pub use spelling::misspelled_fields;
+pub use tools::unmatched_by_listed;
 pub(super) use urls::URL_CREDENTIALS;
 pub use urls::{is_ingress_host, is_public_url};
 pub(super) use values::is_env_name;
@@ -99,6 +100,7 @@ pub static RULES: &[Rule] = &[
     leftovers::PLACEHOLDER_SYNTAX,
     leftovers::VARIABLE_UNUSED,
     tools::TOOLS_UNPROBED,
+    tools::TOOL_UNMATCHED,
     limits::LICENSE_EXPIRING,
     attachment::NOT_ATTACHED,
     attachment::SERVER_NAME_HELD,

@@ -8,7 +8,17 @@ use std::{
 use super::text::is_masked;
 use crate::text::quoted;
 
+/// How a digest starts. 64 hexadecimal digits follow.
+pub const DIGEST_PREFIX: &str = "sha256:";
+/// In place of a digest, it approves every definition of a tool.
+pub const ANY_DIGEST: &str = "any";
+
 const NAMES_SHOWN: usize = 10;
+
+pub fn is_digest(text: &str) -> bool {
+    let is_digit = |byte: u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
+    text.strip_prefix(DIGEST_PREFIX).is_some_and(|hex| hex.len() == 64 && hex.bytes().all(is_digit))
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Changes<'a> {
@@ -37,6 +47,7 @@ impl<'a> Changes<'a> {
             changes.removed.remove(name);
             match known.get(name) {
                 None => changes.added.insert(name),
+                Some(digests) if digests.contains(ANY_DIGEST) => false,
                 Some(digests) => !digests.contains(digest.as_str()) && changes.changed.insert(name),
             };
         }

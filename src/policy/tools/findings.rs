@@ -1,6 +1,6 @@
-//! The two rules that need a server's list of tools, and so a probe.
+//! The rules that need a server's list of tools, and so a probe.
 
-use super::changes::Changes;
+use super::{changes::Changes, cost};
 use crate::{
     api::{McpServerSpec, OnChange, ProbeStatus},
     policy::{
@@ -11,7 +11,13 @@ use crate::{
     },
 };
 
-pub static RULES: &[Rule] = &[TOOLS_INVALID, TOOLS_CHANGED];
+pub static RULES: &[Rule] = &[
+    TOOLS_INVALID,
+    TOOLS_CHANGED,
+    cost::TOOLS_EMPTY,
+    cost::TOOLS_TOO_LARGE,
+    cost::MODEL_SPEC_TOOLS,
+];
 
 const TOOLS_INVALID: Rule = Rule {
     class: Class::Probe,
@@ -44,8 +50,8 @@ const TOOLS_CHANGED: Rule = Rule {
 };
 
 const FIX_TOOLS: &str = "fix that on the server";
-const APPROVE_TOOLS: &str =
-    "review them with `kubectl mcp probe`, and approve them with the block that `--pin` prints";
+const APPROVE_TOOLS: &str = "review them with `kubectl mcp probe --definitions`, and approve them with the block that \
+     `--pin` prints, or with `any` in place of a digest that keeps changing";
 
 pub fn invalid(problem: &str) -> Finding {
     Finding::new(&TOOLS_INVALID, "spec.external.url", Fault::new(problem, FIX_TOOLS))

@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Match, Regex};
+use serde_json::{Map, Value};
 
 use super::credentials::Credentials;
 
@@ -17,6 +18,13 @@ const MAX_LABEL_WORD: usize = 24;
 static INVISIBLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\x{E0000}-\x{E01EF}]").expect("a valid regex")
 });
+
+/// The flags of England, Scotland and Wales, the only emoji that are written with tag characters.
+const FLAGS: [&str; 3] = [
+    "\u{1f3f4}\u{e0067}\u{e0062}\u{e0065}\u{e006e}\u{e0067}\u{e007f}",
+    "\u{1f3f4}\u{e0067}\u{e0062}\u{e0073}\u{e0063}\u{e0074}\u{e007f}",
+    "\u{1f3f4}\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
+];
 
 /// Masks the credentials that were sent to a server, because the server may echo them back.
 #[derive(Default)]
@@ -56,6 +64,42 @@ impl Sanitizer {
         }
     }
 
+    /// A whole value for a person to review, with credentials masked and hidden characters written
+    /// as escapes. Nothing is cut.
+    pub fn reveal(&self, value: &Value) -> Value {
+        let reveal = |text: &str| {
+            let (masked, mut shown, mut done) = (self.mask(text), String::new(), 0);
+            // A carriage return is harmless to a model, but lets a terminal overwrite a line.
+            let is_shown = |found: &Match| found.as_str() != "\r" && !is_hidden(&masked, found);
+            for found in INVISIBLE.find_iter(&masked).filter(|found| !is_shown(found)) {
+                shown += &masked[done..found.start()];
+                shown.extend(found.as_str().escape_unicode());
+                done = found.end();
+            }
+            shown + &masked[done..]
+        };
+        match value {
+            Value::String(text) => reveal(text).into(),
+            Value::Array(items) => items.iter().map(|item| self.reveal(item)).collect(),
+            Value::Object(fields) => {
+                let mut shown = Map::new();
+                for (key, value) in fields {
+                    // Two keys may look the same now, and neither value must hide the other.
+                    let mut key = reveal(key);
+                    if shown.contains_key(&key) {
+                        key = format!("{key} ({})", shown.len());
+                    }
+                    while shown.contains_key(&key) {
+                        key.push('\'');
+                    }
+                    shown.insert(key, self.reveal(value));
+                }
+                shown.into()
+            }
+            _ => value.clone(),
+        }
+    }
+
     fn mask(&self, text: &str) -> String {
         let (mut shown, mut done) = (String::new(), 0);
         for span in self.credentials.iter().flat_map(|credentials| credentials.spans_in(text)) {
@@ -72,18 +116,24 @@ pub(super) fn is_masked(shown: &str) -> bool {
 
 /// The first character that a model reads and a person does not see.
 pub(super) fn first_hidden(text: &str) -> Option<char> {
+    INVISIBLE.find_iter(text).find(|found| is_hidden(text, found))?.as_str().chars().next()
+}
+
+/// Whether an invisible character of the text does nothing that a person sees.
+fn is_hidden(text: &str, found: &Match) -> bool {
     let is_foreign = |neighbour: Option<char>| {
         neighbour.is_some_and(|c| !c.is_ascii() && !matches!(c, '\u{200c}' | '\u{200d}'))
     };
-    INVISIBLE.find_iter(text).find_map(|found| match found.as_str().chars().next()? {
-        '\n' | '\r' | '\t' => None,
+    match found.as_str() {
+        "\n" | "\r" | "\t" => false,
         // Emoji, Persian and the Indic scripts need these two joiners.
-        '\u{200c}' | '\u{200d}'
-            if is_foreign(text[..found.start()].chars().next_back())
-                && is_foreign(text[found.end()..].chars().next()) =>
-        {
-            None
+        "\u{200c}" | "\u{200d}" => {
+            !is_foreign(text[..found.start()].chars().next_back())
+                || !is_foreign(text[found.end()..].chars().next())
         }
-        hidden => Some(hidden),
-    })
+        _ => !FLAGS.iter().any(|flag| {
+            let starts = flag.char_indices().filter_map(|(at, _)| found.start().checked_sub(at));
+            starts.filter_map(|start| text.get(start..)).any(|rest| rest.starts_with(flag))
+        }),
+    }
 }

@@ -28,6 +28,8 @@ async fn has_librechats_conversation_and_ends_its_session() {
     let expected = [
         r#"POST "initialize"  "#,
         r#"POST "notifications/initialized" s1 2025-06-18"#,
+        "GET null s1 2025-06-18",
+        r#"POST "ping" s1 2025-06-18"#,
         r#"POST "tools/list" s1 2025-06-18"#,
         "DELETE null s1 2025-06-18",
     ];
@@ -48,7 +50,8 @@ type Answer = fn(&Seen) -> Option<Response>;
 
 #[tokio::test]
 async fn diagnoses_each_answer_and_clears_when_the_server_is_fixed() {
-    let cases: [(Answer, Reason, &str); 15] = [
+    let cases: [(Answer, Reason, &str); 16] = [
+        (|_| status(403), Unauthorized, "carries it. If it checks the Host header, add this host"),
         (|_| status(401), Unauthorized, "check the key or token"),
         (|seen| status(403).filter(|_| seen.calls("tools/list")), Unauthorized, "HTTP 403"),
         (|_| status(404), NotMcp, "the URL's path"),

@@ -18,7 +18,7 @@ use crate::{
     api::{NamespacedName, Settings},
     chat::{self, ObjectSet, Platform, Reader},
     license::License,
-    policy::Stored,
+    policy::{Stored, tools::Detail},
     probe::{Guard, MAX_BYTES, Outcome, Prober, Reason, Target, Trust, network::Network},
 };
 
@@ -103,7 +103,7 @@ impl Probe {
 
         let api_address = Some("10.43.0.1".parse().unwrap());
         let guard = Guard { allow_loopback: self.allow_loopback, api_address };
-        let prober = Prober { network: self.network.clone(), guard };
+        let prober = Prober { network: self.network.clone(), guard, detail: Detail::Definitions };
         let trust = Trust(self.ca_bundle.as_str().into());
         let outcome = prober.probe(&target, &trust, self.max_bytes.unwrap_or(MAX_BYTES)).await;
         assert!(!format!("{outcome:?}").contains(TOKEN), "{outcome:?}");

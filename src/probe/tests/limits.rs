@@ -1,11 +1,12 @@
 //! Paging, and servers that send too much or never stop.
 
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, io::Write, time::Duration};
 
 use axum::{
     body::Body,
     response::{IntoResponse, Response},
 };
+use flate2::{Compression, write::GzEncoder};
 use futures::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -53,6 +54,15 @@ async fn stops_paging_where_librechat_does() {
     assert_eq!(listing.tools.len(), 1000);
     assert_eq!(listing.problems[0], "LibreChat reads only its first 1000 tools");
 
+    let large = paged(|_| {
+        let mut large = tool("a");
+        large["description"] = json!("a".repeat(1 << 20));
+        json!({"tools": vec![large; 5]})
+    });
+    let listing = large.await.listing.unwrap();
+    assert_eq!(listing.tools.len(), 4);
+    assert_eq!(listing.problems[0], "LibreChat reads only the first 5 MiB of its tools");
+
     let circling = paged(|_| json!({"tools": [], "nextCursor": "same"}));
     expect(circling.await, NotMcp, "repeats a cursor");
 }
@@ -82,6 +92,13 @@ async fn cuts_off_a_server_that_streams_without_end() {
     let tiny =
         |seen: &Seen| seen.calls("tools/list").then(|| seen.result(json!({"tools": vec![0; 500]})));
     assert!(probe.run(Server::start(tiny).await.spec()).await.was_cut_off);
+    let bomb = |_: &Seen| {
+        let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+        packed.write_all(&[b' '; 1 << 20]).unwrap();
+        let headers = [("content-type", "application/json"), ("content-encoding", "gzip")];
+        Some((headers, packed.finish().unwrap()).into_response())
+    };
+    assert!(probe.run(Server::start(bomb).await.spec()).await.was_cut_off);
     let trickle = |_: &Seen| endless("text/event-stream", ":\n".into(), Duration::from_millis(10));
     let spec = Server::start(trickle).await.with(json!({"initTimeoutMs": 200}));
     expect(probe.run(spec).await, Timeout, "200ms");

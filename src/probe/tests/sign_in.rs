@@ -21,6 +21,9 @@ async fn oauth_server(provider_host: &'static str, patch: Value) -> Server {
                 "authorization_endpoint": format!("{issuer}/authorize"),
                 "token_endpoint": format!("{issuer}/token"),
                 "registration_endpoint": format!("{issuer}/register"),
+                "jwks_uri": format!("{issuer}/keys"),
+                "subject_types_supported": ["public"],
+                "id_token_signing_alg_values_supported": ["RS256"],
                 "response_types_supported": ["code"],
                 "code_challenge_methods_supported": ["S256"],
             },
@@ -109,13 +112,19 @@ async fn servers_for_each_users_own_values_raise_no_false_alarm() {
         for (code, reason) in [
             (400, UserAuthRequired),
             (401, UserAuthRequired),
-            (403, UserAuthRequired),
+            (403, Inconclusive),
             (404, NotMcp),
             (502, ConnectionFailed),
         ] {
             let server = Server::start(move |_| status(code)).await;
             assert_eq!(probe(server.with(fields.clone())).await.reason, reason, "{fields} {code}");
         }
+        let challenge =
+            || (StatusCode::FORBIDDEN, [("www-authenticate", "Bearer")]).into_response();
+        let server = Server::start(move |_| Some(challenge())).await;
+        expect(probe(server.with(fields.clone())).await, UserAuthRequired, "user's own");
+        let server = Server::start(|seen| status(401).filter(|_| seen.method == Method::GET)).await;
+        expect_connected(probe(server.with(fields.clone())).await);
         let server = Server::working().await;
         expect_connected(probe(server.with(fields)).await);
         let first = server.seen.lock()[0].clone();

@@ -6,10 +6,14 @@ use super::job::Job;
 use crate::{
     api::{
         DesiredCondition, EventKind, McpServerSpec, McpServerStatus, PROBE_CONDITIONS, ProbeStatus,
-        REACHABLE, ServerInfo, TOOLS_APPROVED, TOOLS_USABLE, ToolDigest,
+        REACHABLE, ServerInfo, TOOL_RULES_MATCHED, TOOLS_APPROVED, TOOLS_USABLE, ToolDigest,
     },
     chat::server::SERVICE_REASONS,
-    policy::tools::{self, Changes},
+    policy::{
+        Finding,
+        tools::{self, Changes},
+        unmatched_by_listed,
+    },
     probe::{Listing, Outcome, Reason},
 };
 
@@ -17,6 +21,7 @@ const TOOLS_CHANGED: &str = "ToolsChanged";
 const NOT_PROBED: &str = Reason::NotProbed.as_str();
 /// Leaves room for the remedy within the limit of a condition's message.
 const PROBLEM_BYTES: usize = 3500;
+const MAX_UNMATCHED_SHOWN: usize = 5;
 
 pub enum News<'a> {
     /// Probes are off for the namespace.
@@ -63,8 +68,9 @@ pub fn next(old: &McpServerStatus, job: &Job, news: &News) -> McpServerStatus {
         }
         News::Blip => (None, None, true),
         News::Probed(outcome) => {
-            let has_failed = outcome.reason.is_reachable() == Some(false);
-            (Some(reachable(outcome)), outcome.listing.as_ref(), has_failed || is_unwired)
+            let is_temporary =
+                !matches!(outcome.reason, Reason::UserAuthRequired | Reason::NotProbed);
+            (Some(reachable(outcome)), outcome.listing.as_ref(), is_temporary || is_unwired)
         }
     };
     let mut kept = old.probe.clone().filter(|_| keeps_list);
@@ -82,10 +88,15 @@ pub fn next(old: &McpServerStatus, job: &Job, news: &News) -> McpServerStatus {
     let keep = |type_| {
         find(old, type_).map(|it| Condition { observed_generation: generation, ..it.clone() })
     };
+    let is_current = |condition: &&Condition| condition.observed_generation == generation;
+    let has_rules = spec.tools.as_ref().is_some_and(|it| !it.deny.is_empty() || !it.ask.is_empty());
     let conditions = [
         set(REACHABLE, reachable).or_else(|| keep(REACHABLE)),
         set(TOOLS_USABLE, listing.map(usable)).or_else(|| probe.as_ref().and(keep(TOOLS_USABLE))),
         set(TOOLS_APPROVED, approved(spec, probe.as_ref())),
+        set(TOOL_RULES_MATCHED, listing.map(|listing| rules_matched(spec, listing)))
+            .or_else(|| find(old, TOOL_RULES_MATCHED).filter(is_current).cloned())
+            .filter(|_| has_rules && probe.is_some()),
     ];
     let conditions = conditions.into_iter().flatten().collect();
     McpServerStatus { conditions, probe, ..McpServerStatus::default() }
@@ -115,7 +126,14 @@ fn probe_status(listing: &Listing, endpoint: &str) -> ProbeStatus {
 
 fn usable(listing: &Listing) -> DesiredCondition {
     if listing.problems.is_empty() {
-        return DesiredCondition::met("ToolsValid", "no tool has a known problem");
+        return match listing.cost() {
+            None => DesiredCondition::met("ToolsValid", "no tool has a known problem"),
+            Some(it) if listing.tools.is_empty() => {
+                DesiredCondition::unmet("NoTools", it.message())
+            }
+            Some(it) if it.is_error() => DesiredCondition::unmet("ToolsTooLarge", it.message()),
+            Some(it) => DesiredCondition::met("ToolsLarge", it.message()),
+        };
     }
     let mut length = 0;
     let fitting = listing.problems.iter().take_while(|problem| {
@@ -128,6 +146,17 @@ fn usable(listing: &Listing) -> DesiredCondition {
         shown.push(format!("`kubectl mcp probe` lists {more} more"));
     }
     DesiredCondition::unmet("ToolsInvalid", tools::invalid(&shown.join(". ")).message())
+}
+
+fn rules_matched(spec: &McpServerSpec, listing: &Listing) -> DesiredCondition {
+    let findings = unmatched_by_listed(spec, &listing.tools);
+    if findings.is_empty() {
+        return DesiredCondition::met("RulesMatched", "each entry of deny and ask matches a tool");
+    }
+    let shown = findings.iter().take(MAX_UNMATCHED_SHOWN).map(Finding::to_string);
+    let more = findings.len().saturating_sub(MAX_UNMATCHED_SHOWN);
+    let more = (more > 0).then(|| format!("`kubectl mcp probe` lists {more} more"));
+    DesiredCondition::unmet("RuleUnmatched", Vec::from_iter(shown.chain(more)).join(". "))
 }
 
 fn approved(spec: &McpServerSpec, probe: Option<&ProbeStatus>) -> Option<DesiredCondition> {

@@ -40,8 +40,8 @@ impl Pace {
         let delay = match self.failures {
             0 => self.interval,
             count => {
-                let longest = (self.interval / 5).max(MINUTE).min(self.interval);
-                FIRST_RETRY.saturating_mul(2_u32.saturating_pow(count - 1)).min(longest)
+                let max_delay = (self.interval / 5).max(MINUTE).min(self.interval);
+                FIRST_RETRY.saturating_mul(2_u32.saturating_pow(count - 1)).min(max_delay)
             }
         };
         self.delay = delay.mul_f64(0.9 + 0.2 * fastrand::f64());

@@ -22,6 +22,7 @@ use super::{
 };
 use crate::{
     api::NamespacedName,
+    policy::tools::Detail,
     probe::{MAX_BYTES, Outcome, Prober, Reason, Target, Trust},
     reconciler::{
         context::Context,
@@ -118,7 +119,7 @@ impl Task {
         let runtime = RUNTIME.as_ref().ok().context("cannot start the thread for probes")?;
         let attempt = async |lane: &Slots, max_bytes| {
             let (slot, started) = (lane.acquire(&self.key.namespace).await, Instant::now());
-            let prober = Prober::new(shared.context.options.probe_guard.clone());
+            let prober = Prober::new(shared.context.options.probe_guard.clone(), Detail::Digests);
             let (target, trust) = (target.clone(), trust.clone());
             let probe =
                 runtime.spawn(async move { prober.probe(&target, &trust, max_bytes).await });

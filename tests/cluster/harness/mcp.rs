@@ -108,6 +108,7 @@ impl MockServers {
                 "serverInfo": {"name": key, "version": "1"},
             }),
             Some("tools/list") => json!({"tools": tools}),
+            Some("ping") => json!({}),
             _ => return StatusCode::ACCEPTED.into_response(),
         };
         Json(json!({"jsonrpc": "2.0", "id": call["id"], "result": result})).into_response()

@@ -14,7 +14,8 @@ use crate::harness::{
 };
 
 const SERVER: &str = "MCPServer";
-const PROBED: [&str; 7] = ["attached", "faults", "blips", "pins", "other", "greedy", "modest"];
+const PROBED: [&str; 8] =
+    ["costs", "attached", "faults", "blips", "pins", "other", "greedy", "modest"];
 
 fn settings(namespaces: &[&str], interval: &str) -> Value {
     json!({
@@ -96,6 +97,30 @@ fn reports_a_fault_without_unwiring_and_the_tools_once_it_is_fixed() {
     let probe = &team.get(SERVER, "docs").unwrap()["status"]["probe"];
     assert_eq!(probe["protocolVersion"], "2025-11-25");
     assert_eq!(Vec::from_iter(items(&probe["tools"]).map(|it| &it["name"])), ["a_b", "search"]);
+}
+
+#[test]
+fn says_what_a_server_costs_and_which_of_its_rules_match_no_tool() {
+    let (team, mocks) = team("costs");
+    let mut server = server_at("notes", &mocks.set("notes", Lists(Vec::new())));
+    server["spec"]["tools"] = json!({"deny": ["delete_note"]});
+    team.apply(server);
+    assert!(await_condition(&team, "notes", "ToolsUsable", "NoTools").starts_with("False"));
+
+    mocks.set("notes", Lists(vec![mcp_tool("delete_notes", &"a".repeat(300_000))]));
+    let said = await_condition(&team, "notes", "ToolsUsable", "ToolsLarge");
+    assert!(said.starts_with("True it adds about 80,000 tokens"), "{said}");
+    let said = await_condition(&team, "notes", "ToolRulesMatched", "RuleUnmatched");
+    assert!(
+        said.starts_with("False spec.tools.deny[0]") && said.contains("`delete_notes`"),
+        "{said}"
+    );
+    await_event(&team, "Warning RuleUnmatched");
+
+    mocks.set("notes", Lists(vec![mcp_tool("delete_note", &"a".repeat(900_000))]));
+    assert!(await_condition(&team, "notes", "ToolsUsable", "ToolsTooLarge").starts_with("False"));
+    await_condition(&team, "notes", "ToolRulesMatched", "RulesMatched");
+    team.delete(SERVER, "notes");
 }
 
 #[test]

@@ -26,6 +26,8 @@ pub struct User {
 pub struct Turn {
     /// The `name`, `description` and `parameters` of each tool that the model was offered.
     pub offered: Vec<Value>,
+    /// The size of the messages and tools that the model was sent.
+    pub request_bytes: usize,
     /// What the model got back from its call, which may be LibreChat's refusal.
     pub result: Option<String>,
     /// The message that the user sees, with any error.
@@ -130,6 +132,7 @@ impl User {
         let seen = Request::get(format!("{}/turns/{id}", mocks::URL)).send().ok();
         Turn {
             offered: seen["offered"].as_array().cloned().unwrap_or_default(),
+            request_bytes: seen["bytes"].as_u64().unwrap_or_default() as usize,
             result: seen["result"].as_str().map(Into::into),
             answer,
         }
