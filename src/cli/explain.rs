@@ -1,5 +1,4 @@
-//! `kubectl mcp explain`: why a rule exists, with examples. docs/rules.md is generated from the
-//! same data.
+//! `kubectl mcp explain`: why a rule exists, with examples.
 
 use anyhow::Context;
 
@@ -22,7 +21,7 @@ pub struct Command {
 }
 
 /// How the examples' cluster differs from a licensed one with no PlatformConfig.
-pub fn precondition(rule: &Rule) -> Option<String> {
+fn precondition(rule: &Rule) -> Option<String> {
     Some(match rule.example.given {
         Given::Nothing => return None,
         Given::Settings(settings) => {
@@ -48,7 +47,7 @@ pub fn precondition(rule: &Rule) -> Option<String> {
 }
 
 /// The failing and the passing example, in YAML.
-pub fn examples(Rule { example, .. }: &Rule) -> anyhow::Result<[String; 2]> {
+fn examples(Rule { example, .. }: &Rule) -> anyhow::Result<[String; 2]> {
     let kind = match example.kind {
         ExampleKind::File => return Ok([example.failing.into(), example.passing.into()]),
         ExampleKind::McpServer => "MCPServer",

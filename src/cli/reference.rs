@@ -1,6 +1,7 @@
 //! The files that `make generate` writes from Rust, so that they cannot drift from the code.
 
 use std::{
+    collections::BTreeMap,
     fmt::Write,
     fs,
     path::{Path, PathBuf},
@@ -9,10 +10,7 @@ use std::{
 use anyhow::Context;
 use serde_json::{Value, json};
 
-use super::{
-    explain::{examples, precondition},
-    output::print,
-};
+use super::output::print;
 use crate::{
     api,
     lint::{SCHEMAS, all_rules},
@@ -42,7 +40,7 @@ impl Command {
             Self::Crds { folder } => crds(folder),
             Self::Schemas { folder } => schemas(&folder),
             Self::Rules => print(rules()?),
-            Self::Commands => print(commands(cli)?),
+            Self::Commands => print(commands(&cli)?),
         }
     }
 }
@@ -99,46 +97,28 @@ fn to_json_schema(schema: &mut Value) {
     }
 }
 
+/// Only the ids, since `explain` prints the rest.
 fn rules() -> anyhow::Result<String> {
+    let mut classes = BTreeMap::<_, Vec<_>>::new();
+    for rule in all_rules() {
+        classes.entry(rule.class.as_str()).or_default().push(format!("`{}`", rule.id));
+    }
     let mut page = format!("{NOTICE}{}", include_str!("pages/rules.md"));
-    writeln!(page, "\n| Rule | Class | Passes when |\n|---|---|---|")?;
-    for rule in all_rules() {
-        writeln!(
-            page,
-            "| [`{0}`](#{0}) | {1} | {2} |",
-            rule.id,
-            rule.class.as_str(),
-            rule.summary
-        )?;
-    }
-    for rule in all_rules() {
-        write!(page, "\n## {}\n\n{}. {}\n\n", rule.id, rule.summary, rule.reason)?;
-        if let Some(precondition) = precondition(rule) {
-            write!(page, "Given: {precondition}\n\n")?;
-        }
-        let [failing, passing] = examples(rule)?;
-        write!(page, "```yaml\n# Fails\n{failing}```\n\n```yaml\n# Passes\n{passing}```\n")?;
+    for (class, mut ids) in classes {
+        ids.sort();
+        write!(page, "\n## {class}\n\n{}\n", ids.join(", "))?;
     }
     Ok(page)
 }
 
-fn commands(cli: clap::Command) -> anyhow::Result<String> {
+/// Only each command's summary, since `--help` prints the rest.
+fn commands(cli: &clap::Command) -> anyhow::Result<String> {
     let mut page = format!("{NOTICE}{}", include_str!("pages/cli.md"));
-    let mut root = cli.term_width(100).disable_help_subcommand(true);
-    root.build();
-    describe(&mut root, "", &mut page)?;
+    page.push_str("\n## Commands\n\n| Command | What it does |\n|---|---|\n");
+    for command in cli.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let name = command.get_name();
+        let about = command.get_about().with_context(|| format!("{name} has no summary"))?;
+        writeln!(page, "| `{name}` | {about} |")?;
+    }
     Ok(page)
-}
-
-fn describe(command: &mut clap::Command, name: &str, page: &mut String) -> std::fmt::Result {
-    if !command.has_subcommands() {
-        let help = command.render_long_help().to_string();
-        let lines: Vec<_> = help.lines().map(str::trim_end).collect();
-        return write!(page, "\n## {name}\n\n```text\n{}\n```\n", lines.join("\n"));
-    }
-    for child in command.get_subcommands_mut().filter(|child| !child.is_hide_set()) {
-        let name = format!("{name} {}", child.get_name());
-        describe(child, name.trim_start(), page)?;
-    }
-    Ok(())
 }

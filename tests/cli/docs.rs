@@ -33,8 +33,7 @@ fn every_manifest_passes_lint_except_where_it_shows_a_denial() {
     let our_kind = Regex::new(r"(?m)^kind: (MCPServer|ChatUI|PlatformConfig)\b").unwrap();
     let our_version = Regex::new(r"(?m)^apiVersion: core\.navique\.com/").unwrap();
     let (mut manifests, mut denials) = (0, 0);
-    // The examples of the rule reference fail on purpose, and the rules' own tests run them.
-    for page in pages().into_iter().filter(|page| page != "docs/rules.md") {
+    for page in pages() {
         let text = text_of(&page);
         for block in text.split("```").skip(1).step_by(2).filter(|it| our_kind.is_match(it)) {
             let yaml = block.strip_prefix("yaml\n");
