@@ -1,10 +1,11 @@
 //! Whether the pods have what the plan gives a server.
 
 use super::{
-    next::{Actions, Wait},
+    next::Actions,
     pods::Observed,
     revision::{Parts, Revisions, is_same},
     state::State,
+    wait::Wait,
     wanted::Wanted,
 };
 use crate::{
@@ -24,26 +25,6 @@ pub struct Liveness<'a> {
 
 fn not_live(reason: &str, message: impl Into<String>) -> DesiredCondition {
     DesiredCondition::unmet(reason, message).without_event()
-}
-
-impl Wait {
-    pub(super) fn text(self) -> String {
-        match self {
-            Self::Paused => "for the ChatUI's rollouts, which are paused".into(),
-            Self::Window(time) => {
-                format!("until {time:.0}, when the ChatUI's next rollout window opens")
-            }
-            Self::Pace(time) => format!("until {time:.0}, for the pace of the ChatUI's rollouts"),
-            Self::Backoff(time) => {
-                format!("until {time:.0}, since its namespace's last change failed")
-            }
-            Self::Grace(time) => format!("until {time:.0}, in case what is missing is recreated"),
-            Self::Recovery => "until LibreChat starts without it".into(),
-            Self::Override => "until its config overrides have been removed".into(),
-            Self::Turn => "for another rollout".into(),
-            Self::Quiet => "a few seconds, in case more changes follow".into(),
-        }
-    }
 }
 
 impl<'a> Liveness<'a> {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{changes::list, live::Liveness, next::Wait, pace::later, pods::Health, revision::BASE};
+use super::{changes::list, live::Liveness, pace::later, pods::Health, revision::BASE, wait::Wait};
 use crate::{
     api::{DesiredCondition, REQUESTED_AT},
     chat::{NoTarget, Plan},

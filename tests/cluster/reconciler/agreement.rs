@@ -68,7 +68,7 @@ fn random_objects(rng: &mut Rng, chat: &str, team: &str) -> Vec<Value> {
     let mut librechat = deployment("librechat", json!({}));
     let image = rng.choice(["librechat", "librechat", "librechat:v0.8.7"]);
     librechat["spec"]["template"]["spec"]["containers"][0]["image"] = json!(image);
-    let spec = json!({
+    let mut spec = json!({
         "mcpRefs": listed,
         "allowedServers": [{"namespace": team, "maxServers": rng.u8(4..9), "requireApproval": rng.u8(..4) == 0}],
         "blockedServers": [{"namespace": team, "name": format!("s{:02}", rng.usize(..SERVERS))}],
@@ -76,6 +76,7 @@ fn random_objects(rng: &mut Rng, chat: &str, team: &str) -> Vec<Value> {
         "sso": rng.bool().then(|| json!({"issuer": "https://sso.example.com"})),
         "librechat": {"deploymentRef": {"name": "librechat"}, "toolRules": rng.u8(..4) > 0},
     });
+    spec.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     objects.extend([librechat, resource("ChatUI", "chat", spec)].map(|it| in_namespace(chat, it)));
     objects
 }

@@ -116,7 +116,7 @@ fn a_team_attaches_a_server_and_sees_what_became_of_it_from_its_own_namespace() 
     assert!(
         chat.get("Secret", "chat-mcp-env").unwrap()["data"].to_string().contains("b2YtdGVhbS1h")
     );
-    let columns = a.namespace.kubectl(&["get", "mcp", "--no-headers"], "").ok();
+    let columns = a.namespace.kubectl(&["get", "mcp", "--no-headers", "-o", "wide"], "").ok();
     assert!(columns.split_whitespace().any(|cell| cell == "Wired"), "{columns}");
 
     for url in [
