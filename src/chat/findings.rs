@@ -7,10 +7,11 @@ use super::{
     members::Member,
     objects::{Lookup, Objects, Server},
     plan::{Input, Plan},
+    target::NoTarget,
 };
 use crate::{
     api::NamespacedName,
-    policy::{self, Finding, Reason, Unwired},
+    policy::{self, BASE_CONFIG, Fault, Finding, Reason, Severity, Unwired},
 };
 
 impl Member {
@@ -26,6 +27,18 @@ impl Plan {
     pub fn chat_ui_findings(&self, Input { chat_ui, spec, platform, .. }: Input) -> Vec<Finding> {
         [policy::check_chat_ui(spec, platform.facts(&chat_ui.namespace)), self.reference_findings()]
             .concat()
+    }
+
+    /// The warning on a base config or a CA bundle that cannot be used, or that is required.
+    pub fn base_warning(&self, input: Input) -> Option<Finding> {
+        let (reason, message) = match (&self.base_fault, &self.target) {
+            (Some(fault), _) => (fault.reason(), fault.message(input.spec, &self.base_findings)),
+            (_, Err(why @ NoTarget::BaseConfigRequired)) => (why.reason(), why.to_string()),
+            _ => return None,
+        };
+        let fault =
+            Fault::new(format!("the config cannot be rolled out as declared ({reason})"), message);
+        Some(Finding::new(&BASE_CONFIG, "spec.librechat", fault).with_severity(Severity::Warning))
     }
 
     /// The warnings on `spec.mcpRefs`.

@@ -38,6 +38,8 @@ pub(super) struct Hosts {
     pub addresses: BTreeSet<String>,
     /// See `Part::team_hosts`.
     pub entitled: BTreeSet<String>,
+    /// See `Part::proxied`.
+    pub proxied: Option<String>,
     /// Each `host:port` that must not be on the list.
     pub checked: Vec<String>,
 }
@@ -68,10 +70,11 @@ fn oauth_urls(remote: &Remote) -> impl Iterator<Item = &Endpoint> {
 }
 
 /// For a server that the ChatUI's admin has chosen, or a bundled one.
-pub(super) fn of_trusted(remote: &Remote, proxy: &EnvProxy) -> Hosts {
+pub(super) fn of_trusted(remote: &Remote, proxy: Option<&EnvProxy>) -> Hosts {
     let url = &remote.endpoint;
     // LibreChat cannot resolve a name behind a proxy, so it treats the name as private.
-    let is_private = remote.in_cluster || remote.proxy.is_some() || proxy.carries(url);
+    let is_private =
+        remote.in_cluster || remote.proxy.is_some() || proxy.is_some_and(|it| it.carries(url));
     let urls = oauth_urls(remote).chain([url]).filter(|it| it.host().is_private_to_librechat());
     let addresses = urls.chain(is_private.then_some(url)).filter_map(Endpoint::private_address);
     Hosts { addresses: addresses.collect(), ..Hosts::default() }
@@ -83,12 +86,13 @@ pub(super) struct Team<'a> {
 }
 
 impl Team<'_> {
-    /// `secret_proxy` is the URL in `proxySecretRef`, if that has been read.
+    /// `secret_proxy` is the URL in `proxySecretRef`, and `env` the Deployment's proxy, if they have
+    /// been read.
     pub fn hosts(
         &self,
         remote: &Remote,
         secret_proxy: Option<&Endpoint>,
-        env: &EnvProxy,
+        env: Option<&EnvProxy>,
     ) -> Result<Hosts, Unwired> {
         let refuse =
             |field, fault| Unwired::new(Reason::HostOutsideNamespace, format!("{field}: {fault}"));
@@ -111,9 +115,13 @@ impl Team<'_> {
                     );
                     return Err(refuse(field, fault));
                 }
-                Standing::Public if is_server && env.carries(url) => {
-                    hosts.addresses.extend(url.private_address())
+                Standing::Public if is_server && env.is_some_and(|env| env.carries(url)) => {
+                    hosts.addresses.extend(url.private_address());
+                    hosts.proxied = Some(url.origin());
                 }
+                // A proxy may carry it.
+                Standing::Public
+                    if is_server && env.is_none() && host.is_private_to_librechat() => {}
                 Standing::Public if host.is_private_to_librechat() && !host.is_in_cluster() => {
                     let fault = format!(
                         "LibreChat mistakes a name that starts with `fc` or `fd` for a private \
@@ -165,7 +173,9 @@ impl Team<'_> {
             _ => return Ok(Standing::MissingService),
         };
         let own_pods = format!("use a Service with pods of its own, {ASK_FOR_HOST}");
-        match &service.external_name {
+        // Kubernetes stores this field for any type, and ignores it for the others.
+        let is_alias = service.type_.as_deref() == Some("ExternalName");
+        match service.external_name.as_ref().filter(|_| is_alias) {
             // Deleting the Service would turn the name into a public one, which anybody can point
             // at a private address.
             _ if !host.is_in_cluster() => Err(format!(

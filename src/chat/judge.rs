@@ -26,7 +26,8 @@ pub(super) struct Judge<'a> {
     pub platform: Platform<'a>,
     pub chat: Chat,
     pub token_reuse: Option<TokenReuse>,
-    pub proxy: EnvProxy,
+    /// `None` if the Deployment or its variables have not been read.
+    pub proxy: Option<EnvProxy>,
     pub salt: &'a str,
 }
 
@@ -156,17 +157,19 @@ impl Judge<'_> {
             return Ok(None);
         };
         let Some(grant) = member.grant.as_ref().filter(|_| server.catalog.is_none()) else {
-            return Ok(Some(hosts::of_trusted(remote, &self.proxy)));
+            return Ok(Some(hosts::of_trusted(remote, self.proxy.as_ref())));
         };
         let team = Team { grant, reader: self.selection.reader };
-        team.hosts(remote, wired.and_then(Wired::secret_proxy).as_ref(), &self.proxy).map(Some)
+        team.hosts(remote, wired.and_then(Wired::secret_proxy).as_ref(), self.proxy.as_ref())
+            .map(Some)
     }
 
     fn part(&self, member: &mut Member, wired: &Wired, hosts: Option<Hosts>) -> Part {
         let mut part = Part::new(member.key.clone(), wired, &self.chat);
         part.is_attached = member.is_attached();
-        if let Some(Hosts { addresses, entitled, checked }) = hosts {
-            (part.allowlist.addresses, part.team_hosts) = (addresses, entitled);
+        if let Some(Hosts { addresses, entitled, proxied, checked }) = hosts {
+            (part.allowlist.addresses, part.team_hosts, part.proxied) =
+                (addresses, entitled, proxied);
             member.checked_addresses = checked;
         }
         part

@@ -11,7 +11,7 @@ use k8s_openapi::api::{
 };
 
 use super::objects::{KnownNamespace, Lookup, Objects, Server};
-use crate::api::NamespacedName;
+use crate::{api::NamespacedName, policy};
 
 /// The objects of one kind.
 #[derive(Clone)]
@@ -87,7 +87,11 @@ impl ObjectSet {
         for (key, server) in other.servers.iter() {
             let mut server = Server::clone(server);
             if let Lookup::Found(stored) = self.servers.get(key) {
-                server.metadata.creation_timestamp.clone_from(&stored.metadata.creation_timestamp);
+                let specs = stored.spec.as_ref().ok().zip(server.spec.as_ref().ok());
+                let is_edited = !specs.is_some_and(|(old, new)| policy::is_unchanged(old, new));
+                server.metadata.clone_from(&stored.metadata);
+                server.metadata.generation =
+                    stored.metadata.generation.map(|it| it + i64::from(is_edited));
                 server.status.clone_from(&stored.status);
             }
             self.add_server(server);

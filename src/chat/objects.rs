@@ -73,6 +73,11 @@ pub trait Objects {
         Lookup::NotRead
     }
 
+    /// False while the namespace's servers are still being listed.
+    fn has_listed(&self, _namespace: &str) -> bool {
+        true
+    }
+
     fn is_catalog_available(&self, _key: &'static str) -> bool {
         true
     }

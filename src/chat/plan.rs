@@ -104,8 +104,14 @@ pub fn plan(input: Input, state: &State, reader: &Reader) -> Plan {
     let config = draft.config;
 
     let (selection, probes) = (judge.selection, &platform.settings.probes);
-    let review =
-        Review { selection, members: &members, wanted: &config, holds: &state.holds, probes };
+    let review = Review {
+        selection,
+        members: &members,
+        wanted: &config,
+        holds: &state.holds,
+        probes,
+        proxy: judge.proxy.as_ref(),
+    };
     let removals = review.removals(&state.deployed);
     let file = has_base.then_some(file);
     Plan {
@@ -156,7 +162,7 @@ fn judge<'a>(
         platform,
         chat: Chat::new(spec, target.and_then(Target::image_version)),
         token_reuse: is_certain.then(|| target.map_or(TokenReuse::Settable, Target::token_reuse)),
-        proxy: target.map(Target::proxy).unwrap_or_default(),
+        proxy: is_certain.then(|| target.map(Target::proxy).unwrap_or_default()),
         salt,
     }
 }

@@ -11,7 +11,8 @@ use super::{
 };
 use crate::{
     api::Probes,
-    endpoint::Host,
+    endpoint::{Endpoint, Host},
+    librechat::proxy::EnvProxy,
     policy::Reason,
     render::{Config, Part},
 };
@@ -37,6 +38,7 @@ pub(super) struct Review<'a> {
     pub wanted: &'a Config,
     pub holds: &'a Holds,
     pub probes: &'a Probes,
+    pub proxy: Option<&'a EnvProxy>,
 }
 
 impl Review<'_> {
@@ -83,6 +85,10 @@ impl Review<'_> {
         else {
             return Some(Removal::Revoked);
         };
+        let proxied = part.proxied.as_deref().and_then(|origin| Endpoint::parse(origin).ok());
+        if proxied.zip(self.proxy).is_some_and(|(url, proxy)| !proxy.carries(&url)) {
+            return Some(Removal::Revoked);
+        }
         let team = Team { grant: &grant, reader };
         let hosts = part.team_hosts.iter().filter_map(|host| Host::parse(host));
         let lost = hosts.filter(|it| {
@@ -96,6 +102,9 @@ impl Review<'_> {
 
     fn cause(&self, name: &str, part: &Part, member: Option<&Member>) -> Option<Removal> {
         let Some(member) = member else {
+            if !self.selection.reader.objects.has_listed(&part.server.namespace) {
+                return None;
+            }
             let is_deleted = matches!(self.selection.reader.server(&part.server), Lookup::Absent);
             return Some(if is_deleted { Removal::Missing } else { Removal::Withdrawn });
         };

@@ -59,9 +59,15 @@ pub(super) fn overlap(name: &str, has_rules: &BTreeMap<String, bool>) -> Option<
     })
 }
 
-/// Every entry of `allowedAddresses`, spelled without a final dot.
+/// The entries of `allowedAddresses`, spelled without a final dot. Any team can list a host that the
+/// Deployment's proxy carries, so such an entry must not put another team's server out.
 pub(super) fn listed_addresses(config: &Config) -> BTreeSet<String> {
-    let lists = config.servers.values().map(|part| &part.allowlist).chain([&config.base.allowlist]);
+    let lists = config
+        .servers
+        .values()
+        .filter(|part| part.proxied.is_none())
+        .map(|part| &part.allowlist)
+        .chain([&config.base.allowlist]);
     lists.flat_map(|list| &list.addresses).map(|address| address.replace(".:", ":")).collect()
 }
 

@@ -150,7 +150,8 @@ pub fn missing_service(
         }
         Lookup::Found(found) => {
             // Without a cluster IP, the name resolves to hosts that may listen on any port.
-            let spec = found.spec.as_ref().filter(|it| it.external_name.is_none())?;
+            let spec =
+                found.spec.as_ref().filter(|it| it.type_.as_deref() != Some("ExternalName"))?;
             let ports =
                 spec.ports.as_ref().filter(|_| spec.cluster_ip.as_deref() != Some("None"))?;
             let port = i32::from(url.port()?);

@@ -20,7 +20,7 @@ use super::{
 use crate::{
     api::{NamespacedName, Settings},
     chat::{Reference, server},
-    policy::{self, Finding, Severity},
+    policy::{self, Finding},
 };
 
 /// Check what a cluster has stored against today's rules
@@ -137,11 +137,7 @@ impl Audit {
             plan.newly_left_out(input).map(|(member, _)| Id::new("MCPServer", member.key.clone())),
         );
         self.unread.extend(unread);
-        let errors = plan.base_findings.iter().filter(|finding| finding.is_error());
-        plan.chat_ui_findings(input)
-            .into_iter()
-            .chain(errors.map(|it| it.clone().with_severity(Severity::Warning)))
-            .collect()
+        plan.chat_ui_findings(input).into_iter().chain(plan.base_warning(input)).collect()
     }
 
     fn add(&mut self, id: &Id, findings: Vec<Finding>, is_wirable: Option<bool>) {

@@ -12,7 +12,7 @@ use crate::{
     chat::{self, Input, ObjectSet, Plan, Platform, Reader, Reference},
     license::License,
     policy::Stored,
-    render::{Base, deployment::secret_name},
+    render::{Config, deployment::secret_name},
     rollout::{ChatUiState, SALT},
 };
 
@@ -37,11 +37,7 @@ impl Snapshot {
     }
 
     /// `None` unless there is such a ChatUI with a readable spec.
-    pub fn plan(
-        &self,
-        chat_ui: &NamespacedName,
-        last_good_base: Option<&Base>,
-    ) -> Option<Planned<'_>> {
+    pub fn plan(&self, chat_ui: &NamespacedName, deployed: Option<&Config>) -> Option<Planned<'_>> {
         let (key, stored) = self.chat_uis.get_key_value(chat_ui)?;
         let (spec, reader) = (stored.spec.as_ref().ok()?, Reader::new(&self.objects));
         let input =
@@ -58,8 +54,8 @@ impl Snapshot {
         let state = chat::State {
             names: names.as_ref(),
             holds: rollouts.holds,
-            deployed: Vec::new(),
-            last_good_base: Some(&|| last_good_base.cloned()),
+            deployed: Vec::from_iter(deployed),
+            last_good_base: Some(&|| deployed.map(|it| it.base.base.clone())),
             salt: &salt,
         };
         Some(Planned {

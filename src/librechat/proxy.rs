@@ -23,7 +23,13 @@ impl EnvProxy {
         }
         let has_http = is_set(either("HTTP_PROXY"));
         let has_https = has_http || is_set(either("HTTPS_PROXY"));
-        Self { has_http, has_https, exceptions: either("NO_PROXY").unwrap_or_default() }
+        let exceptions = either("NO_PROXY").unwrap_or_default();
+        // The kubelet expands `$(NAME)`, to a list that may have any host.
+        Self {
+            has_http,
+            has_https,
+            exceptions: if exceptions.contains("$(") { "*".into() } else { exceptions },
+        }
     }
 
     pub fn carries(&self, url: &Endpoint) -> bool {
@@ -64,6 +70,7 @@ mod tests {
             ("HTTP_PROXY=p;NO_PROXY=10.0.0.0/8, .SVC", [true, false, false]),
             ("HTTP_PROXY=p;NO_PROXY=*.example.com:443,svc:80", [false, true, false]),
             ("HTTP_PROXY=p;NO_PROXY=ample.com,", [true, true, false]),
+            ("HTTP_PROXY=p;NO_PROXY=$(CORP),.svc", [false, false, false]),
             ("http_proxy= ;HTTP_PROXY=p", [false, false, false]),
         ] {
             let pairs = Vec::from_iter(variables.split(';').filter_map(|it| it.split_once('=')));

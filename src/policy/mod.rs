@@ -41,7 +41,7 @@ pub use rules::{
     would_unwire,
 };
 pub use secrets::credentials::{Credentials, SECRET_INVALID, Secrets};
-pub use secrets::data::MAX_SECRET_KEYS;
+pub use secrets::data::{MAX_SECRET_KEYS, MAX_SECRET_VALUE_BYTES};
 pub use secrets::text::{SecretText, VARIABLE_PREFIX};
 pub use secrets::uses::{SecretUse, secret_uses};
 pub use secrets::vars::Piece;

@@ -6,6 +6,9 @@ use kube::core::object::{HasSpec, HasStatus};
 use super::{defaults::server_name, finding::Finding};
 use crate::api::{McpServer, McpServerSpec, NamespacedName};
 
+/// What the pins of a thousand tools with the longest names take.
+const MAX_PIN_BYTES: usize = 200_000;
+
 #[derive(Clone, Debug)]
 pub struct Stored<K: HasSpec + HasStatus> {
     pub metadata: ObjectMeta,
@@ -69,7 +72,7 @@ impl Stored<McpServer> {
             // These are never rendered, so they do not count towards the size of a config.
             let pins = tools.iter().flat_map(|tools| &tools.approved).flatten();
             let pin_bytes: usize = pins.map(|(name, digest)| name.len() + digest.len()).sum();
-            self.spec_bytes = self.spec_bytes.saturating_sub(pin_bytes);
+            self.spec_bytes = self.spec_bytes.saturating_sub(pin_bytes.min(MAX_PIN_BYTES));
             *spec = McpServerSpec {
                 mode,
                 catalog,

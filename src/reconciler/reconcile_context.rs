@@ -3,12 +3,12 @@
 //! Each read is recorded as a dependency, so the object is requeued when what it read changes.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
     time::Duration,
 };
 
-use anyhow::{Context as _, ensure};
+use anyhow::Context as _;
 use jiff::Timestamp;
 use k8s_openapi::{
     NamespaceResourceScope,
@@ -46,6 +46,7 @@ pub struct ReconcileContext<'a> {
     config_maps: Pinned<'a, ConfigMap>,
     services: Pinned<'a, Service>,
     large_servers: Pinned<'a, Server>,
+    fetched_servers: Mutex<HashSet<NamespacedName>>,
     /// Never cached between reconciles, since we write it.
     deployments: Mutex<HashMap<NamespacedName, Option<Arc<Deployment>>>>,
 }
@@ -99,6 +100,7 @@ impl<'a> ReconcileContext<'a> {
             config_maps: Pinned::new(&context.config_maps),
             services: Pinned::new(&context.services),
             large_servers: Pinned::new(&context.large_servers),
+            fetched_servers: Mutex::default(),
             deployments: Mutex::default(),
         }
     }
@@ -180,10 +182,7 @@ impl<'a> ReconcileContext<'a> {
     async fn fetch_large_server(&self, key: NamespacedName) -> anyhow::Result<()> {
         self.context.large_servers.invalidate(&key);
         self.large_servers.fetch(self.context, key.clone(), None).await?;
-        let (whole, watched) =
-            (self.large_servers.get(&key, None).found(), self.context.servers.get(&key));
-        let [whole, watched] = [&whole, &watched].map(|it| it.as_ref().map(|it| it.spec_version()));
-        ensure!(whole == watched, "MCPServer {key} has changed while it was read");
+        self.fetched_servers.lock().insert(key);
         Ok(())
     }
 
@@ -229,19 +228,16 @@ impl Objects for ReconcileContext<'_> {
 
     fn whole_server(&self, server: &Server) -> Lookup<Arc<Server>> {
         let key = server.key();
+        // What we have just fetched may be ahead of the watch, which will requeue us.
+        let is_fresh = self.fetched_servers.lock().contains(&key);
         match self.large_servers.get(&key, None) {
-            Lookup::Found(whole) if whole.spec_version() == server.spec_version() => Lookup::Found(
-                Server { spec: whole.spec.clone(), is_abridged: false, ..server.clone() }.into(),
-            ),
-            // The watch has moved on, and has requeued us.
-            _ if self
-                .context
-                .servers
-                .get(&key)
-                .is_none_or(|it| it.spec_version() != server.spec_version()) =>
-            {
-                Lookup::Absent
+            Lookup::Found(whole) if is_fresh || whole.spec_version() == server.spec_version() => {
+                Lookup::Found(
+                    Server { spec: whole.spec.clone(), is_abridged: false, ..server.clone() }
+                        .into(),
+                )
             }
+            _ if is_fresh => Lookup::Absent,
             _ => Lookup::NotRead,
         }
     }
@@ -263,6 +259,14 @@ impl Objects for ReconcileContext<'_> {
 
     fn deployment(&self, key: &NamespacedName) -> Lookup<Arc<Deployment>> {
         self.deployments.lock().get(key).map_or(Lookup::NotRead, |found| found.clone().into())
+    }
+
+    fn has_listed(&self, namespace: &str) -> bool {
+        let has_synced = self.context.has_synced(namespace);
+        if !has_synced {
+            self.requeue_after(Duration::from_secs(10));
+        }
+        has_synced
     }
 
     fn is_catalog_available(&self, key: &'static str) -> bool {

@@ -40,6 +40,8 @@ pub struct Part {
     pub tools: ToolPatterns,
     /// The hosts that LibreChat reaches unchecked because this server's team is entitled to them.
     pub team_hosts: BTreeSet<String>,
+    /// Its URL's origin, if that is on the allowlist only because the Deployment's proxy carries it.
+    pub proxied: Option<String>,
     /// What it adds to the file, at most.
     pub file_bytes: usize,
 }

@@ -1,7 +1,8 @@
 # The Deployment's own proxy carries public hosts, which LibreChat then cannot resolve.
 kind: ChatUI
 spec:
-  allowedServers: [{namespace: team-a}]
+  ingress: {host: chat.example.com}
+  allowedServers: [{namespace: team-a}, {namespace: team-b}]
   librechat: {deploymentRef: {name: librechat}}
 ---
 kind: Deployment
@@ -30,4 +31,14 @@ metadata: {namespace: team-a, name: direct}
 spec:
   mode: external
   external: {url: 'https://direct.example.com/mcp'}
+  chatUIRefs: [{namespace: chat, name: main}]
+---
+# It signs in at a host that another team's server has listed, which must not put it out.
+kind: MCPServer
+metadata: {namespace: team-b, name: crm}
+spec:
+  mode: external
+  external:
+    url: https://crm.example.com/mcp
+    oauth: {interactive: {authorizationURL: 'https://mcp.example.com/a', tokenURL: 'https://mcp.example.com/t'}}
   chatUIRefs: [{namespace: chat, name: main}]

@@ -76,7 +76,10 @@ fn every_entry_is_permitted_and_no_team_uses_anothers() {
         for (team, name) in TEAMS.into_iter().flat_map(|team| SERVICES.map(|name| (team, name))) {
             let alias = |host| Some(json!({"type": "ExternalName", "externalName": host}));
             let (kind, spec) = match rng.u8(..7) {
-                0 => (Kind::WithoutSelector, Some(json!({}))),
+                0 => (
+                    Kind::WithoutSelector,
+                    Some(json!({"externalName": rng.bool().then_some(HOSTS[0])})),
+                ),
                 1 => (Kind::AliasOfListedHost, alias(HOSTS[0])),
                 2 => (Kind::AliasOfAnotherHost, alias("mcp.example.com")),
                 3 => (Kind::Absent, None),

@@ -41,7 +41,13 @@ fn removal_after(change: impl FnOnce(&mut Cluster)) -> Option<Removal> {
 #[test]
 fn what_an_admin_takes_away_is_revoked_and_what_a_team_changes_is_not() {
     let block = || chat_ui(json!({"blockedServers": [{"namespace": "team-a"}]}));
-    let alias = || service("team-a", "wiki", json!({"externalName": "mcp.example.com"}));
+    let alias = || {
+        service(
+            "team-a",
+            "wiki",
+            json!({"type": "ExternalName", "externalName": "mcp.example.com"}),
+        )
+    };
     let moved = || wiki(json!({"external": {"url": "https://mcp.example.com"}}));
     for (objects, expected) in [
         (vec![moved()], None),
@@ -84,4 +90,25 @@ fn a_block_reaches_a_server_that_has_been_deleted() {
         removal_after(|cluster| _ = (delete(cluster), cluster.apply(blocked))),
         Some(Revoked)
     );
+}
+
+#[test]
+fn a_host_that_the_deployments_proxy_no_longer_carries_is_revoked() {
+    let deployment = |no_proxy: &str| {
+        let env = json!([{"name": "HTTPS_PROXY", "value": "http://proxy"}, {"name": "NO_PROXY", "value": no_proxy}]);
+        json!({
+            "kind": "Deployment",
+            "metadata": {"name": "librechat", "annotations": {"core.navique.com/chat-ui": "main"}},
+            "spec": {"selector": {}, "template": {"spec": {"containers": [{"name": "a", "env": env}]}}},
+        })
+    };
+    let mut cluster = Cluster::new([
+        chat_ui(json!({"librechat": {"deploymentRef": {"name": "librechat"}}})),
+        namespace(json!({"chat": "main"})),
+        attached("team-a", "crm", json!({"url": "https://crm.example.com/mcp"})),
+        deployment(".svc"),
+    ]);
+    let deployed = cluster.plan(&[]).config;
+    cluster.apply(deployment(".example.com"));
+    assert_eq!(cluster.plan(&[&deployed]).removals["team-a_crm"], Revoked);
 }

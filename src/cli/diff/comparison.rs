@@ -15,7 +15,7 @@ use crate::{
         snapshot::{Planned, Snapshot},
     },
     policy::Unwired,
-    render::{Base, Config},
+    render::Config,
 };
 
 pub struct Comparison {
@@ -43,8 +43,8 @@ fn server_id(key: &NamespacedName) -> Id {
 }
 
 impl Side {
-    fn new(id: &Id, snapshot: &Snapshot, last_good: &Base) -> Option<Self> {
-        let Planned { input, plan, .. } = snapshot.plan(&id.key(), Some(last_good))?;
+    fn new(id: &Id, snapshot: &Snapshot, deployed: &Config) -> Option<Self> {
+        let Planned { input, plan, .. } = snapshot.plan(&id.key(), Some(deployed))?;
         let mut warnings = BTreeSet::from_iter(plan.base_fault.as_ref().map(|fault| {
             format!(
                 "{id}: {}. The operator keeps its last good base",
@@ -83,12 +83,8 @@ impl Side {
 impl Comparison {
     pub fn new(chat_ui: &NamespacedName, before: &Snapshot, after: &Snapshot) -> Self {
         let id = Id::new("ChatUI", chat_ui.clone());
-        let before = Side::new(&id, before, &Base::default()).unwrap_or_default();
-        Self {
-            after: Side::new(&id, after, &before.config.base.base).unwrap_or_default(),
-            before,
-            id,
-        }
+        let before = Side::new(&id, before, &Config::default()).unwrap_or_default();
+        Self { after: Side::new(&id, after, &before.config).unwrap_or_default(), before, id }
     }
 
     /// Only those that the manifests bring about.

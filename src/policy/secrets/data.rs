@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// LibreChat could not start with a longer one: Linux limits a variable to 128 KiB.
-const LONGEST_VALUE: usize = 64 * 1024;
+pub const MAX_SECRET_VALUE_BYTES: usize = 64 * 1024;
 
 /// The most keys that a Secret may have if all of its keys are used. More would not fit in
 /// LibreChat's environment.
@@ -48,7 +48,9 @@ impl<'a> SecretData<'a> {
             }
             Err(_) => ("is not UTF-8 text", "store it as text"),
             Ok("") => ("is empty", "fill it in or remove it"),
-            Ok(text) if text.len() > LONGEST_VALUE => ("is larger than 64 KiB", "shorten it"),
+            Ok(text) if text.len() > MAX_SECRET_VALUE_BYTES => {
+                ("is larger than 64 KiB", "shorten it")
+            }
             Ok(text) if text.contains(char::is_control) => {
                 ("contains a control character", "put the value on one line")
             }

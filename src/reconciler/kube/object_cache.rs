@@ -13,7 +13,9 @@ use kube::{Api, Client, Resource};
 use quick_cache::{Weighter, sync::Cache};
 
 use super::informer::Cached;
-use crate::{api::NamespacedName, chat::Server, runtime::tolerant::Tolerant};
+use crate::{
+    api::NamespacedName, chat::Server, policy::MAX_SECRET_VALUE_BYTES, runtime::tolerant::Tolerant,
+};
 
 const CAPACITY_BYTES: u64 = 16 << 20;
 /// Of a larger Secret, only the keys that have been asked for are kept.
@@ -40,6 +42,12 @@ pub trait Cacheable: Cached + Resource<Scope = NamespaceResourceScope> {
 impl Cacheable for Secret {
     fn trim(&mut self, wanted: Keys) -> Keys {
         *self = Self { data: self.data.take(), ..Self::default() };
+        // Such a value is refused whatever it says, so a shorter one that is refused too stands in.
+        let values = self.data.iter_mut().flat_map(|data| data.values_mut());
+        for value in values.filter(|value| value.0.trim_ascii().len() > 2 * MAX_SECRET_VALUE_BYTES)
+        {
+            value.0 = vec![b'x'; MAX_SECRET_VALUE_BYTES + 1];
+        }
         let wanted = wanted.filter(|_| self.bytes() > MAX_WHOLE_BYTES)?;
         self.data.as_mut()?.retain(|key, _| wanted.contains(key));
         Some(wanted)
@@ -67,8 +75,10 @@ impl Cacheable for ConfigMap {
 
 impl Cacheable for Service {
     fn trim(&mut self, _: Keys) -> Keys {
-        let ServiceSpec { external_name, selector, ports, cluster_ip, .. } = self.spec.take()?;
-        let spec = ServiceSpec { external_name, selector, ports, cluster_ip, ..Default::default() };
+        let ServiceSpec { type_, external_name, selector, ports, cluster_ip, .. } =
+            self.spec.take()?;
+        let spec =
+            ServiceSpec { type_, external_name, selector, ports, cluster_ip, ..Default::default() };
         *self = Self { spec: Some(spec), ..Self::default() };
         None
     }
