@@ -98,6 +98,7 @@ impl Judge<'_> {
         server::check_pins(stored, self.platform)?;
         let hosts = self.hosts(member, &wired.server, Some(&wired).filter(|_| is_read))?;
         let mut part = self.part(member, &wired, hosts);
+        part.spec_url = spec.external.as_ref().map(|external| external.url.clone());
         if let Some(audience) = &spec.audience {
             part.limit_to(audience.clone(), self.salt);
         }

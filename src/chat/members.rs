@@ -58,7 +58,11 @@ impl Member {
             note: None,
             callback_url: None,
             audience: None,
-            version: String::new(),
+            version: stored
+                .clone()
+                .found()
+                .map(|it| super::server::spec_version(&it))
+                .unwrap_or_default(),
             is_held: false,
             stored,
             grant: None,

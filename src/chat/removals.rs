@@ -76,12 +76,21 @@ impl Review<'_> {
         if spec.block_on(key).or(spec.block_on(&part.server)).is_some() {
             return Some(Removal::Revoked);
         }
+        // A part does not learn that its object was renamed, so any block on a former member may mean it.
+        let is_member = |name: &str| self.members.iter().any(|it| it.key == key.sibling(name));
+        let mut blocks = spec.blocked_servers.iter().filter(|it| it.namespace == key.namespace);
+        if member.is_none()
+            && blocks.any(|it| it.name.as_deref().is_some_and(|name| !is_member(name)))
+        {
+            return Some(Removal::Revoked);
+        }
         if self.selection.lists(key) {
             return None;
         }
         let grant =
             self.selection.grant(&key.namespace).filter(|_| part.is_attached || member.is_some());
-        let Some(grant) = grant.filter(|it| it.covers(name) && is_approved(spec, it, key, None))
+        let Some(grant) = grant
+            .filter(|it| it.covers(name) && is_approved(spec, it, key, part.spec_url.as_deref()))
         else {
             return Some(Removal::Revoked);
         };

@@ -54,9 +54,14 @@ fn stand_in(used: &SecretUse) -> (String, ByteString) {
 
 /// Changes with the spec and with each value of its Secrets. It is not salted, so never store it.
 pub fn version(server: &Server, secrets: &Secrets) -> String {
-    let (spec, data) = (edit_of(server), secrets.values().flat_map(|it| it.data.iter().flatten()));
+    let data = secrets.values().flat_map(|it| it.data.iter().flatten());
     let data = data.flat_map(|(key, value)| [key, str::from_utf8(&value.0).unwrap_or_default()]);
-    short_digest([&*spec].into_iter().chain(data))
+    format!("{}{}", spec_version(server), short_digest(data))
+}
+
+/// The start of [`version`], for a server whose Secrets are not read.
+pub fn spec_version(server: &Server) -> String {
+    format!("{}:", edit_of(server))
 }
 
 /// Changes with each edit of the spec.

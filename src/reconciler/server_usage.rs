@@ -56,8 +56,9 @@ pub fn usages(ctx: &ReconcileContext, server: &Server, version: &str) -> (Vec<Us
     let wirings = context.wirings.lock();
     let mut usages = std::collections::BTreeMap::new();
     for (chat_ui, mut report) in wirings.of(key) {
-        // The pods have an earlier version, unless the ChatUI has seen this one.
-        if report.live.is_met && report.version != version {
+        // Until the ChatUI has seen this version, what it says is about an earlier one.
+        let holds_for_any = ["Removing", Reason::Blocked.as_str()].contains(&&*report.live.reason);
+        if !holds_for_any && !version.starts_with(&report.version) {
             report.live = waiting();
         }
         usages.insert(chat_ui.clone(), Usage::new(chat_ui, report));

@@ -42,6 +42,8 @@ pub struct Part {
     pub team_hosts: BTreeSet<String>,
     /// Its URL's origin, if that is on the allowlist only because the Deployment's proxy carries it.
     pub proxied: Option<String>,
+    /// Its URL as the spec has it, which an approval may name.
+    pub spec_url: Option<String>,
     /// What it adds to the file, at most.
     pub file_bytes: usize,
 }

@@ -32,12 +32,17 @@ impl<'a> Liveness<'a> {
     /// the ChatUI names no Deployment.
     pub fn without_pods(member: &Member, why: Option<&DesiredCondition>) -> DesiredCondition {
         match (&member.left_out, why) {
+            // The Deployment still has our config.
             (Some(out), Some(why))
-                if why.reason == "ContainerNotFound" && out.reason.is_deliberate() =>
+                if out.reason.is_deliberate()
+                    && matches!(
+                        &*why.reason,
+                        "ContainerNotFound" | "FieldConflict" | "WriteRefused"
+                    ) =>
             {
                 not_live(
                     "Removing",
-                    "its removal waits for the ChatUI's Deployment (ContainerNotFound)",
+                    format!("its removal waits for the ChatUI's Deployment ({})", why.reason),
                 )
             }
             (Some(why), _) => Self::left_out(why),

@@ -61,7 +61,8 @@ pub fn next(
     }
     let times = step.actions.waits.values().filter_map(|wait| wait.until());
     let times = times.chain(step.state.holds.values().filter_map(|hold| hold.until));
-    step.actions.wake_at = times.chain(step.actions.wake_at).min();
+    let deadline = step.state.deadline(wanted.rollout.timeout()).filter(|time| *time > now);
+    step.actions.wake_at = times.chain(deadline).chain(step.actions.wake_at).min();
     (step.state, step.actions)
 }
 
@@ -164,6 +165,13 @@ impl<'a> Step<'a> {
             }
         } else if health == Health::Failed {
             self.record(RolloutResult::Failed);
+            // An old pod that stayed ready was no proof, since a new one fails without the change too.
+            if let Some(blamed) =
+                self.state.blamed.take().filter(|it| it.template == self.observed.template)
+            {
+                self.state.holds.retain(|name, _| !blamed.versions.contains_key(name));
+                self.state.suspects = Some(Suspects { is_provable: false, ..blamed });
+            }
         }
         let suspects =
             self.state.suspects.take().filter(|it| it.template == self.observed.template);
@@ -177,11 +185,16 @@ impl<'a> Step<'a> {
         }
     }
 
-    fn blame(&mut self, Suspects { mut versions, owner, .. }: Suspects) {
-        let names = Names::from_iter(versions.keys().cloned());
-        self.state.queue.fail(&names, owner.as_deref(), &self.wanted.parts, self.now);
-        if let Some((name, version)) = versions.pop_first().filter(|_| versions.is_empty()) {
-            self.state.holds.insert(name, Hold::new(Reason::RolloutFailed, version));
+    fn blame(&mut self, suspects: Suspects) {
+        let names = Names::from_iter(suspects.versions.keys().cloned());
+        self.state.queue.fail(&names, suspects.owner.as_deref(), &self.wanted.parts, self.now);
+        if let Some((name, version)) =
+            suspects.versions.first_key_value().filter(|_| names.len() == 1)
+        {
+            self.state
+                .holds
+                .insert(name.clone(), Hold::new(Reason::RolloutFailed, version.clone()));
+            self.state.blamed = Some(suspects);
         }
     }
 
@@ -285,6 +298,9 @@ impl<'a> Step<'a> {
     fn record(&mut self, result: RolloutResult) {
         let open =
             self.state.history.last_mut().filter(|it| it.result == RolloutResult::Progressing);
-        open.into_iter().for_each(|record| record.result = result);
+        if let Some(record) = open {
+            record.result = result;
+            self.state.blamed.take_if(|_| result == RolloutResult::Succeeded);
+        }
     }
 }

@@ -139,6 +139,15 @@ impl Report {
         let Some(why) = &member.left_out else {
             return pods.of_wired(member.server_name.as_deref().unwrap_or_default());
         };
+        // Release 0.2.0 held it, and its earlier version stays.
+        if member.is_held
+            && member
+                .server_name
+                .as_ref()
+                .is_some_and(|name| pods.state.holds.get(name).is_some_and(|it| it.keeps_earlier))
+        {
+            return Liveness::left_out(why);
+        }
         let own_name =
             member.server_name.as_ref().filter(|name| pods.wanted.left_out.contains_key(*name));
         let cause = format!("it is left out ({}): {}", why.reason.as_str(), why.message);

@@ -3,14 +3,21 @@
 //! It is not in the ChatUI's status, because backup tools drop that. Every later version must be
 //! able to read it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use jiff::Timestamp;
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{pace::Pace, queue::Queue, wanted::Access};
+use super::{
+    pace::{Pace, later},
+    queue::Queue,
+    wanted::Access,
+};
 use crate::{
     api::RolloutRecord,
     chat::{Holds, NameHolders},
@@ -64,6 +71,8 @@ pub struct State {
     /// The last revision that all pods ran.
     pub available: Option<String>,
     pub suspects: Option<Suspects>,
+    /// The change that was last held, until a revision without it has started.
+    pub blamed: Option<Suspects>,
     pub queue: Queue,
     pub holds: Holds,
     pub pace: Pace,
@@ -109,6 +118,12 @@ impl State {
     /// The revision that the Deployment should have.
     pub fn current(&self) -> Option<&str> {
         self.trial.as_deref().or(self.good.as_deref())
+    }
+
+    /// When the current revision is overdue. `None` once all pods have run it.
+    pub fn deadline(&self, timeout: Duration) -> Option<Timestamp> {
+        let since = self.since.filter(|_| self.available.as_deref() != self.current());
+        since.map(|since| later(since, timeout))
     }
 
     pub fn describe_current(&self) -> String {

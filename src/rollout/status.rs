@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::{changes::list, live::Liveness, pace::later, pods::Health, revision::BASE, wait::Wait};
+use super::{changes::list, live::Liveness, pods::Health, revision::BASE, wait::Wait};
 use crate::{
     api::{DesiredCondition, REQUESTED_AT},
     chat::{NoTarget, Plan},
@@ -49,7 +49,7 @@ impl DeploymentConditions {
     }
 
     pub fn after(outcome: &Outcome, plan: &Plan, target: &Target) -> Self {
-        let (Liveness { state, .. }, rolled_out) = (outcome.liveness, outcome.rolled_out());
+        let (Liveness { state, .. }, rolled_out) = (outcome.liveness, outcome.rolled_out(|_| true));
         let wired = if outcome.wait().is_some() || state.current().is_none() {
             DesiredCondition::unmet("RolloutPending", "see the condition RolledOut").without_event()
         } else if outcome.disagreements.is_empty() {
@@ -66,8 +66,15 @@ impl DeploymentConditions {
             let messages = advice.iter().map(|it| format!("{}; {}", it.problem, it.remedy));
             DesiredCondition::unmet(first.reason, Vec::from_iter(messages).join(". "))
         });
-        let is_serving = rolled_out.is_met || outcome.serves_listed_servers(plan);
-        Self { obstacle: (!is_serving).then(|| rolled_out.clone()), wired, rolled_out, suitable }
+        // What happens to a team's server must not make the admin's own changes look broken.
+        let own = outcome.rolled_out(|name| {
+            !plan
+                .members
+                .iter()
+                .any(|it| it.is_attached() && it.server_name.as_deref() == Some(name))
+        });
+        let is_serving = own.is_met || outcome.serves_listed_servers(plan);
+        Self { obstacle: (!is_serving).then_some(own), wired, rolled_out, suitable }
     }
 }
 
@@ -88,16 +95,18 @@ impl Outcome<'_> {
             && listed.chain([BASE]).all(|it| self.liveness.is_everywhere(it))
     }
 
-    fn rolled_out(&self) -> DesiredCondition {
+    /// `counts` says whose held changes to report.
+    fn rolled_out(&self, counts: impl Fn(&str) -> bool) -> DesiredCondition {
         let Liveness { state, wanted, observed, .. } = self.liveness;
         let revision = state.describe_current();
         let timeout = wanted.rollout.timeout();
-        let is_overdue = state.since.is_some_and(|since| later(since, timeout) <= self.now);
+        let is_overdue = state.deadline(timeout).is_some_and(|deadline| deadline <= self.now);
         let failed = |what: String| {
             DesiredCondition::unmet("Failed", format!("{what}; see the pods' logs and Events"))
         };
         let held = state.holds.iter().filter(|(name, hold)| {
             hold.reason == Reason::RolloutFailed
+                && counts(name)
                 && wanted.left_out.get(*name).is_none_or(|it| it.is_held)
         });
         let held = Vec::from_iter(

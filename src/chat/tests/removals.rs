@@ -49,6 +49,12 @@ fn what_an_admin_takes_away_is_revoked_and_what_a_team_changes_is_not() {
         )
     };
     let moved = || wiki(json!({"external": {"url": "https://mcp.example.com"}}));
+    let approving = |url: &str| {
+        chat_ui(json!({
+            "allowedServers": [{"namespace": "team-a", "requireApproval": true}],
+            "approvedServers": [{"namespace": "team-a", "name": "wiki", "url": url}],
+        }))
+    };
     for (objects, expected) in [
         (vec![moved()], None),
         (vec![wiki(json!({"disabled": true}))], Some(Withdrawn)),
@@ -62,6 +68,16 @@ fn what_an_admin_takes_away_is_revoked_and_what_a_team_changes_is_not() {
         (vec![block()], Some(Revoked)),
         (vec![wiki(json!({"chatUIRefs": null})), block()], Some(Revoked)),
         (vec![namespace(json!({}))], Some(Revoked)),
+        (vec![moved(), approving("http://wiki.team-a.svc/mcp")], Some(Refused)),
+        (vec![moved(), approving("https://mcp.example.com")], Some(Revoked)),
+        // It may have been renamed to that before it left.
+        (
+            vec![
+                wiki(json!({"chatUIRefs": null})),
+                chat_ui(json!({"blockedServers": [{"namespace": "team-a", "name": "pages"}]})),
+            ],
+            Some(Revoked),
+        ),
         (vec![chat_ui(json!({"allowedServers": null}))], Some(Revoked)),
         (
             vec![chat_ui(

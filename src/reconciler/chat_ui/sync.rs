@@ -39,16 +39,17 @@ pub async fn sync(
         observed =
             Observed::new(&target, &deployment::workload(ctx, &target).await?, Timestamp::now());
         store.state.rollouts.set_deployment(target.name());
-        store.state.has_revisions = true;
     }
     let loaded = store.load_revisions(input, &observed).await;
     observed.add_revisions(&store.revisions, &store.outputs.salt);
     let plan = &store.plan(input).await?;
+    store.state.has_revisions |= plan.target.is_ok() || !store.revisions.is_empty();
     ctx.record_findings(plan.chat_ui_findings(input));
 
     // A Deployment that must not have our config loses it even while nothing can be rendered.
     let released = blocked_condition(ctx, release_unless_wired(store, plan, spec).await)?;
     let rendered = config_rendered(plan, input, ctx.context.options.is_confined());
+    let can_step = loaded.is_ok() && store.good().is_some();
     let not_written = match (blocked_condition(ctx, loaded)?, &plan.file) {
         (None, Some(file)) => blocked_condition(ctx, write_outputs(store, plan, file).await)?,
         (blocked, _) => Some(blocked.unwrap_or(rendered.clone())),
@@ -60,6 +61,10 @@ pub async fn sync(
         Ok(target) => {
             let mut wanted = Wanted::new(input, plan, &store.outputs.salt);
             wanted.requested_at = chat_ui.annotations().get(REQUESTED_AT).cloned();
+            // Pods mount neither output, so revocations and rollbacks go on without them.
+            if !report.is_written() {
+                wanted.rollout.paused = Some(true);
+            }
             let (actions, settings_wait, disagreements) = Default::default();
             let mut step = Step {
                 store,
@@ -72,7 +77,7 @@ pub async fn sync(
                 settings_wait,
                 disagreements,
             };
-            let blocked = if report.is_written() {
+            let blocked = if report.is_written() || can_step {
                 blocked_condition(ctx, step.run(plan).await)?
             } else {
                 None

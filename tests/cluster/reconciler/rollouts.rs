@@ -224,6 +224,30 @@ fn nobody_is_blamed_for_the_owners_bad_image_or_once_a_pod_has_been_available() 
 }
 
 #[test]
+fn a_blame_is_taken_back_if_a_new_pod_fails_without_the_change_too() {
+    let team = running(json!({"minInterval": "0s"}));
+    let edited = roll(&team, || describe(&team, "docs", "innocent"));
+    fail(&team);
+    until("its removal", || running_names(&team) == ["wiki"]);
+    let pod = pods::start(&team, State::Crashed);
+    await_wiring(&team, &["wired", "wired"]);
+    pods::set_state(&team, &pod, State::Ready);
+    pods::replace_all(&team);
+    until("the change to go again", || revision(&team) == edited);
+}
+
+#[test]
+fn a_block_goes_out_while_the_outputs_cannot_be_written() {
+    let team = running(json!({}));
+    let disowned = json!({"metadata": {"ownerReferences": null, "labels": null}});
+    team.patch("ConfigMap", "chat-librechat", disowned);
+    await_reason(&team, "ChatUI", "chat", "ConfigRendered", "NameConflict");
+    let blocked = json!([{"namespace": team.name, "name": "wiki"}]);
+    roll(&team, || team.patch("ChatUI", "chat", json!({"spec": {"blockedServers": blocked}})));
+    assert_eq!(running_names(&team), ["docs"]);
+}
+
+#[test]
 fn a_lost_state_is_rebuilt_in_the_middle_of_a_rollout_that_then_fails() {
     let team = running(json!({"minInterval": "0s"}));
     let bad = roll(&team, || describe(&team, "docs", "crashes"));
