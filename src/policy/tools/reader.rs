@@ -117,7 +117,14 @@ impl<'a> Reader<'a> {
             let Some(name) = name.as_deref() else { continue };
             let short = shortened.get(name).copied();
             tool.short_name = short.map(|short| self.sanitizer.clean(short, MAX_NAME_LENGTH));
-            tool.problems.splice(..0, self.naming.problem(short.unwrap_or(name)));
+            let problem = self.naming.problem(short.unwrap_or(name));
+            let problem = problem.map(|problem| match &tool.short_name {
+                Some(short) => {
+                    format!("is shortened by LibreChat to `{short}`, and then {problem}")
+                }
+                None => problem,
+            });
+            tool.problems.splice(..0, problem);
         }
         tools.sort_by(|a, b| (&a.name, &a.digest).cmp(&(&b.name, &b.digest)));
         tools
