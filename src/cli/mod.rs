@@ -21,6 +21,7 @@ mod reference;
 mod render;
 mod report;
 mod snapshot;
+mod status;
 
 use std::process::ExitCode;
 
@@ -38,6 +39,7 @@ use output::{Outcome, print};
   kubectl mcp render chat.yaml
   kubectl mcp diff chat.yaml
   kubectl mcp probe chat.yaml
+  kubectl mcp status -n chat
   kubectl mcp audit -A
 
 Exit status: 0 clean or only warnings, 1 error findings (for diff, differences), 2 could not run.")]
@@ -53,6 +55,7 @@ enum Command {
     Create(create::Command),
     Render(render::Command),
     Diff(diff::Command),
+    Status(status::Command),
     Audit(audit::Command),
     Probe(probe::Command),
     Explain(explain::Command),
@@ -91,6 +94,7 @@ pub fn main() -> ExitCode {
         Command::Create(command) => command.run(),
         Command::Render(command) => command.run(),
         Command::Diff(command) => command.run(),
+        Command::Status(command) => command.run(),
         Command::Audit(command) => command.run(),
         Command::Probe(command) => command.run(),
         Command::Explain(command) => command.run(),

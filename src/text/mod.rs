@@ -6,11 +6,16 @@ const MAX_QUOTED_CHARS: usize = 80;
 
 /// Shortens the text and escapes control characters: the API server drops a warning that has one.
 pub fn printable(text: &str) -> String {
+    match text.char_indices().nth(MAX_QUOTED_CHARS) {
+        Some((end, _)) => escaped(&text[..end]) + "...",
+        None => escaped(text),
+    }
+}
+
+/// The whole text on one line, with no character that a terminal would act on.
+pub fn escaped(text: &str) -> String {
     let mut shown = String::new();
-    for (count, c) in text.chars().enumerate() {
-        if count == MAX_QUOTED_CHARS {
-            return shown + "...";
-        }
+    for c in text.chars() {
         if c.is_control() { shown.extend(c.escape_default()) } else { shown.push(c) }
     }
     shown
