@@ -36,7 +36,8 @@ impl Snapshot {
         Platform::new(&self.settings, &self.license)
     }
 
-    /// `None` unless there is such a ChatUI with a readable spec.
+    /// `None` unless there is such a ChatUI with a readable spec. `deployed` is the config that this
+    /// plan would replace.
     pub fn plan(&self, chat_ui: &NamespacedName, deployed: Option<&Config>) -> Option<Planned<'_>> {
         let (key, stored) = self.chat_uis.get_key_value(chat_ui)?;
         let (spec, reader) = (stored.spec.as_ref().ok()?, Reader::new(&self.objects));

@@ -9,7 +9,7 @@ use similar::TextDiff;
 
 use crate::{
     api::NamespacedName,
-    chat::NoTarget,
+    chat::{NoTarget, Removal},
     cli::{
         id::Id,
         snapshot::{Planned, Snapshot},
@@ -35,7 +35,10 @@ struct Side {
     warnings: BTreeSet<String>,
     /// The Deployment, if it has consented.
     deployment: Option<Id>,
-    is_paused: bool,
+    /// The names of the servers that an admin takes away.
+    revoked: Vec<String>,
+    /// When other changes start, unless that is at the usual pace.
+    delay: Option<&'static str>,
 }
 
 fn server_id(key: &NamespacedName) -> Id {
@@ -68,10 +71,14 @@ impl Side {
         let newly_left_out = plan
             .newly_left_out(input)
             .filter_map(|(it, _)| Some((it.server_name.clone()?, it.key.clone())));
+        let revoked = plan.removals.iter().filter(|(_, why)| **why == Removal::Revoked);
+        let rollout = input.spec.rollout();
+        let paused = rollout.is_paused().then_some("once the rollout is no longer paused");
         Some(Self {
+            revoked: revoked.map(|(name, _)| name.clone()).collect(),
+            delay: paused.or((!rollout.windows.is_empty()).then_some("in a rollout window")),
             newly_left_out: newly_left_out.collect(),
             deployment: plan.target.ok().map(|target| id.sibling("Deployment", target.name())),
-            is_paused: input.spec.rollout().is_paused(),
             file: plan.file.unwrap_or_default(),
             config: plan.config,
             left_out,
@@ -156,11 +163,16 @@ impl Comparison {
             Some(_) if lines.is_empty() && before == after && is_audience_only => {
                 lines.push("no pod restarts".into())
             }
-            Some(it) if self.after.is_paused => {
+            Some(it) if !self.after.revoked.is_empty() => {
+                let names = self.after.revoked.join(", ");
+                lines.push(format!("the pods of {it} restart at once, to remove {names}"));
                 lines
-                    .push(format!("the pods of {it} restart once the rollout is no longer paused"));
+                    .extend(self.after.delay.map(|when| format!("any other change starts {when}")));
             }
-            Some(it) => lines.push(format!("the pods of {it} restart")),
+            Some(it) => {
+                let when = self.after.delay.map_or(String::new(), |when| format!(" {when}"));
+                lines.push(format!("the pods of {it} restart{when}"));
+            }
             None if lines.is_empty() => {
                 lines.push("no pod restarts, since no Deployment is wired".into())
             }
