@@ -1,6 +1,6 @@
 //! The reconciler's metrics. Only the leader reports on objects, so sums over replicas are right.
 
-use std::{sync::atomic::AtomicI64, time::Duration};
+use std::{hash::Hash, sync::atomic::AtomicI64, time::Duration};
 
 use prometheus_client::{
     metrics::{
@@ -13,17 +13,38 @@ use prometheus_client::{
 };
 
 use crate::{
-    api::{ChatUiStatus, LicenseState, McpServerStatus, NamespacedName, PROBE_CONDITIONS},
+    api::{ChatUiStatus, LicenseState, NamespacedName, PROBE_CONDITIONS},
+    chat::Server,
     license::License,
+    policy::Reason,
 };
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 
-type ObjectLabels = [(&'static str, String); 2];
+type Label = (&'static str, String);
+
+type ObjectLabels = [Label; 2];
 
 /// Prometheus adds a label `namespace` of its own, for the pod that it scrapes.
+const SERVER_NAMESPACE: &str = "server_namespace";
+
 fn labels_of(chat_ui: &NamespacedName) -> ObjectLabels {
     [("chatui_namespace", chat_ui.namespace.clone()), ("chatui", chat_ui.name.clone())]
+}
+
+/// Removes a series that reaches zero, so that a deleted namespace leaves nothing behind.
+fn add<L: Clone + Eq + Hash>(family: &Family<L, Gauge>, labels: L, change: i64) {
+    let before = family.get_or_create(&labels).inc_by(change);
+    if before + change == 0 {
+        family.remove(&labels);
+    }
+}
+
+/// Whether it is disabled, or blocked in each of its ChatUIs.
+fn is_switched_off(server: &Server) -> bool {
+    let (entries, blocked) = (&server.status.chat_uis, Some(Reason::Blocked.as_str()));
+    server.spec.as_ref().is_ok_and(|spec| spec.disabled == Some(true))
+        || (!entries.is_empty() && entries.iter().all(|it| it.reason.as_deref() == blocked))
 }
 
 pub struct Metrics {
@@ -32,13 +53,15 @@ pub struct Metrics {
     leader: Gauge,
     pub working: Gauge,
     chat_ui_ready: Family<ObjectLabels, Gauge>,
+    chat_ui_available: Family<ObjectLabels, Gauge>,
+    chat_ui_conditions: Family<Vec<Label>, Gauge>,
     rollouts: Family<ObjectLabels, Counter>,
     rollbacks: Family<ObjectLabels, Counter>,
-    servers: Family<Labels<1>, Gauge>,
-    server_conditions: Family<Labels<2>, Gauge>,
+    servers: Family<[Label; 2], Gauge>,
+    server_conditions: Family<[Label; 3], Gauge>,
     probes: Family<Labels<1>, Counter>,
     probe_duration: Histogram,
-    unwired_references: Gauge,
+    unwired_references: Family<Vec<Label>, Gauge>,
     license_state: Family<Labels<1>, Gauge>,
     license_expiry: Gauge<i64, AtomicI64>,
 }
@@ -53,13 +76,15 @@ impl Metrics {
             leader: Gauge::default(),
             working: Gauge::default(),
             chat_ui_ready: Family::default(),
+            chat_ui_available: Family::default(),
+            chat_ui_conditions: Family::default(),
             rollouts: Family::default(),
             rollbacks: Family::default(),
             servers: Family::default(),
             server_conditions: Family::default(),
             probes: Family::default(),
             probe_duration: Histogram::new(exponential_buckets(0.004, 4.0, 8)),
-            unwired_references: Gauge::default(),
+            unwired_references: Family::default(),
             license_state: Family::default(),
             license_expiry: Gauge::default(),
         };
@@ -72,6 +97,10 @@ impl Metrics {
             "1 if the ChatUI is Ready",
             metrics.chat_ui_ready.clone(),
         );
+        let help = "1 if the ChatUI's Deployment has an available pod";
+        registry.register("chatui_available", help, metrics.chat_ui_available.clone());
+        let help = "1 for the reason of the ChatUI's conditions Ready and RolledOut";
+        registry.register("chatui_conditions", help, metrics.chat_ui_conditions.clone());
         registry.register("rollouts", "Revisions that were rolled out", metrics.rollouts.clone());
         registry.register(
             "rollbacks",
@@ -114,9 +143,11 @@ impl Metrics {
         self.leader.set(0);
         self.working.set(0);
         self.chat_ui_ready.clear();
+        self.chat_ui_available.clear();
+        self.chat_ui_conditions.clear();
         self.servers.clear();
         self.server_conditions.clear();
-        self.unwired_references.set(0);
+        self.unwired_references.clear();
         self.license_state.clear();
         self.license_expiry.set(0);
     }
@@ -129,19 +160,25 @@ impl Metrics {
             .observe(took.as_secs_f64());
     }
 
-    /// `sign` is 1 to add a status to the gauge, and -1 to take it out.
-    pub fn count_server(&self, status: &McpServerStatus, sign: i64) {
+    /// `sign` is 1 to add a server to the gauges, and -1 to take it out.
+    pub fn count_server(&self, server: &Server, sign: i64) {
+        let (status, namespace) = (&server.status, (SERVER_NAMESPACE, server.key().namespace));
         if let Some(phase) = status.phase {
-            self.servers.get_or_create(&[("phase", phase.as_str())]).inc_by(sign);
+            add(&self.servers, [("phase", phase.as_str().into()), namespace.clone()], sign);
         }
-        for type_ in PROBE_CONDITIONS {
+        // Nobody needs to be paged for a server that is switched off.
+        for type_ in PROBE_CONDITIONS.into_iter().filter(|_| !is_switched_off(server)) {
             let Some(found) = status.conditions.iter().find(|it| it.type_ == type_) else {
                 continue;
             };
-            for value in ["True", "False", "Unknown"] {
-                let labels = [("type", type_), ("status", value)];
+            let series = ["True", "False", "Unknown"].map(|value| {
+                let labels = [("type", type_.into()), ("status", value.into()), namespace.clone()];
                 let change = if found.status == value { sign } else { 0 };
-                self.server_conditions.get_or_create(&labels).inc_by(change);
+                let count = self.server_conditions.get_or_create(&labels).inc_by(change) + change;
+                (labels, count)
+            });
+            if series.iter().all(|(_, count)| *count == 0) {
+                series.iter().for_each(|(labels, _)| _ = self.server_conditions.remove(labels));
             }
         }
     }
@@ -158,11 +195,8 @@ impl Metrics {
         old: Option<&ChatUiStatus>,
         new: Option<&ChatUiStatus>,
     ) {
-        let unwired = |status: Option<&ChatUiStatus>| {
-            let servers = status.into_iter().flat_map(|status| &status.servers);
-            servers.map(|server| i64::from(!server.wired)).sum::<i64>()
-        };
-        self.unwired_references.inc_by(unwired(new) - unwired(old));
+        new.inspect(|new| self.count_chat_ui(key, new, 1));
+        old.inspect(|old| self.count_chat_ui(key, old, -1));
         let labels = labels_of(key);
         let Some(new) = new else {
             self.chat_ui_ready.remove(&labels);
@@ -175,6 +209,30 @@ impl Metrics {
         // From 0, so that `increase()` sees the first one.
         self.rollouts.get_or_create(&labels).inc_by(0);
         self.rollbacks.get_or_create(&labels).inc_by(0);
+    }
+
+    fn count_chat_ui(&self, key: &NamespacedName, status: &ChatUiStatus, sign: i64) {
+        let labels_with = |more: [Label; 2]| [labels_of(key), more].concat();
+        for server in status.servers.iter().filter(|server| !server.wired) {
+            let namespace = server.namespace.as_ref().unwrap_or(&key.namespace).clone();
+            let reason = server.reason.clone().unwrap_or_default();
+            let labels = labels_with([(SERVER_NAMESPACE, namespace), ("reason", reason)]);
+            add(&self.unwired_references, labels, sign);
+        }
+        for it in status.conditions.iter().filter(|it| matches!(&*it.type_, "Ready" | "RolledOut"))
+        {
+            let labels = labels_with([("type", it.type_.clone()), ("reason", it.reason.clone())]);
+            add(&self.chat_ui_conditions, labels, sign);
+        }
+    }
+
+    /// Whether the ChatUI's Deployment has an available pod. `None` if its pods are unknown.
+    pub fn set_available(&self, chat_ui: &NamespacedName, is_available: Option<bool>) {
+        let (family, labels) = (&self.chat_ui_available, labels_of(chat_ui));
+        match is_available {
+            Some(is_available) => _ = family.get_or_create(&labels).set(is_available.into()),
+            None => _ = family.remove(&labels),
+        }
     }
 
     pub fn count_rollout(&self, chat_ui: &NamespacedName, is_rollback: bool) {

@@ -167,8 +167,9 @@ fn prepare_server(context: &Context, server: &mut Stored<McpServer>) {
 
 fn on_server(context: &Context, Update { key, old, new }: Update<Stored<McpServer>>) {
     let (old, new) = (old.as_deref(), new.as_deref());
-    old.inspect(|old| context.metrics.count_server(&old.status, -1));
-    new.inspect(|new| context.metrics.count_server(&new.status, 1));
+    // In this order, no series is missing from a scrape in between.
+    new.inspect(|new| context.metrics.count_server(new, 1));
+    old.inspect(|old| context.metrics.count_server(old, -1));
     let is_edited = old.map(edit_of) != new.map(edit_of);
     // A probe's status write is our own, so it requeues nothing by itself.
     fn reachable(server: &Stored<McpServer>) -> Option<&String> {

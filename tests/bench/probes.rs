@@ -106,9 +106,8 @@ fn populate(cluster: &Cluster, mocks: &MockServers, uis: usize) {
 
 /// How many servers have this status of `Reachable`. A gauge has no series before its first change.
 fn verdicts(cluster: &Cluster, status: &str) -> usize {
-    let series = format!(r#"mcp_gate_server_conditions{{type="Reachable",status="{status}"}} "#);
-    let (_, metrics) = cluster.probe(RECONCILER, "/metrics");
-    metrics.lines().find_map(|line| line.strip_prefix(&series)?.parse().ok()).unwrap_or(0)
+    let labels = [r#"type="Reachable""#, &format!(r#"status="{status}""#)];
+    cluster.try_metric(RECONCILER, "mcp_gate_server_conditions", &labels).unwrap_or(0.0) as usize
 }
 
 fn await_rest(cluster: &Cluster) {

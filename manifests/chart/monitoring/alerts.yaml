@@ -55,8 +55,27 @@ groups:
           summary: The mcp-gate reconciler leads, but a watch is failing or has not synced.
           description: Statuses may be out of date. The leader's log says what it cannot read.
 
+      - alert: MCPGateChatDown
+        expr: max by (chatui_namespace, chatui) (mcp_gate_chatui_available) == 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: ChatUI {{ $labels.chatui_namespace }}/{{ $labels.chatui }} has no available pod.
+          description: Users cannot chat. Run `kubectl mcp status`, and read the pods' logs and Events.
+
+      - alert: MCPGateRolloutFailed
+        expr: max by (chatui_namespace, chatui) (mcp_gate_chatui_conditions{type="RolledOut", reason="Failed"}) == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: New pods of ChatUI {{ $labels.chatui_namespace }}/{{ $labels.chatui }} do not start, and no change is to blame.
+          description: A blocked server stays in the old pods until they are replaced. Read the new pods' logs and Events.
+
+      # A change that only waits is no fault, and a failed rollout has the alert above.
       - alert: MCPGateChatUINotReady
-        expr: max by (chatui_namespace, chatui) (mcp_gate_chatui_ready) == 0
+        expr: >-
+          max by (chatui_namespace, chatui) (mcp_gate_chatui_ready) == 0
+          unless on (chatui_namespace, chatui) mcp_gate_chatui_conditions{type="Ready", reason=~"Progressing|Deferred|Paused|Failed"}
         for: 15m
         labels: {severity: warning}
         annotations:
@@ -70,27 +89,28 @@ groups:
           summary: ChatUI {{ $labels.chatui_namespace }}/{{ $labels.chatui }} was rolled back.
           description: Its RolledOut condition names the changes that are held back.
 
+      # Route these three by server_namespace. ConfigNotRendered is the ChatUI's fault, not the team's.
       - alert: MCPGateServersUnwired
-        expr: max(mcp_gate_unwired_references) > 0
+        expr: sum by (server_namespace) (mcp_gate_unwired_references{reason!~"Blocked|Disabled|ApprovalRequired|ConfigNotRendered"}) > 0
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: ChatUIs leave out {{ $value }} of their servers.
-          description: Each ChatUI's status.servers says which, and why.
+          summary: ChatUIs leave out {{ $value }} of the servers in namespace {{ $labels.server_namespace }}.
+          description: Run `kubectl get mcp` there. Each server's Live condition says why.
 
       - alert: MCPGateServersUnreachable
-        expr: max(mcp_gate_server_conditions{type="Reachable", status="False"}) > 0
+        expr: max by (server_namespace) (mcp_gate_server_conditions{type="Reachable", status="False"}) > 0
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Probes cannot reach {{ $value }} of the MCPServers.
+          summary: The condition Reachable is False on {{ $value }} of the MCPServers in namespace {{ $labels.server_namespace }}.
           description: Each server's Reachable condition says why.
 
       - alert: MCPGateToolsNeedReview
-        expr: max by (type) (mcp_gate_server_conditions{type=~"ToolsUsable|ToolsApproved", status="False"}) > 0
+        expr: max by (server_namespace, type) (mcp_gate_server_conditions{type=~"ToolsUsable|ToolsApproved", status="False"}) > 0
         labels: {severity: warning}
         annotations:
-          summary: The condition {{ $labels.type }} is False on {{ $value }} of the MCPServers.
+          summary: The condition {{ $labels.type }} is False on {{ $value }} of the MCPServers in namespace {{ $labels.server_namespace }}.
           description: The condition names the tools.
 
       - alert: MCPGateLicenseExpiring

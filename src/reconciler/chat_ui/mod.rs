@@ -83,6 +83,7 @@ impl Reconciler for ChatUiReconciler {
     fn forget(&self, key: &NamespacedName) {
         self.context.forget(&Dependent::ChatUi(key.clone()));
         self.timers.lock().remove(key);
+        self.context.metrics.set_available(key, None);
         let servers = self.context.wirings.lock().remove(key);
         servers.iter().for_each(|server| self.context.servers.requeue(server));
     }
@@ -102,6 +103,7 @@ async fn reconcile(
         Err(unreadable) => {
             let why = DesiredCondition::unmet(Reason::InvalidSpec.as_str(), unreadable.to_string());
             ctx.record_findings(vec![unreadable]);
+            ctx.context.metrics.set_available(ctx.key(), None);
             Report::new(why.clone(), Some(why))
         }
         Ok(spec) => {

@@ -45,6 +45,8 @@ pub async fn sync(
     let plan = &store.plan(input).await?;
     store.state.has_revisions |= plan.target.is_ok() || !store.revisions.is_empty();
     ctx.record_findings(plan.chat_ui_findings(input));
+    let are_pods_known = matches!(plan.target, Ok(_) | Err(NoTarget::DeploymentNotFound(_)));
+    ctx.context.metrics.set_available(key, are_pods_known.then(|| observed.has_available_pod()));
 
     // A Deployment that must not have our config loses it even while nothing can be rendered.
     let released = blocked_condition(ctx, release_unless_wired(store, plan, spec).await)?;

@@ -12,9 +12,10 @@ healthy:
   mcp_gate_working{pod="standby"}: 0+0x60
   mcp_gate_chatui_ready{pod="a", chatui_namespace="chat", chatui="main"}: 1+0x10 0+0x5 1+0x50 # a rollout
   mcp_gate_rollbacks_total{pod="a", chatui_namespace="chat", chatui="main"}: 2+0x60
-  mcp_gate_unwired_references{pod="a"}: 0+0x60
-  mcp_gate_server_conditions{type="Reachable", status="Unknown"}: 3+0x60
-  mcp_gate_server_conditions{type="Reachable", status="False"}: 0+0x60
+  mcp_gate_chatui_available{pod="a", chatui_namespace="chat", chatui="main"}: 1+0x10 0+0x2 1+0x50 # its only pod is recreated
+  mcp_gate_chatui_conditions{pod="a", chatui_namespace="chat", chatui="main", type="RolledOut", reason="Complete"}: 1+0x60
+  mcp_gate_server_conditions{type="Reachable", status="Unknown", server_namespace="a"}: 3+0x60
+  mcp_gate_server_conditions{type="Reachable", status="False", server_namespace="a"}: 0+0x60
   mcp_gate_license_state{state="Valid"}: 1+0x60
   mcp_gate_license_state{state="Invalid"}: 0+0x60
   mcp_gate_license_expiry_timestamp_seconds{pod="a"}: 31536000+0x60
@@ -60,10 +61,49 @@ cases:
     firing: {4m: [], 6m: ['{alertname="MCPGateLeaderNotWorking"}'], 11m: []}
 
   - series:
+      mcp_gate_chatui_available{pod="a", chatui_namespace="labs", chatui="main"}: 0+0x60
+    firing: {4m: [], 6m: ['{alertname="MCPGateChatDown", chatui_namespace="labs", chatui="main"}']}
+
+  - series:
       mcp_gate_chatui_ready{pod="a", chatui_namespace="labs", chatui="main"}: 0+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="Ready", reason="Failed"}: 1+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="RolledOut", reason="Failed"}: 1+0x60
+    firing: {4m: [], 60m: ['{alertname="MCPGateRolloutFailed", chatui_namespace="labs", chatui="main"}']}
+
+  # A change that only waits.
+  - series:
+      mcp_gate_chatui_ready{pod="a", chatui_namespace="labs", chatui="main"}: 0+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="Ready", reason="Progressing"}: 1+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="RolledOut", reason="Progressing"}: 1+0x60
+    firing: {60m: []}
+  - series:
+      mcp_gate_chatui_ready{pod="a", chatui_namespace="labs", chatui="main"}: 0+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="Ready", reason="Deferred"}: 1+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="RolledOut", reason="Deferred"}: 1+0x60
+    firing: {60m: []}
+  - series:
+      mcp_gate_chatui_ready{pod="a", chatui_namespace="labs", chatui="main"}: 0+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="Ready", reason="Paused"}: 1+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="RolledOut", reason="Paused"}: 1+0x60
+    firing: {60m: []}
+
+  # Servers that somebody has chosen to leave out, or has yet to approve.
+  - series:
+      mcp_gate_unwired_references{pod="a", chatui_namespace="chat", chatui="main", server_namespace="a", reason="Blocked"}: 2+0x60
+      mcp_gate_unwired_references{pod="a", chatui_namespace="chat", chatui="main", server_namespace="a", reason="Disabled"}: 2+0x60
+      mcp_gate_unwired_references{pod="a", chatui_namespace="chat", chatui="main", server_namespace="a", reason="ApprovalRequired"}: 2+0x60
+    firing: {60m: []}
+
+  # A pause does not hide a fault, and a broken base config pages no team.
+  - series:
+      mcp_gate_chatui_ready{pod="a", chatui_namespace="labs", chatui="main"}: 0+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="Ready", reason="BaseConfigInvalid"}: 1+0x60
+      mcp_gate_chatui_conditions{pod="a", chatui_namespace="labs", chatui="main", type="RolledOut", reason="Paused"}: 1+0x60
+      mcp_gate_unwired_references{pod="a", chatui_namespace="labs", chatui="main", server_namespace="a", reason="ConfigNotRendered"}: 2+0x60
     firing:
       14m: []
-      16m: ['{alertname="MCPGateChatUINotReady", chatui_namespace="labs", chatui="main"}']
+      16m: &not-ready ['{alertname="MCPGateChatUINotReady", chatui_namespace="labs", chatui="main"}']
+      60m: *not-ready
 
   - series:
       mcp_gate_rollbacks_total{pod="a", chatui_namespace="chat", chatui="main"}: 0+0x9 1+0x50
@@ -73,20 +113,21 @@ cases:
       45m: []
 
   - series:
-      mcp_gate_unwired_references{pod="a"}: 2+0x60
-    firing: {29m: [], 31m: ['{alertname="MCPGateServersUnwired"}']}
+      mcp_gate_unwired_references{pod="a", chatui_namespace="chat", chatui="main", server_namespace="a", reason="Blocked"}: 2+0x60
+      mcp_gate_unwired_references{pod="a", chatui_namespace="chat", chatui="main", server_namespace="b", reason="SecretNotFound"}: 2+0x60
+    firing: {29m: [], 31m: ['{alertname="MCPGateServersUnwired", server_namespace="b"}']}
 
   - series:
-      mcp_gate_server_conditions{type="Reachable", status="False"}: 1+0x60
-    firing: {14m: [], 16m: ['{alertname="MCPGateServersUnreachable"}']}
+      mcp_gate_server_conditions{type="Reachable", status="False", server_namespace="b"}: 1+0x60
+    firing: {14m: [], 16m: ['{alertname="MCPGateServersUnreachable", server_namespace="b"}']}
 
   - series:
-      mcp_gate_server_conditions{type="ToolsApproved", status="False"}: 1+0x60
-      mcp_gate_server_conditions{type="ToolsUsable", status="False"}: 1+0x60
+      mcp_gate_server_conditions{type="ToolsApproved", status="False", server_namespace="a"}: 1+0x60
+      mcp_gate_server_conditions{type="ToolsUsable", status="False", server_namespace="b"}: 1+0x60
     firing:
       1m:
-        - '{alertname="MCPGateToolsNeedReview", type="ToolsApproved"}'
-        - '{alertname="MCPGateToolsNeedReview", type="ToolsUsable"}'
+        - '{alertname="MCPGateToolsNeedReview", server_namespace="a", type="ToolsApproved"}'
+        - '{alertname="MCPGateToolsNeedReview", server_namespace="b", type="ToolsUsable"}'
 
   - series:
       mcp_gate_license_expiry_timestamp_seconds{pod="a"}: 2592600+0x60

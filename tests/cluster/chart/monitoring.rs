@@ -6,11 +6,14 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use super::rendering::{find, objects, template};
-use crate::harness::{
-    ALL_FEATURES, Cluster, RECONCILER, WEBHOOK, documents,
-    mcp::{Behaviour, MockServers, mcp_tool},
-    objects::{chat_ui, server_at},
-    path, run, tool, until,
+use crate::{
+    harness::{
+        ALL_FEATURES, Cluster, RECONCILER, WEBHOOK, documents,
+        mcp::{Behaviour, MockServers, mcp_tool},
+        objects::{chat_ui, server_at},
+        path, run, tool, until,
+    },
+    reconciler::{control::running_chat, pods},
 };
 
 const CASES: &str = include_str!("alert-cases.yaml");
@@ -86,6 +89,13 @@ fn each_alert_fires_for_its_fault_and_for_no_other() {
 }
 
 #[test]
+fn a_chat_without_a_pod_is_critical() {
+    let rules = rules(json!({}));
+    let down = each(&rules["groups"][0]["rules"]).find(|it| it["alert"] == "MCPGateChatDown");
+    assert_eq!(down.unwrap()["labels"]["severity"], "critical");
+}
+
+#[test]
 fn the_certificate_alert_follows_the_lifetime() {
     let queries = of_each_rule(&rules(json!({"certificates": {"lifetime": "2h"}})), "expr");
     assert!(queries.iter().any(|query| query.ends_with("- time() < 1800")), "{queries:?}");
@@ -140,6 +150,9 @@ fn every_metric_and_label_of_the_alerts_and_the_dashboard_is_exported() {
     );
     team.apply(server_at("docs", &mocks.set("docs", Behaviour::Lists(vec![mcp_tool("a", "")]))));
     team.apply(chat_ui("chat", &["docs", "missing"]));
+    // Its pod crashes, with no change to blame.
+    let chat = running_chat(&cluster, &[], json!({}));
+    pods::start(&chat, pods::State::Crashed);
     let mut exported = cluster.probe(WEBHOOK, "/metrics").1;
 
     cluster.stop_daemon(WEBHOOK);
