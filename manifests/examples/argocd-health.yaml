@@ -1,44 +1,10 @@
-# Argo CD health checks that follow the Ready condition of a ChatUI and an MCPServer. Something that
-# does not exist yet is Progressing, since a sync may create it later.
+# Argo CD health checks that follow a ChatUI's condition Ready, an MCPServer's condition Live, and
+# the condition Stalled of both. Something that does not exist yet is Progressing, since a sync may
+# create it later.
 #
 #   kubectl -n argocd patch configmap argocd-cm --patch-file argocd-health.yaml
 data:
   resource.customizations.health.core.navique.com_ChatUI: |
-    local status = obj.status or {}
-    local ready
-    for _, condition in ipairs(status.conditions or {}) do
-      if condition.type == "Ready" then ready = condition end
-    end
-    if ready == nil or (ready.observedGeneration or status.observedGeneration) ~= obj.metadata.generation then
-      return {status = "Progressing", message = "waiting for the reconciler"}
-    end
-    if ready.status == "True" then
-      return {status = "Healthy", message = ready.message}
-    end
-    if ready.reason == "Paused" then
-      return {status = "Suspended", message = ready.message}
-    end
-
-    local waits = {
-      Progressing = true, Deferred = true, BaseConfigNotFound = true, DeploymentNotFound = true,
-      ServerNotFound = true, SecretNotFound = true, CatalogDeploying = true,
-    }
-    local isWaiting = waits[ready.reason]
-    if ready.reason == "ServersLeftOut" then
-      -- Servers that attach themselves do not count towards Ready.
-      local listed = {}
-      for _, reference in ipairs(obj.spec.mcpRefs or {}) do listed[reference.name] = true end
-      isWaiting = true
-      for _, server in ipairs(status.servers or {}) do
-        local isLocal = server.namespace == nil or server.namespace == obj.metadata.namespace
-        if isLocal and listed[server.name] and not server.wired and not waits[server.reason] then
-          isWaiting = false
-        end
-      end
-    end
-    return {status = isWaiting and "Progressing" or "Degraded", message = ready.message}
-
-  resource.customizations.health.core.navique.com_MCPServer: |
     local status = obj.status or {}
     local conditions = {}
     for _, condition in ipairs(status.conditions or {}) do conditions[condition.type] = condition end
@@ -46,16 +12,45 @@ data:
     if ready == nil or (ready.observedGeneration or status.observedGeneration) ~= obj.metadata.generation then
       return {status = "Progressing", message = "waiting for the reconciler"}
     end
-    if ready.status ~= "True" then
-      local isWaiting = ready.reason == "SecretNotFound" or ready.reason == "CatalogDeploying"
-      return {status = isWaiting and "Progressing" or "Degraded", message = ready.message}
+    if ready.status == "True" then
+      return {status = "Healthy", message = ready.message}
     end
+    if conditions.Stalled ~= nil then
+      return {status = "Degraded", message = conditions.Stalled.message}
+    end
+    local health = {
+      Paused = "Suspended", Progressing = "Progressing", Deferred = "Progressing",
+      ServersLeftOut = "Progressing", BaseConfigNotFound = "Progressing",
+      CABundleNotFound = "Progressing", DeploymentNotFound = "Progressing",
+    }
+    return {status = health[ready.reason] or "Degraded", message = ready.message}
 
-    -- These are shown but fail no sync: a probe does not run on LibreChat's network, and the ChatUI
-    -- may belong to another team.
-    for _, name in ipairs({"Reachable", "ToolsUsable", "ToolsApproved", "InUse"}) do
-      if conditions[name] ~= nil and conditions[name].status == "False" then
-        return {status = "Healthy", message = conditions[name].message}
+  resource.customizations.health.core.navique.com_MCPServer: |
+    local status = obj.status or {}
+    local conditions = {}
+    for _, condition in ipairs(status.conditions or {}) do conditions[condition.type] = condition end
+    local function as(health, condition) return {status = health, message = condition.message} end
+    local ready, live = conditions.Ready, conditions.Live
+    if ready ~= nil and ready.reason == "ReconcileFailed" then return as("Degraded", ready) end
+    if ready == nil or live == nil or status.observedGeneration ~= obj.metadata.generation then
+      return {status = "Progressing", message = "waiting for the reconciler"}
+    end
+    if conditions.Stalled ~= nil then return as("Degraded", conditions.Stalled) end
+
+    -- Git asks for this state, so it must not hold up later sync waves.
+    if live.reason == "Disabled" then return as("Healthy", live) end
+    -- These wait for the ChatUI's admin.
+    if live.reason == "Blocked" or live.reason == "ApprovalRequired" then return as("Suspended", live) end
+    if ready.status ~= "True" then return as("Progressing", ready) end
+    -- The ChatUI that lists the server may be in a later wave.
+    if live.status == "False" and live.reason ~= "NotReferenced" then return as("Progressing", live) end
+
+    -- A probe does not run on LibreChat's network, so what it finds is shown but fails no sync.
+    local health = {ServiceNotFound = "Progressing", ServicePortNotFound = "Degraded"}
+    for _, name in ipairs({"Reachable", "ToolsUsable", "ToolsApproved"}) do
+      local condition = conditions[name]
+      if condition ~= nil and condition.status == "False" then
+        return as(health[condition.reason] or "Healthy", condition)
       end
     end
-    return {status = "Healthy", message = ready.message}
+    return as("Healthy", live)

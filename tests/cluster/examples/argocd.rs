@@ -5,10 +5,13 @@ use std::{path::PathBuf, process::Command, sync::LazyLock};
 use serde_json::{Value, json};
 
 use super::example;
-use crate::harness::{
-    Cluster, Namespace,
-    objects::{chat_ui, resource, server_at},
-    run, tool, until,
+use crate::{
+    harness::{
+        Cluster, Namespace,
+        objects::{chat_ui, resource, server_at},
+        run, tool, until,
+    },
+    reconciler::{control::running_chat, pods},
 };
 
 const URL: &str = "https://docs.example.com/mcp";
@@ -53,12 +56,33 @@ fn assert_health(object: &Value, expected: &str) {
     assert!(health.starts_with(expected), "{health} for {}", object["status"]);
 }
 
+/// How Flux and `helm --wait` see a custom resource. These are the rules of kstatus, a Go library
+/// that does not run here.
+fn kstatus(object: &Value) -> &'static str {
+    let (status, generation) = (&object["status"], &object["metadata"]["generation"]);
+    let has = |type_: &str, value: &str| {
+        let mut conditions = status["conditions"].as_array().into_iter().flatten();
+        conditions.any(|it| it["type"] == type_ && it["status"] == value)
+    };
+    if status.get("observedGeneration").is_some_and(|seen| seen != generation) {
+        "InProgress"
+    } else if has("Stalled", "True") {
+        "Failed"
+    } else if has("Ready", "False") || has("Ready", "Unknown") {
+        "InProgress"
+    } else {
+        "Current"
+    }
+}
+
+/// Waits for a reason of `Ready`, or for one that is written as `Type=Reason`.
 #[track_caller]
 fn await_health(team: &Namespace, kind: &str, name: &str, reason: &str, expected: &str) -> Value {
+    let (type_, reason) = reason.split_once('=').unwrap_or(("Ready", reason));
     let object = team.wait_for(kind, name, |object| {
         let mut conditions = object["status"]["conditions"].as_array().into_iter().flatten();
         conditions.any(|it| {
-            (&it["type"], &it["reason"]) == (&json!("Ready"), &json!(reason))
+            (&it["type"], &it["reason"]) == (&json!(type_), &json!(reason))
                 && it["observedGeneration"] == object["metadata"]["generation"]
         })
     });
@@ -81,13 +105,19 @@ fn health_follows_what_the_reconciler_writes() {
             json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data}),
         );
     };
-    assert_health(&team.apply(chat_ui("chat", &["docs"])), "Progressing: waiting");
-    await_health(&team, "ChatUI", "chat", "ServersLeftOut", "Progressing");
-    assert_health(&team.apply(server_using("headers")), "Progressing: waiting");
-    await_health(&team, "MCPServer", "docs", "SecretNotFound", "Progressing");
+    for (object, kind, name, reason) in [
+        (chat_ui("chat", &["docs"]), "ChatUI", "chat", "ServersLeftOut"),
+        (server_using("headers"), "MCPServer", "docs", "SecretNotFound"),
+    ] {
+        // The reply to a create is the object before the reconciler has seen it.
+        let new = team.apply(object);
+        assert_health(&new, "Progressing: waiting");
+        let waiting = await_health(&team, kind, name, reason, "Progressing");
+        assert_eq!([kstatus(&new), kstatus(&waiting)], ["InProgress"; 2], "{kind}");
+    }
 
     set_header("one");
-    let server = await_health(&team, "MCPServer", "docs", "Ready", "Healthy");
+    let server = await_health(&team, "MCPServer", "docs", "Live=Wired", "Healthy");
     let chat = await_health(&team, "ChatUI", "chat", "Ready", "Healthy");
     for mut edited in [server, chat] {
         edited["metadata"]["generation"] = json!(2);
@@ -95,12 +125,38 @@ fn health_follows_what_the_reconciler_writes() {
     }
 
     set_header("two\nlines");
-    await_health(&team, "MCPServer", "docs", "InvalidSecret", "Degraded");
-    await_health(&team, "ChatUI", "chat", "ServersLeftOut", "Degraded");
+    let server = await_health(&team, "MCPServer", "docs", "InvalidSecret", "Degraded");
+    let chat = await_health(&team, "ChatUI", "chat", "ServersLeftOut", "Degraded");
+    assert_eq!([kstatus(&server), kstatus(&chat)], ["Failed"; 2]);
+
+    set_header("three");
+    for (kind, name, reason) in [("MCPServer", "docs", "Live=Wired"), ("ChatUI", "chat", "Ready")] {
+        let fixed = await_health(&team, kind, name, reason, "Healthy");
+        assert!(!fixed["status"].to_string().contains("Stalled"), "{fixed}");
+        assert_eq!(kstatus(&fixed), "Current");
+    }
 
     let later = json!({"librechat": {"deploymentRef": {"name": "later"}}});
     team.apply(resource("ChatUI", "early", later));
     await_health(&team, "ChatUI", "early", "DeploymentNotFound", "Progressing");
+}
+
+#[test]
+fn a_server_is_healthy_only_once_it_is_live() {
+    let team = running_chat(Cluster::shared(), &[server_at("docs", URL)], json!({}));
+    let expect = |reason: &str, health| {
+        await_health(&team, "MCPServer", "docs", &format!("Live={reason}"), health)
+    };
+    expect("Live", "Healthy");
+    team.patch("MCPServer", "docs", json!({"spec": {"description": "crashes"}}));
+    expect("RollingOut", "Progressing");
+    pods::start(&team, pods::State::Crashed);
+    expect("Removing", "Progressing");
+    until("its removal", || {
+        pods::replace_all(&team);
+        team.get("MCPServer", "docs").unwrap()["status"]["summary"] == "RolloutFailed"
+    });
+    assert_eq!(kstatus(&expect("RolloutFailed", "Degraded")), "Failed");
 }
 
 /// These states need pods, probes or other teams, so their statuses are written here.
@@ -127,14 +183,27 @@ fn health_tells_a_rollout_that_waits_from_one_that_failed() {
         assert_health(&chat(reason), &format!("{expected}: {reason}"));
     }
 
-    let mut shared = chat("ServersLeftOut");
-    shared["status"]["servers"] = json!([
-        {"namespace": "chat", "name": "docs", "wired": false, "reason": "CatalogDeploying"},
-        {"namespace": "team", "name": "docs", "wired": false, "reason": "InvalidSpec"},
-    ]);
-    assert_health(&shared, "Progressing");
-    let unreachable = [("Ready", "True", "Ready"), ("Reachable", "False", "Timeout")];
-    assert_health(&with(server_at("docs", URL), &unreachable), "Healthy: Timeout");
+    let (ready, live) = (("Ready", "True", "Ready"), ("Live", "True", "Live"));
+    let server = |conditions: &[_]| with(server_at("docs", URL), conditions);
+    for (reason, expected) in [
+        ("Waiting", "Progressing"),
+        ("Blocked", "Suspended"),
+        ("ApprovalRequired", "Suspended"),
+        ("Disabled", "Healthy"),
+        ("NotReferenced", "Healthy"),
+    ] {
+        let server = server(&[ready, ("Live", "False", reason)]);
+        assert_health(&server, &format!("{expected}: {reason}"));
+    }
+    for (reason, expected) in [
+        ("Timeout", "Healthy"),
+        ("ServiceNotFound", "Progressing"),
+        ("ServicePortNotFound", "Degraded"),
+    ] {
+        let server = server(&[ready, live, ("Reachable", "False", reason)]);
+        assert_health(&server, &format!("{expected}: {reason}"));
+    }
+    assert_health(&server(&[("Ready", "False", "ReconcileFailed"), live]), "Degraded");
 }
 
 #[test]
