@@ -13,7 +13,10 @@ pub struct Team<'a> {
 impl<'a> Team<'a> {
     /// A namespace that the selector of [`share`] admits.
     pub fn of(chat: &Namespace<'a>) -> Self {
-        let namespace = chat.cluster.namespace();
+        Self::editing(chat.cluster.namespace(), chat)
+    }
+
+    pub fn editing(namespace: Namespace<'a>, chat: &Namespace) -> Self {
         // What `edit` aggregates. No controller runs here to do that.
         for role in [
             "system:aggregate-to-edit",

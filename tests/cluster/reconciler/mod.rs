@@ -6,6 +6,7 @@ mod attachment;
 mod catalog;
 mod chaos;
 mod compatibility;
+pub mod control;
 mod deployment;
 mod diff;
 mod faults;
@@ -13,11 +14,13 @@ mod isolation;
 mod leader;
 mod librechat;
 mod license;
-mod pods;
+pub mod pods;
 mod probes;
 mod rendering;
 mod reports;
 mod rollouts;
+mod runbook;
+mod visibility;
 
 use serde_json::{Value, json};
 
