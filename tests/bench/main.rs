@@ -12,10 +12,14 @@ mod direct;
 mod harness;
 mod lint;
 mod noop;
+#[allow(dead_code)]
+#[path = "../cluster/reconciler/pods.rs"]
+mod pods;
 mod probes;
 mod report;
 mod scale;
 mod shared_chat;
+mod tenants;
 
 use std::{path::PathBuf, thread::available_parallelism, time::Instant};
 
@@ -47,6 +51,12 @@ struct Args {
     /// MCPServers that attach to one ChatUI, ten from each namespace
     #[arg(long, default_value_t = 1000)]
     attached: usize,
+    /// The size of each case of `tenants`, in percent
+    #[arg(long, default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..=100))]
+    load: u32,
+    /// Edits in each case of `tenants`
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    edits: u32,
     /// Unrelated Secrets of 10 KB
     #[arg(long, default_value_t = 5000)]
     secrets: usize,
@@ -73,6 +83,8 @@ enum Section {
     Scale,
     /// One ChatUI with servers from many namespaces
     Shared,
+    /// What one team's large or many objects cost another team
+    Tenants,
     /// The cost of Secrets that are not ours
     Secrets,
     /// `kubectl mcp lint` on 10,000 manifests
@@ -101,6 +113,7 @@ fn main() {
             Section::Scale => scale::servers(args.servers as usize),
             Section::Probes => probes::run(args.probed as usize),
             Section::Shared => shared_chat::run(args.attached),
+            Section::Tenants => tenants::run(args.load as usize, args.edits as usize),
             Section::Lint => lint::run(),
             Section::Secrets => scale::unrelated_secrets(args.secrets),
         }

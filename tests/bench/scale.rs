@@ -29,7 +29,7 @@ const WRITERS: usize = 16;
 pub const QUIET: Duration = Duration::from_secs(2);
 const REST: Duration = Duration::from_secs(10);
 const CHANGES: usize = 5;
-const GIVE_UP: Duration = Duration::from_secs(600);
+pub const GIVE_UP: Duration = Duration::from_secs(600);
 
 pub fn servers(count: usize) {
     let uis = count / SERVERS_PER_UI;
