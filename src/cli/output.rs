@@ -15,6 +15,12 @@ pub enum Outcome {
     Differences,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
+
 /// Writes to standard output. A closed pipe, as from `head`, is not an error.
 pub fn print(text: impl Display) -> anyhow::Result<()> {
     let mut output = io::BufWriter::new(io::stdout().lock());

@@ -13,7 +13,7 @@ use super::{
     cluster::ClusterArgs,
     files::{Files, PathArgs},
     id::Id,
-    output::Outcome,
+    output::{Outcome, TextOrJson},
     report::{Located, Report},
     snapshot::Snapshot,
 };
@@ -63,13 +63,7 @@ pub struct Command {
     definitions: bool,
     /// The output format
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: Format,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    output: TextOrJson,
 }
 
 impl Command {
@@ -120,7 +114,7 @@ impl Command {
             check_model_specs(snapshot, &probed, &mut report);
         }
 
-        if self.output == Format::Json {
+        if self.output == TextOrJson::Json {
             show::json(&probed, &mut report, &sources)?;
         } else {
             report.print_to_stderr(&sources);

@@ -14,7 +14,7 @@ use kube::{Api, Client};
 use self::overview::Overview;
 use super::{
     cluster::{ClusterArgs, cause, is_forbidden, list},
-    output::{Outcome, print},
+    output::{Outcome, TextOrJson, print},
 };
 use crate::{
     api::{ChatUi, McpServer, NamespacedName},
@@ -46,13 +46,7 @@ pub struct Command {
     cluster: ClusterArgs,
     /// The output format
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
-    output: Format,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
+    output: TextOrJson,
 }
 
 impl Command {
@@ -71,8 +65,8 @@ impl Command {
         let (servers, unread) = read_servers(&client, namespaces).await?;
         let overview = Overview::new(&chat_ui, &servers, unread);
         match self.output {
-            Format::Text => print(text::screen(&overview)?)?,
-            Format::Json => print(serde_json::to_string_pretty(&overview)? + "\n")?,
+            TextOrJson::Text => print(text::screen(&overview)?)?,
+            TextOrJson::Json => print(serde_json::to_string_pretty(&overview)? + "\n")?,
         }
         Ok(Outcome::Clean)
     }
