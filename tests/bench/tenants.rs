@@ -8,7 +8,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::{
-    harness::{Cluster, Namespace, RECONCILER, path},
+    harness::{Cluster, Namespace, RECONCILER, path, until},
     report::{Target, figure, heading, judge},
     scale::in_parallel,
     shared_chat::{Chat, attached, populate},
@@ -135,15 +135,22 @@ fn measure(case: &Case, count: usize, edits: usize) -> Measured {
     (0..case.earlier).for_each(|number| _ = create(attached(&format!("early-{number}"), URL)));
     in_parallel(count - 1, |number| _ = create((case.server)(&other, number)));
     let last = create((case.server)(&other, count - 1));
+    // On a busy machine, a reconciler that is still reading can look as if it rests.
+    until(case.summary, || {
+        chat.settle();
+        let stored = other.get("MCPServer", last["metadata"]["name"].as_str().unwrap()).unwrap();
+        stored["status"]["summary"] == case.summary
+    });
     chat.settle();
-    let status = other.get("MCPServer", last["metadata"]["name"].as_str().unwrap()).unwrap();
-    assert_eq!(status["status"]["summary"], case.summary, "{}", status["status"]);
     let beside = cost_of_edit(edits);
 
     let first_peak = cluster.memory(RECONCILER, "VmHWM");
     cluster.stop_daemon(RECONCILER);
     cluster.start_daemon(RECONCILER, &[]);
-    chat.settle();
+    until("the reconciler to check every server again", || {
+        chat.settle();
+        cluster.metric(RECONCILER, "mcp_gate_reconciliations_total", &[]) >= count as f64
+    });
     Measured { alone, beside, peak_memory: cluster.memory(RECONCILER, "VmHWM").max(first_peak) }
 }
 
