@@ -71,6 +71,12 @@ pub fn fail(team: &Namespace) {
     pods::start(team, State::Crashed);
 }
 
+/// The new pod crashes, and goes once the pod template is as it was.
+fn roll_back(team: &Namespace) {
+    roll(team, || fail(team));
+    pods::replace_all(team);
+}
+
 fn describe(team: &Namespace, name: &str, text: &str) {
     team.patch("MCPServer", name, json!({"spec": {"description": text}}));
 }
@@ -176,7 +182,7 @@ fn a_base_that_fails_alone_is_held_back_until_it_is_edited() {
 fn a_server_that_fails_alone_is_left_out_with_its_credential_until_a_request_retries_it() {
     let team = running(json!({"minInterval": "0s"}));
     roll(&team, || describe(&team, "docs", "crashes"));
-    fail(&team);
+    roll_back(&team);
     await_wiring(&team, &["RolloutFailed", "wired"]);
     await_reason(&team, "MCPServer", "docs", "InUse", "RolloutFailed");
     until("its removal", || running_names(&team) == ["wiki"]);
@@ -227,7 +233,7 @@ fn nobody_is_blamed_for_the_owners_bad_image_or_once_a_pod_has_been_available() 
 fn a_blame_is_taken_back_if_a_new_pod_fails_without_the_change_too() {
     let team = running(json!({"minInterval": "0s"}));
     let edited = roll(&team, || describe(&team, "docs", "innocent"));
-    fail(&team);
+    roll_back(&team);
     until("its removal", || running_names(&team) == ["wiki"]);
     let pod = pods::start(&team, State::Crashed);
     await_wiring(&team, &["wired", "wired"]);
@@ -256,7 +262,7 @@ fn a_lost_state_is_rebuilt_in_the_middle_of_a_rollout_that_then_fails() {
     team.wait_for("ConfigMap", "chat-mcp-state", |state| {
         state["data"].to_string().contains("trial")
     });
-    fail(&team);
+    roll_back(&team);
     await_wiring(&team, &["RolloutFailed", "wired"]);
     until("its removal", || running_names(&team) == ["wiki"]);
     complete(&team);
@@ -276,7 +282,7 @@ fn a_secret_that_is_recreated_and_an_object_that_is_renamed_restart_nothing() {
     let mut renamed = server("wiki", json!({}));
     (renamed["metadata"]["name"], renamed["spec"]["serverName"]) = (json!("pages"), json!("wiki"));
     team.apply(renamed);
-    set_chat(&team, &["docs", "pages"], json!({}));
+    set_chat(&team, &["docs", "pages"], json!({"minInterval": "0s"}));
     await_reason(&team, "MCPServer", "pages", "Live", "Live");
     assert_eq!(generation(&team), before);
 }
@@ -335,6 +341,7 @@ fn what_the_license_or_the_platform_takes_away_goes_at_once_and_no_rollback_brin
     team.patch("ChatUI", "chat", json!({"spec": {"ingress": {"host": "chat.example.com"}}}));
     let running = || running_names(&team);
     await_wiring(&team, &["wired"; 3]);
+    complete(&team);
     request(&team, "now");
     until("the new servers", || running() == ["docs", "local", "login"]);
     complete(&team);
@@ -458,8 +465,11 @@ fn sso_tokens_need_sso_and_never_turn_on_a_setting_that_would_lock_users_out() {
     team.apply(server("login", json!({"oauth": {"interactive": {}}})));
     spec["ingress"] = json!({"host": "chat.example.com"});
     team.apply(chat_ui(&["login"], spec));
-    let mut two =
-        deployment("librechat", json!({"envFrom": [{"configMapRef": {"name": "settings"}}]}));
+    let probe = json!({"httpGet": {"path": "/readyz", "port": 3080}});
+    let mut two = deployment(
+        "librechat",
+        json!({"envFrom": [{"configMapRef": {"name": "settings"}}], "readinessProbe": probe}),
+    );
     two["spec"]["replicas"] = json!(2);
     team.apply(two);
     await_reason(&team, "ChatUI", "chat", "DeploymentSuitable", "RedisRequired");
