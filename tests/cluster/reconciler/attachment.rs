@@ -50,6 +50,19 @@ impl<'a> Team<'a> {
         );
     }
 
+    /// A program whose kubeconfig has this team's user and namespace.
+    pub fn command(&self, program: impl AsRef<std::path::Path>) -> std::process::Command {
+        let cluster = self.namespace.cluster;
+        let admins = std::fs::read_to_string(cluster.file("kubeconfig")).unwrap();
+        let (mut kubeconfig, file) = (documents(&admins).remove(0), cluster.file(self.name()));
+        kubeconfig["users"][0]["user"]["as"] = json!(self.name());
+        kubeconfig["contexts"][0]["context"]["namespace"] = json!(self.name());
+        std::fs::write(&file, kubeconfig.to_string()).unwrap();
+        let mut command = cluster.command(program);
+        command.env("KUBECONFIG", file);
+        command
+    }
+
     pub fn apply(&self, object: &Value) -> Reply {
         let reply = self.user.apply(self.name(), object);
         assert!(reply.is_ok(), "{reply:?}");

@@ -20,6 +20,7 @@ mod rendering;
 mod reports;
 mod rollouts;
 mod runbook;
+mod team_page;
 mod visibility;
 
 use serde_json::{Value, json};

@@ -15,12 +15,8 @@ use crate::harness::{
 
 /// Runs the plugin as the user who has `edit` in the team's namespace.
 fn plugin_as(team: &Team, args: &[&str]) -> Output {
-    let cluster = team.namespace.cluster;
-    let admins = std::fs::read_to_string(cluster.file("kubeconfig")).unwrap();
-    let (mut kubeconfig, file) = (documents(&admins).remove(0), cluster.file(team.name()));
-    kubeconfig["users"][0]["user"]["as"] = json!(team.name());
-    std::fs::write(&file, kubeconfig.to_string()).unwrap();
-    run(cluster.command(cluster.file("bin/kubectl-mcp")).env("KUBECONFIG", file).args(args), "")
+    let plugin = team.namespace.cluster.file("bin/kubectl-mcp");
+    run(team.command(plugin).args(args), "")
 }
 
 fn words(text: &str) -> Vec<String> {
