@@ -408,7 +408,8 @@ spec:
                   `DeploymentWired` means that the Deployment uses it, and `RolledOut`
                   that the pods are running it. `Ready` means that all of these are
                   true. Attached servers do not affect `Ready`. `Stalled` is present
-                  while the ChatUI cannot become ready by itself.'
+                  while the ChatUI cannot become ready by itself. `OverridesApplied`
+                  is present while calls to the admin API fail.'
                 items:
                   properties:
                     lastTransitionTime:

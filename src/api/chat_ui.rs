@@ -292,7 +292,7 @@ pub struct ChatUiStatus {
     /// contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses
     /// it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true.
     /// Attached servers do not affect `Ready`. `Stalled` is present while the ChatUI cannot
-    /// become ready by itself.
+    /// become ready by itself. `OverridesApplied` is present while calls to the admin API fail.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(schema_with = "schema::conditions")]
     pub conditions: Vec<Condition>,

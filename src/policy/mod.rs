@@ -43,7 +43,7 @@ pub use rules::{
 pub use secrets::credentials::{Credentials, SECRET_INVALID, Secrets};
 pub use secrets::data::{MAX_SECRET_KEYS, MAX_SECRET_VALUE_BYTES};
 pub use secrets::text::{SecretText, VARIABLE_PREFIX};
-pub use secrets::uses::{SecretUse, secret_uses};
+pub use secrets::uses::{SecretUse, login_use, secret_uses};
 pub use secrets::vars::Piece;
 pub use stored::Stored;
 pub use unwired::{Reason, Unwired};

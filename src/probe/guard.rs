@@ -38,6 +38,10 @@ impl Guard {
         }
     }
 
+    pub fn allows(&self, address: IpAddr) -> bool {
+        self.check_addresses(&[address]).is_ok()
+    }
+
     /// One forbidden address refuses them all, since LibreChat may pick any.
     pub(super) fn check_addresses(&self, addresses: &[IpAddr]) -> Result<(), Failure> {
         addresses.iter().try_for_each(|address| {

@@ -3,13 +3,14 @@
 //! ```text
 //! watches ─▶ informers ─────────┬─▶ platform_config   effective config, catalog, its own status
 //!        └─▶ dependency index ──┼─▶ mcp_server        status; hands each server to probes
-//!                               ├─▶ chat_ui           output, Deployment, status
+//!                               ├─▶ chat_ui           output, Deployment, status; hands overrides to audiences
 //!                               └─▶ policy_report     one report for each namespace
 //! ```
 //!
 //! Each reconcile computes the whole desired state and writes only what differs. A failed read is
 //! never treated as a missing object: the reconcile fails and is retried.
 
+mod audiences;
 mod chat_ui;
 mod context;
 mod effective_config;

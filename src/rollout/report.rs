@@ -32,6 +32,8 @@ pub struct Report {
     /// Servers that are no members any more, and that a pod still has.
     pub former_servers: Vec<ServerReport>,
     pub deployment: DeploymentConditions,
+    /// The condition OverridesApplied, which is present only while it is false.
+    pub overrides: DesiredCondition,
     pub librechat_version: Option<Version>,
     rendered: DesiredCondition,
     /// `None` if the output could not be written.
@@ -50,6 +52,19 @@ pub struct ServerReport {
 }
 
 impl ServerReport {
+    /// For a server that is no member any more.
+    pub fn former(server: &NamespacedName, live: DesiredCondition) -> Self {
+        let entry = ServerWiring {
+            namespace: Some(server.namespace.clone()),
+            name: server.name.clone(),
+            reason: Some(live.reason.clone()),
+            message: Some(live.message.clone()),
+            live: Some(false),
+            ..Default::default()
+        };
+        Self { entry, live, version: String::new() }
+    }
+
     pub fn set_live(&mut self, live: DesiredCondition) {
         self.entry.live = live.is_known.then_some(live.is_met);
         self.entry.summary = live.is_known.then(|| live.reason.clone());
@@ -64,6 +79,7 @@ impl Report {
             servers: Vec::new(),
             former_servers: Vec::new(),
             deployment: DeploymentConditions::not_wired(Liveness::left_out(&not_rendered())),
+            overrides: DesiredCondition::not_applicable(),
             librechat_version: None,
             wired: not_written.is_none().then(|| servers_wired(&[])),
             rendered: not_written.unwrap_or(rendered),
@@ -98,23 +114,9 @@ impl Report {
             }
             self.servers.push(report);
         }
-        for (NamespacedName { namespace, name }, server_name) in leftovers {
-            let Some(live) =
-                pods.and_then(|(it, _)| it.of_removed(server_name, "it has left the ChatUI"))
-            else {
-                continue;
-            };
-            let (namespace, name, reason) =
-                (Some(namespace.clone()), name.clone(), Some(live.reason.clone()));
-            let entry = ServerWiring {
-                namespace,
-                name,
-                reason,
-                message: Some(live.message.clone()),
-                live: Some(false),
-                ..Default::default()
-            };
-            self.former_servers.push(ServerReport { entry, live, version: String::new() });
+        for (key, name) in leftovers {
+            let live = pods.and_then(|(it, _)| it.of_removed(name, "it has left the ChatUI"));
+            self.former_servers.extend(live.map(|live| ServerReport::former(key, live)));
         }
         self.listed = plan.members.iter().filter(|member| !member.is_attached()).count();
         self.librechat_version = plan.version;
@@ -188,6 +190,7 @@ impl Report {
             ("DeploymentWired", self.deployment.wired.clone()),
             ("RolledOut", self.deployment.rolled_out.clone()),
             ("DeploymentSuitable", self.deployment.suitable.clone()),
+            ("OverridesApplied", self.overrides.clone()),
             ("Ready", ready),
             ("Stalled", stalled),
         ]

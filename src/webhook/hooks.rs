@@ -188,10 +188,14 @@ impl Hooks {
             finding.severity = Severity::Warning;
         }
         // The parsed specs are also equal if only another operator's fields have changed.
-        if old_spec(request).as_ref() == Some(&spec) {
+        let old = old_spec(request);
+        if old.as_ref() == Some(&spec) {
             return Ok(Checked { findings, stored: Vec::new() });
         }
         findings.extend(policy::check_chat_ui(&spec, facts));
+        if let Some(secret) = policy::login_use(&spec, old.as_ref()) {
+            findings.extend(self.check_access(request, secret).await);
+        }
         let status = request.old_object.as_ref().and_then(|old| parse::<Servers>(old.status?).ok());
         let (status, key) = (
             status.unwrap_or_default(),

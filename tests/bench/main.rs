@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod audiences;
 mod create;
 mod direct;
 // The benchmark needs only a part of it.
@@ -85,6 +86,8 @@ enum Section {
     Shared,
     /// What one team's large or many objects cost another team
     Tenants,
+    /// One ChatUI with servers that are limited to groups
+    Audiences,
     /// The cost of Secrets that are not ours
     Secrets,
     /// `kubectl mcp lint` on 10,000 manifests
@@ -114,6 +117,7 @@ fn main() {
             Section::Probes => probes::run(args.probed as usize),
             Section::Shared => shared_chat::run(args.attached),
             Section::Tenants => tenants::run(args.load as usize, args.edits as usize),
+            Section::Audiences => audiences::run(),
             Section::Lint => lint::run(),
             Section::Secrets => scale::unrelated_secrets(args.secrets),
         }

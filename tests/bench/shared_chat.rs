@@ -168,7 +168,7 @@ pub fn populate<'a>(cluster: &'a Cluster, namespace: &str) -> Namespace<'a> {
 }
 
 /// The reconciler's requests, as `verb resource namespace/name`.
-fn requests(cluster: &Cluster) -> Vec<String> {
+pub fn requests(cluster: &Cluster) -> Vec<String> {
     let events = cluster.audit_log().into_iter();
     let ours = events
         .filter(|it| it["user"]["username"].as_str().is_some_and(|it| it.ends_with(RECONCILER)));
@@ -181,7 +181,7 @@ fn requests(cluster: &Cluster) -> Vec<String> {
 }
 
 /// Returns once a rollout has had time to follow, and no reconcile has ended for a while.
-fn await_quiet(cluster: &Cluster) {
+pub fn await_quiet(cluster: &Cluster) {
     let passes = || cluster.try_metric(RECONCILER, "mcp_gate_reconciliations_total", &[]);
     let (start, mut count) = (Instant::now(), passes());
     loop {

@@ -3,12 +3,12 @@
 // A failed step of the harness is a failed test.
 #![allow(clippy::unwrap_used)]
 
+mod admin_api;
+mod audiences;
 // These tests need only a part of it.
 #[allow(dead_code, unused_imports)]
 #[path = "../cluster/harness/mod.rs"]
 mod harness;
 mod librechat;
 mod probe;
-mod request;
 mod servers;
-mod workload;

@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 use url::{Position, Url};
 
 use crate::{
+    harness::request::Request,
     harness::{Cluster, Namespace, objects::server, repository},
     librechat::{Chat, Installation, User, config, mocks},
-    request::Request,
 };
 
 const PUBLIC_HOST: &str = "public.example.com";
+/// A public name that resolves to a private address.
+const REBOUND_HOST: &str = "rebound.example.com";
 
 struct Fixture {
     chat: Chat,
@@ -73,7 +75,10 @@ static FIXTURE: LazyLock<Fixture> = LazyLock::new(|| {
 
     mocks::add_host(PUBLIC_HOST, mocks::PUBLIC_ADDRESS);
     let attached = json!({"chatUIRefs": [{"namespace": chat.namespace.name, "name": "chat"}]});
-    for (name, host) in [("service", &*Chat::service(&team, "mocks")), ("public", PUBLIC_HOST)] {
+    mocks::add_host(REBOUND_HOST, mocks::PRIVATE_ADDRESS);
+    let service = Chat::service(&team, "mocks");
+    for (name, host) in [("service", &*service), ("public", PUBLIC_HOST), ("rebound", REBOUND_HOST)]
+    {
         let url = format!("http://{host}:8080/mcp");
         team.apply(external(name, json!({"url": url}), attached.clone()));
     }
@@ -148,6 +153,18 @@ fn a_team_reaches_its_service_and_a_public_host() {
     assert_answers(&format!("{team}_service"), &format!("whoami at mocks.{team}.svc with no key"));
     assert_answers(&format!("{team}_public"), &format!("whoami at {PUBLIC_HOST} with no key"));
     assert!(!mocks::keys_sent_to(PUBLIC_HOST).is_empty());
+}
+
+#[test]
+fn a_teams_public_name_on_a_private_address_gets_no_request() {
+    let Fixture { chat, user, team, .. } = &*FIXTURE;
+    let server = format!("{}_rebound", team.name);
+    for replica in chat.replicas() {
+        assert!(user.tools(replica, &server).is_empty());
+        assert!(!user.call(replica, &server, "whoami", json!({})).is_offered(&server));
+        assert!(replica.log().contains(REBOUND_HOST), "it is in the config that LibreChat logs");
+    }
+    assert_eq!(mocks::keys_sent_to(REBOUND_HOST), []);
 }
 
 /// The checks above would also pass if LibreChat blocked nothing.

@@ -316,7 +316,7 @@ spec:
                   description: The last revision that was rolled out to all pods.
                   type: string
                 conditions:
-                  description: "`ConfigRendered` means that the rendered ConfigMap is up to date. `MCPWired` means that it contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true. Attached servers do not affect `Ready`. `Stalled` is present while the ChatUI cannot become ready by itself."
+                  description: "`ConfigRendered` means that the rendered ConfigMap is up to date. `MCPWired` means that it contains every server in `spec.mcpRefs`. `DeploymentWired` means that the Deployment uses it, and `RolledOut` that the pods are running it. `Ready` means that all of these are true. Attached servers do not affect `Ready`. `Stalled` is present while the ChatUI cannot become ready by itself. `OverridesApplied` is present while calls to the admin API fail."
                   items:
                     properties:
                       lastTransitionTime:

@@ -21,7 +21,8 @@ pub const SECRET_ACCESS: Rule = Rule {
               references",
     reason: "The Secret's values are sent to the spec's URL, so writing the spec amounts to \
              reading them. This rule is enforced in every admission mode, because only the webhook \
-             knows who made the request.",
+             knows who made the request. For a ChatUI it covers the Secret of `adminAPI`, whenever \
+             that field or `deploymentRef` changes.",
     example: Example::server(
         "{mode: external, external: {url: 'http://docs/mcp', headersSecretRef: {name: payroll}}}",
         "{mode: external, external: {url: 'http://docs/mcp', headersSecretRef: {name: docs-auth}}}",

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::{
-    api::{McpServerSpec, SecretKeyRef, SecretRef},
+    api::{ChatUiSpec, McpServerSpec, SecretKeyRef, SecretRef},
     policy::subject::SECRET_VARS,
     text::entry,
 };
@@ -14,6 +14,20 @@ pub struct SecretUse<'a> {
     pub field: Cow<'static, str>,
     pub name: &'a str,
     pub key: Option<&'a str>,
+}
+
+/// A ChatUI's login, if this edit changes which Secret is sent or where it goes. Any other edit,
+/// such as blocking a server, must be possible without access to it.
+pub fn login_use<'a>(spec: &'a ChatUiSpec, old: Option<&ChatUiSpec>) -> Option<SecretUse<'a>> {
+    let is_unchanged = old.is_some_and(|old| {
+        (old.admin_api(), old.deployment_ref()) == (spec.admin_api(), spec.deployment_ref())
+    });
+    let name = &spec.admin_api().filter(|_| !is_unchanged)?.credentials_secret_ref.name;
+    Some(SecretUse {
+        field: "spec.librechat.adminAPI.credentialsSecretRef".into(),
+        name,
+        key: None,
+    })
 }
 
 /// Every reference to a Secret, also in a block that the mode does not use.

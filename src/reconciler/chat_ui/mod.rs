@@ -22,6 +22,7 @@ use serde_json::json;
 
 use self::step::Timers;
 use super::{
+    audiences::{Audiences, Job},
     context::Context,
     kube::{
         controller::Reconciler,
@@ -34,7 +35,7 @@ use super::{
 };
 use crate::{
     api::{ChatUi, DesiredCondition, NamespacedName},
-    chat::status::CONFIG_RENDERED,
+    chat::{self, status::CONFIG_RENDERED},
     policy::Reason,
     rollout::Report,
     runtime::stored::Stored,
@@ -46,11 +47,12 @@ const FINALIZER: &str = "core.navique.com/release-deployment";
 pub struct ChatUiReconciler {
     context: Arc<Context>,
     timers: Mutex<HashMap<NamespacedName, Timers>>,
+    audiences: Audiences,
 }
 
 impl ChatUiReconciler {
     pub fn new(context: Arc<Context>) -> Self {
-        Self { context, timers: Mutex::default() }
+        Self { audiences: Audiences::new(context.clone()), context, timers: Mutex::default() }
     }
 }
 
@@ -69,12 +71,13 @@ impl Reconciler for ChatUiReconciler {
         }
         let ctx = ReconcileContext::new(&self.context, Dependent::ChatUi(key.clone()));
         let mut timers = self.timers.lock().remove(&key).unwrap_or_default();
-        let outcome = reconcile(&ctx, chat_ui.clone(), &mut timers).await;
+        let outcome = reconcile(&ctx, chat_ui.clone(), &mut timers, &self.audiences).await;
         self.timers.lock().insert(key, timers);
         outcome.map(|()| ctx.into_action())
     }
 
     async fn report_stalled(&self, chat_ui: &Self::Object, error: &str) -> anyhow::Result<()> {
+        self.audiences.forget_pods(&NamespacedName::of(chat_ui));
         let type_ = if chat_ui.has_foreign_ready { CONFIG_RENDERED } else { "Ready" };
         let api = self.context.api(chat_ui.metadata.namespace.as_deref());
         status::write_failure(api, self.informer(), chat_ui, type_, error).await
@@ -84,6 +87,7 @@ impl Reconciler for ChatUiReconciler {
         self.context.forget(&Dependent::ChatUi(key.clone()));
         self.timers.lock().remove(key);
         self.context.metrics.set_available(key, None);
+        self.audiences.forget(key);
         let servers = self.context.wirings.lock().remove(key);
         servers.iter().for_each(|server| self.context.servers.requeue(server));
     }
@@ -93,10 +97,15 @@ async fn reconcile(
     ctx: &ReconcileContext<'_>,
     mut chat_ui: Stored<ChatUi>,
     timers: &mut Timers,
+    audiences: &Audiences,
 ) -> anyhow::Result<()> {
     if chat_ui.metadata.deletion_timestamp.is_some() {
         publish(ctx, None);
         ctx.record_findings(Vec::new());
+        if has_finalizer(&chat_ui) && !remove_overrides(ctx, &chat_ui, audiences).await? {
+            return Ok(());
+        }
+        audiences.forget(ctx.key());
         return sync_finalizer(ctx, &mut chat_ui, None).await;
     }
     let report = match chat_ui.spec.clone() {
@@ -104,12 +113,13 @@ async fn reconcile(
             let why = DesiredCondition::unmet(Reason::InvalidSpec.as_str(), unreadable.to_string());
             ctx.record_findings(vec![unreadable]);
             ctx.context.metrics.set_available(ctx.key(), None);
+            audiences.forget_pods(ctx.key());
             Report::new(why.clone(), Some(why))
         }
         Ok(spec) => {
             let target = spec.deployment_ref().map(|target| target.name.as_str());
             sync_finalizer(ctx, &mut chat_ui, target).await?;
-            sync::sync(ctx, &chat_ui, &spec, timers).await?
+            sync::sync(ctx, &chat_ui, &spec, timers, audiences).await?
         }
     };
     publish(ctx, Some(&report));
@@ -139,13 +149,35 @@ fn publish(ctx: &ReconcileContext, report: Option<&Report>) {
     }
 }
 
+/// A deleted ChatUI's overrides go first, while its pods may still be called. Returns whether that
+/// is over.
+async fn remove_overrides(
+    ctx: &ReconcileContext<'_>,
+    chat_ui: &Stored<ChatUi>,
+    audiences: &Audiences,
+) -> anyhow::Result<bool> {
+    let mut wired = None;
+    if let Ok(spec) = &chat_ui.spec
+        && let Ok(target) = ctx.read(|reader| chat::target(ctx.key(), spec, reader)).await?
+    {
+        wired = Some((deployment::workload(ctx, &target).await?, target));
+    }
+    let job =
+        Job::new(ctx, chat_ui, wired.as_ref().map(|(workload, target)| (target, workload))).await?;
+    audiences.clean_up(ctx, chat_ui, job).await
+}
+
+fn has_finalizer(chat_ui: &Stored<ChatUi>) -> bool {
+    chat_ui.finalizers().iter().any(|finalizer| finalizer == FINALIZER)
+}
+
 /// Lets go of every Deployment except the target, and keeps the finalizer while there is a target.
 async fn sync_finalizer(
     ctx: &ReconcileContext<'_>,
     stored: &mut Stored<ChatUi>,
     target: Option<&str>,
 ) -> anyhow::Result<()> {
-    let has_finalizer = stored.finalizers().iter().any(|finalizer| finalizer == FINALIZER);
+    let has_finalizer = has_finalizer(stored);
     let may_have_moved = stored.status.observed_generation != stored.metadata.generation;
     if has_finalizer && (may_have_moved || target.is_none()) {
         deployment::release_all_except(ctx, target).await?;

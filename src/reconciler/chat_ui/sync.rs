@@ -1,6 +1,6 @@
 //! One reconcile of a ChatUI: read, plan, take a step, and write.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
 use kube::ResourceExt;
@@ -15,8 +15,14 @@ use super::{
 use crate::{
     api::{ChatUi, ChatUiSpec, REQUESTED_AT},
     chat::{self, Input, Lookup, NoTarget, Objects, Plan, status::config_rendered},
-    reconciler::{kube::controller::MAX_BACKOFF, reconcile_context::ReconcileContext},
-    rollout::{DeploymentConditions, Liveness, Observed, Outcome, Report, Wanted},
+    reconciler::{
+        audiences::{Audiences, Job},
+        kube::controller::MAX_BACKOFF,
+        reconcile_context::ReconcileContext,
+    },
+    rollout::{
+        DeploymentConditions, Liveness, Observed, Outcome, Report, Wanted, Workload, overrides,
+    },
     runtime::stored::Stored,
 };
 
@@ -25,6 +31,7 @@ pub async fn sync(
     chat_ui: &Stored<ChatUi>,
     spec: &ChatUiSpec,
     timers: &mut Timers,
+    audiences: &Audiences,
 ) -> anyhow::Result<Report> {
     let (key, owner) = (ctx.key(), &Owner::new(ctx, chat_ui));
     let input = Input {
@@ -34,10 +41,10 @@ pub async fn sync(
         platform: ctx.config.platform(),
     };
     let store = &mut Store::read(owner).await?;
-    let mut observed = Observed::default();
+    let (mut observed, mut workload) = (Observed::default(), Workload::default());
     if let Ok(target) = ctx.read(|reader| chat::target(key, spec, reader)).await? {
-        observed =
-            Observed::new(&target, &deployment::workload(ctx, &target).await?, Timestamp::now());
+        workload = deployment::workload(ctx, &target).await?;
+        observed = Observed::new(&target, &workload, Timestamp::now());
         store.state.rollouts.set_deployment(target.name());
     }
     let loaded = store.load_revisions(input, &observed).await;
@@ -47,6 +54,12 @@ pub async fn sync(
     ctx.record_findings(plan.chat_ui_findings(input));
     let are_pods_known = matches!(plan.target, Ok(_) | Err(NoTarget::DeploymentNotFound(_)));
     ctx.context.metrics.set_available(key, are_pods_known.then(|| observed.has_available_pod()));
+
+    // This comes before any write, so that no failure can delay taking a server away.
+    let job = Job::new(ctx, chat_ui, plan.target.as_ref().ok().map(|it| (it, &workload))).await?;
+    let allowed = loaded.is_ok().then(|| overrides(&plan.config, &store.revisions, &observed));
+    let job = Arc::new(job.wanting(ctx, &plan.config, allowed));
+    let overrides = audiences.sync(key, &job).await?;
 
     // A Deployment that must not have our config loses it even while nothing can be rendered.
     let released = blocked_condition(ctx, release_unless_wired(store, plan, spec).await)?;
@@ -67,6 +80,7 @@ pub async fn sync(
             if !report.is_written() {
                 wanted.rollout.paused = Some(true);
             }
+            wanted.await_overrides(plan, overrides.written());
             let (actions, settings_wait, disagreements) = Default::default();
             let mut step = Step {
                 store,
@@ -106,6 +120,7 @@ pub async fn sync(
             report.add_servers(plan, None);
         }
     }
+    overrides.add_to(&mut report, plan, &job);
     report.add_rollouts(&store.state.rollouts, &chat_ui.status);
     if report.is_written() && store.state.has_revisions {
         kept.extend(store.state.rollouts.revision_ids().cloned());

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 
 use super::good_server;
 use crate::harness::{
-    ALL_FEATURES, Api, Cluster, Namespace, WEBHOOK, eventually, objects::server, path, until,
+    ALL_FEATURES, Api, Cluster, Namespace, WEBHOOK, eventually,
+    objects::{resource, server},
+    path, until,
 };
 
 const DENIED: [(&str, &str); 1] = [("spec.external.headersSecretRef", "secret-access")];
@@ -139,4 +141,21 @@ fn a_failed_access_review_denies_even_in_audit_mode() {
     let labels = [r#"reason="access_review""#];
     assert_eq!(cluster.metric(WEBHOOK, "mcp_gate_admission_errors_total", &labels), 1.0);
     team.apply(good_server("plain"));
+}
+
+#[test]
+fn a_chat_uis_login_is_named_and_aimed_only_by_a_user_who_may_read_it() {
+    let team = Cluster::shared().namespace();
+    grant(&team);
+    let librechat = json!({"adminAPI": {"credentialsSecretRef": {"name": "shared"}}, "deploymentRef": {"name": "a"}});
+    let chat_ui = resource("ChatUI", "chat", json!({"librechat": librechat}));
+    let denied = [("spec.librechat.adminAPI.credentialsSecretRef", "secret-access")];
+    assert_eq!(author(&team).apply(&team.name, &chat_ui).denied(), denied);
+    keeper(&team).apply(&team.name, &chat_ui).ok();
+
+    let edit =
+        |spec: Value| author(&team).patch(&team.path("ChatUI", "chat"), &json!({"spec": spec}));
+    assert_eq!(edit(json!({"librechat": {"deploymentRef": {"name": "b"}}})).denied(), denied);
+    assert_eq!(edit(json!({"librechat": {"adminAPI": {"port": 80}}})).denied(), denied);
+    edit(json!({"blockedServers": [{"namespace": "team", "reason": "an incident"}]})).ok();
 }

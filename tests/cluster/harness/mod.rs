@@ -7,6 +7,7 @@
 //! - [`Cluster::exclusive`], to change the license or the PlatformConfig;
 //! - [`Cluster::start`], to stop a binary, give it flags or change anything else.
 
+pub mod admin_api;
 mod api;
 mod cluster;
 mod command;
@@ -15,7 +16,9 @@ pub mod mcp;
 mod namespace;
 pub mod objects;
 pub mod proxy;
+pub mod request;
 mod settings;
+pub mod workload;
 
 use std::{
     panic::Location,

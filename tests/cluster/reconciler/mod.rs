@@ -3,6 +3,8 @@
 
 mod agreement;
 mod attachment;
+#[cfg(target_os = "linux")]
+mod audiences;
 mod catalog;
 mod chaos;
 mod compatibility;

@@ -1,11 +1,13 @@
 //! A ChatUI whose Deployment has two replicas of the real LibreChat.
 
+use std::net::IpAddr;
+
 use serde_json::{Value, json};
 
 use super::{Installation, Replica, config, mocks};
 use crate::{
+    harness::workload::{Container, Workload},
     harness::{Cluster, Namespace, objects::resource},
-    workload::{Container, Workload},
 };
 
 pub struct Chat {
@@ -34,6 +36,7 @@ impl Chat {
             "deploymentRef": {"name": "librechat"},
             "baseConfigRef": {"name": "base"},
             "publicURL": "http://chat.example.com",
+            "rollout": {"minInterval": "0s"},
         }});
         json_patch::merge(&mut spec, &fields);
         self.namespace.apply(resource("ChatUI", "chat", spec));
@@ -41,11 +44,12 @@ impl Chat {
 
     /// Replaces the pods until they run all that the reconciler has rendered.
     pub fn roll_out(&mut self) {
-        let installation = &self.installation;
-        self.pods.roll_out(&self.namespace, |Container { config, variables }| {
-            let replica = installation.start(config, variables);
-            (replica.address.ip(), replica)
-        });
+        self.pods.roll_out(&self.namespace, |container| start(&self.installation, container));
+    }
+
+    /// Starts or stops one pod.
+    pub fn step(&mut self) {
+        self.pods.step(&self.namespace, |container| start(&self.installation, container));
     }
 
     pub fn replicas(&self) -> Vec<&Replica> {
@@ -62,4 +66,9 @@ impl Chat {
         mocks::add_host(&host, mocks::PRIVATE_ADDRESS);
         host
     }
+}
+
+fn start(installation: &Installation, container: &Container) -> (IpAddr, Replica) {
+    let replica = installation.start(&container.config, &container.variables);
+    (replica.address.ip(), replica)
 }

@@ -4,7 +4,7 @@ use std::{fs::OpenOptions, io::Write};
 
 use serde_json::Value;
 
-use crate::request::Request;
+use crate::harness::request::Request;
 
 pub const URL: &str = "http://127.0.0.1:8080";
 pub const PRIVATE_ADDRESS: &str = "10.96.0.1";

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use super::{User, mocks};
-use crate::{harness::PATIENCE, request::Request};
+use crate::harness::{PATIENCE, request::Request};
 
 const PORT: u16 = 3080;
 
@@ -92,6 +92,8 @@ impl Installation {
             ("REDIS_KEY_PREFIX", self.name.clone()),
             // A replica with a new config otherwise waits half a minute for the old leader.
             ("MCP_INIT_FOLLOWER_MAX_WAIT_MS", "1000".into()),
+            // The users stay logged in through a slow test.
+            ("SESSION_EXPIRY", (2 * 3600 * 1000).to_string()),
             ("ALLOW_REGISTRATION", "true".into()),
             ("ALLOW_EMAIL_LOGIN", "true".into()),
             ("JWT_SECRET", "1".repeat(64)),

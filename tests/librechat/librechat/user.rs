@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Replica, mocks};
 use crate::{
+    harness::request::Request,
     harness::{Reply, eventually},
-    request::Request,
 };
 
 /// LibreChat bans a user who chats with anything but a browser.

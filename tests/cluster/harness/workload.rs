@@ -6,11 +6,12 @@ use std::net::IpAddr;
 use base64::prelude::*;
 use serde_json::{Value, json};
 
-use crate::harness::{Namespace, path, until};
+use super::{Namespace, path, until};
 
 const NAME: &str = "librechat";
 
 /// What the kubelet gives to LibreChat's container.
+#[derive(Clone)]
 pub struct Container {
     /// The text of librechat.yaml.
     pub config: String,
@@ -115,12 +116,28 @@ fn deployment(namespace: &Namespace) -> Value {
 }
 
 fn create_pod(namespace: &Namespace, deployment: &Value, name: &str) {
-    let mut pod = deployment["spec"]["template"].clone();
+    let owned_by = |owner: &Value| {
+        let metadata = &owner["metadata"];
+        json!([{
+            "apiVersion": owner["apiVersion"], "kind": owner["kind"],
+            "name": metadata["name"], "uid": metadata["uid"], "controller": true,
+        }])
+    };
+    let spec = &deployment["spec"];
+    let set_name = format!("{NAME}-generation-{}", deployment["metadata"]["generation"]);
+    let set = namespace.apply(json!({
+        "apiVersion": "apps/v1", "kind": "ReplicaSet",
+        "metadata": {"name": set_name, "labels": {"app": NAME}, "ownerReferences": owned_by(deployment)},
+        "spec": {"selector": spec["selector"], "template": spec["template"]},
+    }));
+    let mut pod = spec["template"].clone();
     pod["metadata"]["name"] = name.into();
+    pod["metadata"]["ownerReferences"] = owned_by(&set);
     namespace.cluster.api.post(&path("Pod", &namespace.name), &pod).ok();
 }
 
-fn ready(address: IpAddr) -> Value {
+/// The status of a pod that is ready.
+pub fn ready(address: IpAddr) -> Value {
     let now = jiff::Timestamp::now().strftime("%FT%TZ").to_string();
     json!({
         "phase": "Running",

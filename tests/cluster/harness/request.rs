@@ -4,7 +4,7 @@ use http_body_util::BodyExt;
 use hyper_util::{client::legacy::Client, rt::TokioExecutor};
 use serde_json::Value;
 
-use crate::harness::{PATIENCE, Reply, block_on};
+use super::{PATIENCE, Reply, block_on};
 
 pub struct Request {
     head: http::request::Builder,
