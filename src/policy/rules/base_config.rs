@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// Limits the work: each unknown name is compared with every server to suggest a match.
-const MOST_UNKNOWN_SERVERS: usize = 50;
+const MAX_UNKNOWN_SERVERS: usize = 50;
 
 macro_rules! with_base {
     ($config:literal) => {
@@ -67,7 +67,7 @@ pub fn check_server_references(config: &Value, keys: &BTreeSet<&str>) -> Vec<Fin
     let unknown = server_references(config).into_iter().filter(|reference| {
         !keys.contains(reference.name) && !keys.iter().any(|key| reference.matches(key))
     });
-    let findings = unknown.take(MOST_UNKNOWN_SERVERS).map(|reference| {
+    let findings = unknown.take(MAX_UNKNOWN_SERVERS).map(|reference| {
         let remedy = match nearest(reference.name, keys.iter().copied()) {
             _ if reference.name.starts_with("mcp:") => {
                 "write the pattern as `<tool>_mcp_<server>`".into()

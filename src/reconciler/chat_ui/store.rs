@@ -62,7 +62,11 @@ impl<'a> Store<'a> {
                     revision = Some(Revision { checksum: id.clone(), config: plan.config });
                 }
             }
-            if let Some(revision) = revision {
+            if let Some(mut revision) = revision {
+                // A backup may have been restored into another namespace.
+                for listed in revision.config.servers.values_mut().filter(|it| !it.is_attached) {
+                    listed.server.namespace.clone_from(&input.chat_ui.namespace);
+                }
                 revisions::store(self.owner, &id, &revision, &objects).await?;
                 self.revisions.insert(id, revision);
             }

@@ -102,14 +102,22 @@ fn lint_render_diff_audit_and_the_status_agree_on_every_server() {
     for seed in 0..8 {
         let (chat, team) = (cluster.namespace(), cluster.namespace());
         let objects = random_objects(&mut Rng::with_seed(seed), &chat.name, &team.name);
-        let files: String = objects.iter().map(|object| format!("---\n{object}\n")).collect();
-        let run = |args: &[&str]| cluster.kubectl(&[&["mcp"], args].concat(), &files);
-        let (lint, render, diff) =
-            (run(&["lint", "-", "-o", "json"]), run(&["render", "-"]), run(&["diff", "-"]));
-
-        for object in &objects {
+        let run = |args: &[&str], objects: &[Value]| {
+            let files = String::from_iter(objects.iter().map(|object| format!("---\n{object}\n")));
+            cluster.kubectl(&[&["mcp"], args].concat(), &files)
+        };
+        let apply = |object: &Value| {
             cluster.api.apply(object["metadata"]["namespace"].as_str().unwrap(), object).ok();
-        }
+        };
+        let (lint, render) =
+            (run(&["lint", "-", "-o", "json"], &objects), run(&["render", "-"], &objects));
+        // `diff` refuses manifests with a broken Secret, so it finds the Secrets in the cluster.
+        let (secrets, others): (Vec<_>, Vec<_>) =
+            objects.into_iter().partition(|it| it["kind"] == "Secret");
+        secrets.iter().for_each(apply);
+        let diff = run(&["diff", "-"], &others);
+        others.iter().for_each(apply);
+
         let rendered = documents(&render.stdout).remove(0);
         let expected = reasons_in(render.stderr.lines().map(str::to_owned));
         chat.wait_for("ChatUI", "chat", |chat| {

@@ -167,11 +167,20 @@ fn a_server_name_stays_with_its_holder_until_that_gives_it_up() {
     let rename = |object: &str, name: &str| {
         cluster.api.patch(&team.path("MCPServer", object), &json!({"spec": {"serverName": name}}))
     };
+    // Only an edit of a wired server is denied.
+    let force_rename = |object: &str, name: &str| {
+        team.patch("MCPServer", object, json!({"spec": {"serverName": name, "disabled": true}}));
+        cluster.api.patch(&team.path("MCPServer", object), &json!({"spec": {"disabled": null}}))
+    };
     team.apply(server("earlier", json!({})));
     team.apply(server("github", json!({})));
     team.apply(chat_ui(&["earlier", "github"], json!({})));
     await_wiring(&team, &["wired", "wired"]);
-    let reply = rename("earlier", "github");
+    let url = format!("{}?dryRun=All", team.path("MCPServer", "earlier"));
+    let attempt = || cluster.api.patch(&url, &json!({"spec": {"serverName": "github"}}));
+    let denial = eventually("the denial", || Some(attempt()).filter(|reply| !reply.is_ok()));
+    assert_eq!(denial.denied(), [("spec", "would-unwire")]);
+    let reply = force_rename("earlier", "github");
     assert_eq!(reply.warned(), ["server-name-held"]);
     assert!(reply.warnings[0].contains("spec.serverName"));
     await_wiring(&team, &["DuplicateServerName", "wired"]);
@@ -189,9 +198,9 @@ fn a_server_name_stays_with_its_holder_until_that_gives_it_up() {
     team.apply(server("github", json!({})));
     await_wiring(&team, &["DuplicateServerName", "wired"]);
 
-    assert_eq!(rename("github", "elsewhere").warned(), [""; 0]);
+    assert_eq!(rename("github", "elsewhere").warned(), ["server-renamed"]);
     await_wiring(&team, &["wired", "wired"]);
-    rename("github", "github").ok();
+    force_rename("github", "github").ok();
     await_wiring(&team, &["wired", "DuplicateServerName"]);
     team.apply(chat_ui(&["github"], json!({})));
     await_wiring(&team, &["wired"]);
@@ -239,7 +248,7 @@ fn a_restore_without_owners_uids_and_statuses_converges_and_keeps_the_names() {
 
     let rotated = rollouts::roll(&restored, || {
         restored.apply(secret("auth", json!({"X-Key": "after"})));
-        restored.delete("MCPServer", "gone");
+        restored.patch("MCPServer", "gone", json!({"spec": {"disabled": true}}));
     });
     assert!(rollouts::running_config(&restored)["mcpServers"]["gone"].is_null());
     let pod = restored.get("Deployment", "librechat").unwrap()["spec"]["template"]["spec"].take();
