@@ -67,24 +67,27 @@ impl Admission<'_> {
         let (spec, own) = (self.server.spec.as_ref().ok()?, self.server.key());
         let index = spec.chat_ui_refs.iter().position(|reference| reference.names(key));
         let input = chat_ui.and_then(|chat_ui| input(key, chat_ui, self.platform));
-        let fault = |server| Some(preview(input?, server, self.reader)?.member.fault().cloned());
-        let Some(why) = fault(&self.server) else {
+        let member = |server| Some(preview(input?, server, self.reader)?.member);
+        let Some(new) = member(&self.server) else {
             let why = not_allowed(key);
             return Some(policy::not_attached(index?, why.reason.as_str(), &why.message));
         };
-        let why = why?;
+        let why = new.fault()?;
         let mut entries = input.iter().flat_map(|input| input.status);
         let is_wired = entries.any(|it| {
             it.wired && it.name == own.name && it.namespace.as_ref() == Some(&own.namespace)
         });
         let is_own_fault = why.reason.needs_a_fix() || why.reason == Reason::ToolsUnchecked;
-        if is_wired && is_own_fault && self.old.as_ref().and_then(fault) == Some(None) {
-            return Some(policy::would_unwire(index, key, &why));
+        if is_wired
+            && is_own_fault
+            && self.old.as_ref().and_then(member).is_some_and(|old| old.left_out.is_none())
+        {
+            return Some(policy::would_unwire(index, key, why));
         }
         match index {
             Some(index) => Some(policy::not_attached(index, why.reason.as_str(), &why.message)),
             None => (why.reason == Reason::DuplicateServerName)
-                .then(|| policy::server_name_held(&key.name, &why)),
+                .then(|| policy::server_name_held(&key.name, why)),
         }
     }
 

@@ -81,7 +81,6 @@ fn no_stored_object_stops_a_binary_or_reaches_its_log() {
 
     // Needs the license, and every object above.
     let edit = json!({"spec": {"external": {"oauth": {"interactive": {}}}}}).to_string();
-    team.kubectl(&["patch", "mcp/docs", "--type=merge", "-p", &edit], "").ok();
     team.kubectl(
         &[
             "patch",
@@ -93,6 +92,9 @@ fn no_stored_object_stops_a_binary_or_reaches_its_log() {
         "",
     )
     .ok();
+    until("the webhook to see the host", || {
+        team.kubectl(&["patch", "mcp/docs", "--type=merge", "-p", &edit], "").code == Some(0)
+    });
     until("the rollout", || {
         kubectl_get(&team, "deployment/librechat", "{.spec}").contains("DOMAIN_SERVER")
     });
