@@ -17,6 +17,13 @@ struct Upgraded {
     stored: Vec<Value>,
 }
 
+/// Whoever creates a Deployment from a copy becomes the manager of all its fields.
+#[derive(PartialEq)]
+enum Managers {
+    Kept,
+    Lost,
+}
+
 fn collection(object: &Value) -> String {
     let namespace = object["metadata"]["namespace"].as_str().unwrap_or_default();
     path(object["kind"].as_str().unwrap(), namespace)
@@ -32,6 +39,10 @@ fn state_in(config_map: &Value) -> Value {
 
 impl Upgraded {
     fn from(release: &str) -> Self {
+        Self::start(release, Managers::Kept)
+    }
+
+    fn start(release: &str, managers: Managers) -> Self {
         let folder = repository("tests/released").join(release);
         let read = |name| documents(&fs::read_to_string(folder.join(name)).unwrap());
         let (cluster, stored) =
@@ -39,6 +50,11 @@ impl Upgraded {
         let team = cluster.namespace_named("team-a");
         for object in &stored {
             cluster.api.post(&collection(object), object).ok();
+        }
+        if managers == Managers::Kept {
+            let old = &stored.iter().find(|it| title(it) == DEPLOYMENT).unwrap()["metadata"];
+            let metadata = json!({"managedFields": old["managedFields"]});
+            team.patch("Deployment", "librechat", json!({"metadata": metadata}));
         }
         let key = folder.join("license.pub");
         let flag = key.exists().then(|| format!("--license-public-key={}", key.display()));
@@ -143,7 +159,7 @@ fn a_shared_chat_of_0_2_0_restarts_once_to_have_its_addresses_checked() {
 
 #[test]
 fn a_rollout_that_0_2_0_began_goes_on_and_can_be_rolled_back() {
-    let chat = Upgraded::from("0.2.0-rolling");
+    let chat = Upgraded::start("0.2.0-rolling", Managers::Lost);
     let (team, old) = (chat.team(), state_in(chat.stored(STATE))["rollout"].take());
     assert_eq!(chat.changed(), [STATE]);
     let status = await_wiring(&team, &["wired", "wired"])["status"].take();
@@ -204,4 +220,22 @@ fn the_restart_of_a_shared_chat_takes_no_held_change_along() {
     expected["mcpSettings"].as_object_mut().unwrap().remove("allowedDomains");
     expected["mcpServers"]["team-b_maps"]["startup"] = json!(false);
     assert_eq!(chat.deployed().0, expected);
+}
+
+#[test]
+fn nothing_that_0_3_0_stored_changes() {
+    let chat = Upgraded::from("0.3.0");
+    let attached = ["Blocked", "Disabled", "wired", "ApprovalRequired", "RolloutFailed"];
+    let status =
+        await_wiring(&chat.team(), &[&["wired"; 2], &attached[..]].concat())["status"].take();
+    assert!(chat.changed().iter().all(|it| it == STATE), "{:?}", chat.changed());
+    let [mut old, mut new] =
+        [chat.stored(STATE), &chat.team().get("ConfigMap", "chat-mcp-state").unwrap()]
+            .map(state_in);
+    // A namespace's failure is forgotten after a day.
+    for state in [&mut old, &mut new] {
+        state["rollouts"]["queue"]["penalties"].take();
+    }
+    assert_eq!(new, old);
+    assert_eq!(status["history"], old["rollouts"]["history"]);
 }

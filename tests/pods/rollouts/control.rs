@@ -75,7 +75,7 @@ pub fn a_team_can_wait_until_its_rotation_is_live(cluster: &Cluster) {
     let chat = Chat::start_with(cluster, "live", "helm", "--set replicas=2,startSeconds=2");
     let team = cluster.namespace("rotating");
     team.kubectl("create rolebinding edit --clusterrole edit --user dev").ok();
-    let dev = |args: &str| team.kubectl(args).args("--as dev");
+    let dev = |args: &str| team.kubectl("--as dev").args(args);
     let wait = |timeout| dev("wait mcp/wiki --for condition=Live --timeout").arg(timeout);
     // A new Secret does not change the MCPServer, so the annotation marks which status is newer.
     let rotate = |token: &str| {
