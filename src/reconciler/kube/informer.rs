@@ -32,7 +32,7 @@ use crate::{
 };
 
 /// A page is held whole, and one object can have 1.5 MB.
-const PAGE_SIZE: u32 = 20;
+const PAGE_SIZE: u32 = 8;
 
 /// A kind that can have an informer.
 pub trait Cached: Watchable + Resource<DynamicType = ()> + Sync {}

@@ -84,7 +84,7 @@ fn reports_a_fault_without_unwiring_and_the_tools_once_it_is_fixed() {
     let table = team.kubectl(&["get", "mcp"], "").ok();
     let rows: Vec<Vec<_>> = table.lines().map(|row| row.split_whitespace().collect()).collect();
     assert_eq!(
-        (&rows[0][7..9], &rows[1][7..9]),
+        (&rows[0][2..4], &rows[1][2..4]),
         (&["REACHABLE", "TOOLS"][..], &["Connected", "2"][..])
     );
 
