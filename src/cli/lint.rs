@@ -47,9 +47,7 @@ impl Command {
 
         let Linter { mut report, muted, unread, .. } = linter;
         report.print(self.output, &files.sources)?;
-        if self.output == Format::Text {
-            note_unread(&unread, "they are not among the files");
-        }
+        note_unread(&unread, "they are not among the files");
         if muted > 0 {
             eprintln!("note: the PlatformConfig's audit mode hides {}", counted(muted, "finding"));
         }

@@ -56,21 +56,21 @@ pub enum NoServers {
          without servers needs no import: put it in a ConfigMap, and reference the ConfigMap in a \
          ChatUI's spec.librechat.baseConfigRef"
     )]
-    InConfig,
+    LibreChat,
     #[error("it lists no server that is enabled")]
-    InEditor,
+    Editor,
     #[error(
         "this server.json has no remote, and no npm or PyPI package that uses stdio; run the server in \
          a pod, and then use `kubectl mcp create`"
     )]
-    InRegistry,
+    Registry,
 }
 
 /// `config` is the librechat.yaml that `text` holds.
 pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, NoServers> {
     let entries = config.get(SERVERS).map_or(&[][..], Node::entries);
     if entries.is_empty() {
-        return Err(NoServers::InConfig);
+        return Err(NoServers::LibreChat);
     }
     let mut servers = Conversion::convert(text, entries, &[], options);
     let (Conversion { drafts, needs, notes, .. }, mut chat) = (&mut servers, Vec::new());
@@ -97,13 +97,13 @@ pub fn import_json(json: &Json, options: &Options) -> Result<Import, NoServers> 
         Json::Editor { servers, inputs } => (servers, inputs),
         Json::Registry(server) => (
             &registry::servers(server, options.environment, &mut notes)
-                .ok_or(NoServers::InRegistry)?,
+                .ok_or(NoServers::Registry)?,
             &Value::Null,
         ),
     };
     let (entries, denied_tools) = editor::rewrite(servers, inputs, options.environment, &mut notes);
     if entries.is_empty() {
-        return Err(NoServers::InEditor);
+        return Err(NoServers::Editor);
     }
     let mut servers = Conversion::convert("", &entries, &denied_tools, options);
     servers.notes.splice(..0, notes);

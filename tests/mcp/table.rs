@@ -112,7 +112,8 @@ impl Table {
         let mut probe = Command::new(env!("CARGO_BIN_EXE_kubectl-mcp"));
         probe.args(["probe", "--allow-loopback", "-o", "json"]).arg(manifests);
         let output = probe.output().unwrap();
-        serde_json::from_slice(&output.stdout).expect(&String::from_utf8_lossy(&output.stderr))
+        serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
     }
 
     /// The probe must say what the row expects. Unless that is `Unknown`, it must also pass exactly

@@ -76,7 +76,7 @@ pub fn empty() -> Finding {
 /// `bytes` is the size of all that a model is sent about the server.
 pub fn too_large(bytes: usize) -> Option<Finding> {
     let (severity, effect) = match tokens(bytes) {
-        ..=MAX_TOKENS => return None,
+        count if count <= MAX_TOKENS => return None,
         ..=CONTEXT_TOKENS => (Severity::Warning, "a large part of a model's context"),
         _ => (Severity::Error, "more than most models' whole context"),
     };
