@@ -2,7 +2,7 @@ configRendered: "Rendered: the config is in ConfigMap main-librechat"
 deployment: NoDeploymentRef
 servers:
   chat/approved as approved: wired
-  chat/changed as changed: "ToolsChanged: spec.tools.approved: the server's tools differ from the approved ones (changed `search`); review them with `kubectl mcp probe`, and approve them with the block that `--pin` prints [tools-changed]"
+  chat/changed as changed: "ToolsChanged: spec.tools.approved: the server's tools differ from the approved ones (changed `search`); review them with `kubectl mcp probe --definitions`, and approve them with the block that `--pin` prints, or with `any` in place of a digest that keeps changing [tools-changed]"
   chat/new as new: "ToolsUnchecked: spec.tools.onChange is Unwire, and no probe has listed the tools at this URL yet; see the condition Reachable"
   chat/repointed as repointed: "ToolsUnchecked: spec.tools.onChange is Unwire, and no probe has listed the tools at this URL yet; see the condition Reachable"
   chat/crashed as crashed: "RolloutFailed: LibreChat did not start with this change; edit the server or its Secret to try again"
