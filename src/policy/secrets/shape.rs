@@ -5,15 +5,20 @@ use crate::{api::AuthorizationType, detector, librechat::http};
 /// A problem and its remedy. Neither quotes the value.
 pub type Mistake = (&'static str, &'static str);
 
+/// These mistakes show at the start of a value, and hundreds of servers may share a long one.
+fn start_of(value: &str) -> &str {
+    &value[..value.floor_char_boundary(1024)]
+}
+
 pub fn of_any_value(value: &str) -> Option<Mistake> {
-    detector::sample_in(value)
+    detector::sample_in(start_of(value))
         .map(|_| ("it is a sample value, not a real one", "fill the value in"))
 }
 
 pub fn of_header(name: &str, value: &str) -> Option<Mistake> {
     let is_scheme =
         |word: &str| ["Basic", "Bearer", "Token"].iter().any(|it| it.eq_ignore_ascii_case(word));
-    let words: Vec<_> = value.split_whitespace().collect();
+    let words: Vec<_> = start_of(value).split_whitespace().collect();
     let of_authorization = || match words[..] {
         [first, ..]
             if (words.len() == 1 && is_scheme(first)) || detector::is_emptied_header(value) =>
