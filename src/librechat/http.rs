@@ -35,7 +35,7 @@ pub fn header_problem(name: &str, value: &str) -> Option<(&'static str, &'static
         ("tool calls fail with this value", "remove the header, since LibreChat sets it correctly")
     } else if value.contains('\u{a0}') {
         ("it has a no-break space, as in text copied from a web page", "use a normal space")
-    } else if value.contains(|c| c > '\u{ff}') {
+    } else if !value.is_ascii() && value.contains(|c| c > '\u{ff}') {
         (
             "a header value cannot contain characters outside Latin-1",
             "percent-encode or base64-encode it, as the server expects",
