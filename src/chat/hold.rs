@@ -21,6 +21,8 @@ pub struct Hold {
     pub version: String,
     /// When it ends. It is set once the fault is gone.
     pub until: Option<Timestamp>,
+    /// The version of a failed rollout, whose hold returns when this one ends.
+    pub failed_version: Option<String>,
     /// Whether the version before stays in use, as it does for a change that release 0.2.0 held.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keeps_earlier: bool,
@@ -28,7 +30,7 @@ pub struct Hold {
 
 impl Hold {
     pub fn new(reason: Reason, version: String) -> Self {
-        Self { reason, version, until: None, keeps_earlier: false }
+        Self { reason, version, until: None, failed_version: None, keeps_earlier: false }
     }
 
     pub(super) fn unwired(&self) -> Unwired {

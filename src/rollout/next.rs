@@ -212,7 +212,15 @@ impl<'a> Step<'a> {
             let is_faulty =
                 matches!(why.reason, Reason::ToolsChanged | Reason::HostOutsideNamespace);
             if is_faulty && !why.is_held && wanted.removals.get(name) == Some(&Removal::Unsafe) {
-                state.holds.insert(name.clone(), Hold::new(why.reason, why.edit.clone()));
+                let failed_version = state.holds.remove(name).and_then(|old| {
+                    (old.reason == Reason::RolloutFailed)
+                        .then_some(old.version)
+                        .or(old.failed_version)
+                });
+                state.holds.insert(
+                    name.clone(),
+                    Hold { failed_version, ..Hold::new(why.reason, why.edit.clone()) },
+                );
             }
         }
         state.holds.retain(|name, hold| match wanted.left_out.get(name) {
@@ -220,7 +228,12 @@ impl<'a> Step<'a> {
             Some(_) if hold.reason == Reason::RolloutFailed => true,
             Some(why) => {
                 hold.until = why.is_held.then(|| hold.until.unwrap_or(later(self.now, QUARANTINE)));
-                hold.until.is_none_or(|until| self.now < until)
+                let is_over = hold.until.is_some_and(|until| until <= self.now);
+                if let Some(version) = hold.failed_version.take_if(|_| is_over) {
+                    *hold = Hold::new(Reason::RolloutFailed, version);
+                    return true;
+                }
+                !is_over
             }
         });
     }
