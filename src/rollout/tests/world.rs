@@ -157,8 +157,9 @@ impl World {
     fn advance(&mut self, deadline: Option<Timestamp>) -> Result<(), Broken> {
         for _ in 0..MAX_STEPS {
             let is_pending = self.reconcile()?;
-            if self.is_team_persistent && deadline.is_some() && self.state.holds.contains_key("a1")
-            {
+            let present = &self.teams.parts["a1"].version.fingerprint.config;
+            let is_refused = self.state.holds.get("a1").is_some_and(|it| it.version == *present);
+            if self.is_team_persistent && deadline.is_some() && is_refused {
                 self.edit("a1", Quality::Crashing);
                 continue;
             }
