@@ -138,7 +138,7 @@ pub fn preview(input: Input, server: &Arc<Server>, reader: &Reader) -> Option<Pr
     let part =
         judge.judge(&mut member, |_| {}).map_or_else(|| judge.draft(&mut member, server), Ok);
     let origins = extra_origins(input);
-    let listed = origins.addresses.iter().map(|address| address.replace(".:", ":")).collect();
+    let listed = origins.addresses.iter().map(|it| rivals::without_final_dot(it)).collect();
     member.left_out = member.left_out.take().or_else(|| rivals::borrowed_address(&member, &listed));
     Some(Preview {
         settings: part.as_ref().map(|part| judge.settings_for(part, origins)).unwrap_or_default(),

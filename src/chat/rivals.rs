@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{hosts::listed_for_another, members::Member};
 use crate::{
+    endpoint::Endpoint,
     policy::{Reason, Unwired},
     render::{Config, Part, TOOL_DELIMITER},
     text::quoted,
@@ -62,18 +63,21 @@ pub(super) fn overlap(name: &str, has_rules: &BTreeMap<String, bool>) -> Option<
 /// The entries of `allowedAddresses`, spelled without a final dot. Any team can list a host that the
 /// Deployment's proxy carries, so such an entry must not put another team's server out.
 pub(super) fn listed_addresses(config: &Config) -> BTreeSet<String> {
-    let lists = config
-        .servers
-        .values()
-        .filter(|part| part.proxied.is_none())
-        .map(|part| &part.allowlist)
-        .chain([&config.base.allowlist]);
-    lists.flat_map(|list| &list.addresses).map(|address| address.replace(".:", ":")).collect()
+    let of_servers = config.servers.values().flat_map(|part| {
+        let url = part.proxied.as_deref().and_then(|origin| Endpoint::parse(origin).ok());
+        let proxied = url.and_then(|url| url.private_address());
+        part.allowlist.addresses.iter().filter(move |address| Some(*address) != proxied.as_ref())
+    });
+    of_servers.chain(&config.base.allowlist.addresses).map(|it| without_final_dot(it)).collect()
+}
+
+pub(super) fn without_final_dot(address: &str) -> String {
+    address.replace(".:", ":")
 }
 
 pub(super) fn borrowed_address(member: &Member, listed: &BTreeSet<String>) -> Option<Unwired> {
     let mut addresses = member.checked_addresses.iter();
     addresses
-        .find(|address| listed.contains(&address.replace(".:", ":")))
+        .find(|address| listed.contains(&without_final_dot(address)))
         .map(|it| listed_for_another(it))
 }

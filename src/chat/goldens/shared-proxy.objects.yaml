@@ -2,7 +2,7 @@
 kind: ChatUI
 spec:
   ingress: {host: chat.example.com}
-  allowedServers: [{namespace: team-a}, {namespace: team-b}]
+  allowedServers: [{namespace: team-a, hosts: [sso.example.com]}, {namespace: team-b}]
   librechat: {deploymentRef: {name: librechat}}
 ---
 kind: Deployment
@@ -41,4 +41,24 @@ spec:
   external:
     url: https://crm.example.com/mcp
     oauth: {interactive: {authorizationURL: 'https://mcp.example.com/a', tokenURL: 'https://mcp.example.com/t'}}
+  chatUIRefs: [{namespace: chat, name: main}]
+---
+# The proxy carries its URL, and the admin has listed its sign-in host for this team.
+kind: MCPServer
+metadata: {namespace: team-a, name: erp}
+spec:
+  mode: external
+  external:
+    url: https://erp.example.com/mcp
+    oauth: {interactive: {authorizationURL: 'https://sso.example.com/a', tokenURL: 'https://sso.example.com/t'}}
+  chatUIRefs: [{namespace: chat, name: main}]
+---
+# That sign-in host is not listed for this team.
+kind: MCPServer
+metadata: {namespace: team-b, name: erp}
+spec:
+  mode: external
+  external:
+    url: https://erp.example.com/mcp
+    oauth: {interactive: {authorizationURL: 'https://sso.example.com/a', tokenURL: 'https://sso.example.com/t'}}
   chatUIRefs: [{namespace: chat, name: main}]
