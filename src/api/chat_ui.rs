@@ -327,3 +327,10 @@ pub struct ServerWiring {
     #[serde(rename = "oauthCallbackURL")]
     pub oauth_callback_url: Option<String>,
 }
+
+impl ServerWiring {
+    /// Release 0.1.0 wrote no namespace, since every server was in the ChatUI's.
+    pub fn key(&self, chat_ui: &NamespacedName) -> NamespacedName {
+        NamespacedName::new(self.namespace.as_ref().unwrap_or(&chat_ui.namespace), &self.name)
+    }
+}

@@ -1,6 +1,6 @@
 //! A plan as findings, for admission, `lint`, `audit` and the policy reports.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     grant::{label_selector, not_allowed},
@@ -11,7 +11,10 @@ use super::{
 };
 use crate::{
     api::NamespacedName,
-    policy::{self, BASE_CONFIG, Fault, Finding, Reason, Severity, Unwired},
+    policy::{
+        self, BASE_CONFIG, Fault, Finding, Reason, Severity, Unwired,
+        tools::cost::crowded_model_specs,
+    },
 };
 
 impl Member {
@@ -83,15 +86,20 @@ impl Plan {
         self.config.base.base.unknown_servers(names)
     }
 
+    /// The model specs that get too many tools. `probed` has counts that are newer than the statuses.
+    pub fn model_spec_findings(&self, probed: &BTreeMap<NamespacedName, usize>) -> Vec<Finding> {
+        let counts = self.members.iter().filter_map(|member| {
+            let stored = || member.stored()?.status.probe.as_ref()?.tool_count.try_into().ok();
+            let count = probed.get(&member.key).copied().or_else(stored)?;
+            Some((member.wired_name()?.as_str(), count))
+        });
+        crowded_model_specs(self.config.base.base.model_specs(), &counts.collect())
+    }
+
     /// The servers that the ChatUI's status shows as wired, and that this plan leaves out.
     pub fn newly_left_out(&self, input: Input) -> impl Iterator<Item = (&Member, &Unwired)> {
-        let wired = input.status.iter().filter(|entry| entry.wired).map(|entry| {
-            NamespacedName::new(
-                entry.namespace.as_ref().unwrap_or(&input.chat_ui.namespace),
-                &entry.name,
-            )
-        });
-        let wired = std::collections::BTreeSet::from_iter(wired);
+        let wired = input.status.iter().filter(|entry| entry.wired);
+        let wired = BTreeSet::from_iter(wired.map(|entry| entry.key(input.chat_ui)));
         self.members
             .iter()
             .filter(move |it| wired.contains(&it.key))

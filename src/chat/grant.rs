@@ -83,6 +83,15 @@ impl Grant {
         })
     }
 
+    pub(super) fn too_many(&self) -> Unwired {
+        let message = format!(
+            "the ChatUI takes {} servers from this namespace, the oldest first; detach one, or ask \
+             its admin to raise spec.allowedServers[].maxServers",
+            self.max_servers
+        );
+        Unwired::new(Reason::TooManyServers, message)
+    }
+
     /// A namespace's name has no underscore, so two namespaces cannot arrive at the same result.
     pub(super) fn server_name(&self, own_name: &str) -> String {
         if self.grants(own_name) {

@@ -13,7 +13,7 @@ use crate::{
     api::{NamespacedName, is_dns_label},
     endpoint::{Endpoint, Host},
     librechat::proxy::EnvProxy,
-    policy::{Auth, Proxy, Reason, Remote, Unwired},
+    policy::{Proxy, Reason, Remote, Unwired},
     text::quoted,
 };
 
@@ -63,19 +63,13 @@ pub(super) fn service_named_by(host: &Host) -> Option<NamespacedName> {
     Some(NamespacedName::new(namespace, service))
 }
 
-/// The configured OAuth endpoints, which LibreChat never sends through a proxy.
-fn oauth_urls(remote: &Remote) -> impl Iterator<Item = &Endpoint> {
-    let sign_in = if let Auth::Interactive(sign_in) = &remote.auth { Some(sign_in) } else { None };
-    sign_in.into_iter().flat_map(|sign_in| sign_in.configured_endpoints())
-}
-
 /// For a server that the ChatUI's admin has chosen, or a bundled one.
 pub(super) fn of_trusted(remote: &Remote, proxy: Option<&EnvProxy>) -> Hosts {
     let url = &remote.endpoint;
     // LibreChat cannot resolve a name behind a proxy, so it treats the name as private.
     let is_private =
         remote.in_cluster || remote.proxy.is_some() || proxy.is_some_and(|it| it.carries(url));
-    let urls = oauth_urls(remote).chain([url]).filter(|it| it.host().is_private_to_librechat());
+    let urls = remote.oauth_urls().chain([url]).filter(|it| it.host().is_private_to_librechat());
     let addresses = urls.chain(is_private.then_some(url)).filter_map(Endpoint::private_address);
     Hosts { addresses: addresses.collect(), ..Hosts::default() }
 }
@@ -97,7 +91,7 @@ impl Team<'_> {
         let refuse =
             |field, fault| Unwired::new(Reason::HostOutsideNamespace, format!("{field}: {fault}"));
         let mut hosts = Hosts::default();
-        let oauth = oauth_urls(remote).map(|url| ("spec.external.oauth.interactive", url));
+        let oauth = remote.oauth_urls().map(|url| ("spec.external.oauth.interactive", url));
         for (field, url) in [(URL, &remote.endpoint)].into_iter().chain(oauth) {
             let (host, is_server) = (url.host(), field == URL);
             match self.standing(host).map_err(|fault| refuse(field, fault))? {

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     api::{ChatUiSpec, McpServerSpec, NamespacedName},
     librechat::{Version, proxy::EnvProxy},
-    policy::{Reason, Resolved, Unwired},
+    policy::{Permit, Reason, Resolved, Unwired},
     render::{Allowlist, Chat, Part, Wired, ca_bundle, deployment::TokenReuse},
     text::{printable, quoted},
 };
@@ -42,10 +42,20 @@ pub struct Preview {
     pub version: Option<Version>,
 }
 
-pub(super) fn blocked(spec: &ChatUiSpec, server: &NamespacedName) -> Option<Unwired> {
+fn blocked(spec: &ChatUiSpec, server: &NamespacedName) -> Option<Unwired> {
     let why = spec.block_on(server)?.reason.as_deref().map(|it| format!(" ({})", printable(it)));
     let message = format!("the ChatUI's admin has blocked it{}", why.unwrap_or_default());
     Some(Unwired::new(Reason::Blocked, message))
+}
+
+fn disabled(server: &Server) -> Option<Unwired> {
+    let is_disabled = server.spec.as_ref().is_ok_and(|spec| spec.disabled == Some(true));
+    is_disabled.then(|| Unwired::new(Reason::Disabled, "its spec.disabled is true"))
+}
+
+/// Why a server that the plan counts in `omitted` is left out.
+pub fn omitted(spec: &ChatUiSpec, grant: &Grant, server: &Server) -> Unwired {
+    blocked(spec, &server.key()).or_else(|| disabled(server)).unwrap_or_else(|| grant.too_many())
 }
 
 /// With `url`, the approval must also hold for that URL.
@@ -108,9 +118,7 @@ impl Judge<'_> {
     /// Reads no spec of a server that is left out whatever it says.
     fn whole(&self, member: &Member) -> Result<Arc<Server>, Unwired> {
         let stored = member.stored().ok_or_else(|| not_found(member))?;
-        if stored.spec.as_ref().is_ok_and(|spec| spec.disabled == Some(true)) {
-            return Err(Unwired::new(Reason::Disabled, "its spec.disabled is true"));
-        }
+        disabled(stored).map_or(Ok(()), Err)?;
         match &member.left_out {
             Some(why) if matches!(why.reason, Reason::TooManyServers | Reason::ConfigTooLarge) => {
                 Err(why.clone())
@@ -168,6 +176,8 @@ impl Judge<'_> {
     fn part(&self, member: &mut Member, wired: &Wired, hosts: Option<Hosts>) -> Part {
         let mut part = Part::new(member.key.clone(), wired, &self.chat);
         part.is_attached = member.is_attached();
+        part.permits =
+            Permit::needed_by(&wired.server, wired.secret_proxy().as_ref(), part.is_attached);
         if let Some(Hosts { addresses, entitled, proxied, checked }) = hosts {
             (part.allowlist.addresses, part.team_hosts, part.proxied) =
                 (addresses, entitled, proxied);

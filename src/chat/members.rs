@@ -50,19 +50,16 @@ pub struct Member {
 
 impl Member {
     fn listed(key: NamespacedName, stored: Lookup<Arc<Server>>) -> Self {
+        let found = stored.clone().found();
         Self {
             key,
-            server_name: stored.clone().found().and_then(|server| server.server_name()),
+            server_name: found.as_ref().and_then(|server| server.server_name()),
             left_out: None,
             is_certain: true,
             note: None,
             callback_url: None,
             audience: None,
-            version: stored
-                .clone()
-                .found()
-                .map(|it| super::server::spec_version(&it))
-                .unwrap_or_default(),
+            version: found.map(|it| super::server::spec_version(&it)).unwrap_or_default(),
             is_held: false,
             stored,
             grant: None,
@@ -75,12 +72,7 @@ impl Member {
     fn attached(server: Arc<Server>, grant: &Arc<Grant>, older: usize) -> Self {
         let server_name = server.server_name().map(|name| grant.server_name(&name));
         let left_out = if older >= grant.max_servers {
-            let message = format!(
-                "the ChatUI takes {} servers from this namespace, the oldest first; detach one, or \
-                 ask its admin to raise spec.allowedServers[].maxServers",
-                grant.max_servers
-            );
-            Some(Unwired::new(Reason::TooManyServers, message))
+            Some(grant.too_many())
         } else {
             server_name.as_deref().and_then(|name| {
                 let message = format!(
@@ -161,33 +153,44 @@ impl Selection<'_> {
     }
 
     /// One member for each of `spec.mcpRefs` in order, then the attached ones by namespace and age.
-    /// It also brings `holders` up to date.
-    pub fn members(&self, holders: &mut NameHolders) -> Vec<Member> {
+    /// It also brings `holders` up to date, and returns `Plan::omitted`.
+    pub fn members(
+        &self,
+        holders: &mut NameHolders,
+        max_surplus: Option<usize>,
+    ) -> (Vec<Member>, BTreeMap<String, usize>) {
         let listed =
             self.spec.mcp_refs.iter().map(|reference| self.chat_ui.sibling(&reference.name));
         let mut members =
             Vec::from_iter(listed.map(|key| Member::listed(key.clone(), self.reader.server(&key))));
         self.give_listed_names(holders, &mut members);
 
-        let mut attaching = BTreeMap::<_, Vec<_>>::new();
+        let (mut attaching, mut omitted) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
         let candidates = self.spec.is_shared().then(|| self.reader.objects.attaching(self.chat_ui));
-        for server in candidates.into_iter().flatten().filter(|it| !self.lists(&it.key())) {
-            attaching.entry(server.key().namespace).or_default().push(server);
+        for server in candidates.iter().flatten() {
+            let namespace = server.metadata.namespace.as_deref().unwrap_or_default();
+            if namespace != self.chat_ui.namespace || !self.lists(&server.key()) {
+                // One that is not stored yet will be the newest.
+                let created = server.metadata.creation_timestamp.as_ref();
+                let age = (created.map_or(Timestamp::MAX, |time| time.0), &server.metadata.name);
+                attaching.entry(namespace).or_default().push((age, server));
+            }
         }
         for (namespace, mut own) in attaching {
-            let Some(grant) = self.grant(&namespace).map(Arc::new) else { continue };
-            // One that is not stored yet will be the newest.
-            own.sort_by_cached_key(|it| {
-                let created = it.metadata.creation_timestamp.as_ref();
-                (created.map_or(Timestamp::MAX, |time| time.0), it.key().name)
-            });
-            members.extend(
-                own.into_iter().enumerate().map(|(older, it)| Member::attached(it, &grant, older)),
-            );
+            let Some(grant) = self.grant(namespace).map(Arc::new) else { continue };
+            let limit = grant.max_servers.saturating_add(max_surplus.unwrap_or(usize::MAX));
+            if own.len() > limit {
+                omitted.insert(namespace.into(), own.len() - limit);
+                own.select_nth_unstable_by_key(limit, |(age, _)| *age);
+                own.truncate(limit);
+            }
+            own.sort_unstable_by_key(|(age, _)| *age);
+            let own = own.into_iter().enumerate();
+            members.extend(own.map(|(older, (_, it))| Member::attached(it.clone(), &grant, older)));
         }
         self.give_attached_names(holders, &mut members[self.spec.mcp_refs.len()..]);
         leave_out_oversized(&mut members);
-        members
+        (members, omitted)
     }
 
     /// The same for one server, with the ChatUI's status standing in for the others.

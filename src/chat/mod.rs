@@ -30,7 +30,7 @@ mod target;
 pub use base::BaseFault;
 pub use grant::{Grant, not_allowed};
 pub use hold::{Hold, Holds};
-pub use judge::Preview;
+pub use judge::{Preview, omitted};
 pub use members::Member;
 pub use names::NameHolders;
 pub use object_set::{Known, ObjectSet};

@@ -52,10 +52,8 @@ pub(super) fn in_status<'a>(
         let reason = it.reason.as_deref().and_then(Reason::parse);
         matches!(reason, Some(Reason::DuplicateServerName | Reason::TooManyServers))
     };
-    servers.iter().filter(move |it| !has_no_name(it)).filter_map(|it| {
-        let namespace = it.namespace.as_ref().unwrap_or(&chat_ui.namespace);
-        Some((it.server_name.as_ref()?, NamespacedName::new(namespace, &it.name)))
-    })
+    let named = servers.iter().filter(move |it| !has_no_name(it));
+    named.filter_map(|it| Some((it.server_name.as_ref()?, it.key(chat_ui))))
 }
 
 impl NameHolders {

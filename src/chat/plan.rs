@@ -48,11 +48,15 @@ pub struct State<'a> {
     /// Called only if the base that the ChatUI names cannot be used.
     pub last_good_base: Option<&'a (dyn Fn() -> Option<Base> + Sync)>,
     pub salt: &'a str,
+    /// How many of a namespace's servers past `maxServers` become members. `None` for all.
+    pub max_surplus: Option<usize>,
 }
 
 pub struct Plan {
     /// One for each of `spec.mcpRefs`, then the attached servers.
     pub members: Vec<Member>,
+    /// By namespace, how many servers are no members because of `max_surplus`.
+    pub omitted: BTreeMap<String, usize>,
     pub config: Config,
     /// librechat.yaml, unless there is no base to render over.
     pub file: Option<String>,
@@ -95,7 +99,7 @@ pub fn plan(input: Input, state: &State, reader: &Reader) -> Plan {
 
     let mut names =
         state.names.cloned().unwrap_or_else(|| NameHolders::from_status(chat_ui, status));
-    let mut members = judge.selection.members(&mut names);
+    let (mut members, omitted) = judge.selection.members(&mut names, state.max_surplus);
     let config = Config { base, has_members: !members.is_empty(), servers: BTreeMap::new() };
     let mut draft = Draft { members: &mut members, config, has_rules: BTreeMap::new() };
     draft.add_members(&judge);
@@ -103,19 +107,14 @@ pub fn plan(input: Input, state: &State, reader: &Reader) -> Plan {
     let file = draft.fit();
     let config = draft.config;
 
-    let (selection, probes) = (judge.selection, &platform.settings.probes);
-    let review = Review {
-        selection,
-        members: &members,
-        wanted: &config,
-        holds: &state.holds,
-        probes,
-        proxy: judge.proxy.as_ref(),
-    };
+    let Judge { selection, proxy, .. } = &judge;
+    let (holds, proxy) = (&state.holds, proxy.as_ref());
+    let review = Review { selection, members: &members, wanted: &config, holds, platform, proxy };
     let removals = review.removals(&state.deployed);
     let file = has_base.then_some(file);
     Plan {
         members,
+        omitted,
         config,
         file,
         base_fault,

@@ -4,7 +4,7 @@ use super::objects::Server;
 use crate::{
     api::Settings,
     license::License,
-    policy::{self, Facts, Reason, Verdict},
+    policy::{self, Facts, Permit, Reason, Verdict},
 };
 
 pub const ACCEPTED: &str = "Accepted";
@@ -24,6 +24,12 @@ impl<'a> Platform<'a> {
 
     pub fn facts(self, namespace: &'a str) -> Facts<'a> {
         Facts { namespace, settings: self.settings, license: self.license }
+    }
+
+    /// Whether a server that has been wired may keep this.
+    pub(super) fn grants(self, permit: &Permit, namespace: &str) -> bool {
+        let mut both = [(self.settings, self.license)].into_iter().chain(self.retained);
+        both.any(|(settings, license)| permit.is_granted(Facts { namespace, settings, license }))
     }
 
     /// Tries the current facts, and then the retained ones. It fails with the first error.

@@ -8,9 +8,9 @@ use super::{
     judge::is_approved,
     members::{Member, Selection},
     objects::Lookup,
+    platform::Platform,
 };
 use crate::{
-    api::Probes,
     endpoint::{Endpoint, Host},
     librechat::proxy::EnvProxy,
     policy::Reason,
@@ -33,11 +33,11 @@ pub enum Removal {
 }
 
 pub(super) struct Review<'a> {
-    pub selection: Selection<'a>,
+    pub selection: &'a Selection<'a>,
     pub members: &'a [Member],
     pub wanted: &'a Config,
     pub holds: &'a Holds,
-    pub probes: &'a Probes,
+    pub platform: Platform<'a>,
     pub proxy: Option<&'a EnvProxy>,
 }
 
@@ -73,7 +73,9 @@ impl Review<'_> {
     fn loss_of_rights(&self, name: &str, part: &Part, member: Option<&Member>) -> Option<Removal> {
         let (Selection { spec, reader, .. }, key) =
             (self.selection, member.map_or(&part.server, |it| &it.key));
-        if spec.block_on(key).or(spec.block_on(&part.server)).is_some() {
+        if spec.block_on(key).or(spec.block_on(&part.server)).is_some()
+            || !part.permits.iter().all(|permit| self.platform.grants(permit, &key.namespace))
+        {
             return Some(Removal::Revoked);
         }
         // A part does not learn that its object was renamed, so any block on a former member may mean it.
@@ -114,8 +116,12 @@ impl Review<'_> {
             if !self.selection.reader.objects.has_listed(&part.server.namespace) {
                 return None;
             }
-            let is_deleted = matches!(self.selection.reader.server(&part.server), Lookup::Absent);
-            return Some(if is_deleted { Removal::Missing } else { Removal::Withdrawn });
+            return Some(match self.selection.reader.server(&part.server) {
+                Lookup::Absent => Removal::Missing,
+                // It is too far past `maxServers` to be a member.
+                Lookup::Found(it) if it.attaches_to(self.selection.chat_ui) => Removal::Refused,
+                _ => Removal::Withdrawn,
+            });
         };
         Some(match member.reason() {
             _ if member.is_held && self.holds.get(name).is_some_and(|it| it.keeps_earlier) => {
@@ -131,6 +137,6 @@ impl Review<'_> {
 
     fn is_unprobed(&self, member: &Member) -> bool {
         member.reason() == Some(Reason::ToolsUnchecked)
-            && !self.probes.covers(&member.key.namespace)
+            && !self.platform.settings.probes.covers(&member.key.namespace)
     }
 }

@@ -74,9 +74,7 @@ impl Admission<'_> {
         };
         let why = new.fault()?;
         let mut entries = input.iter().flat_map(|input| input.status);
-        let is_wired = entries.any(|it| {
-            it.wired && it.name == own.name && it.namespace.as_ref() == Some(&own.namespace)
-        });
+        let is_wired = entries.any(|it| it.wired && it.name == own.name && it.key(key) == own);
         let is_own_fault = why.reason.needs_a_fix() || why.reason == Reason::ToolsUnchecked;
         if is_wired
             && is_own_fault

@@ -137,7 +137,9 @@ impl Audit {
             plan.newly_left_out(input).map(|(member, _)| Id::new("MCPServer", member.key.clone())),
         );
         self.unread.extend(unread);
-        plan.chat_ui_findings(input).into_iter().chain(plan.base_warning(input)).collect()
+        let base = plan.base_warning(input).into_iter();
+        let base = base.chain(plan.model_spec_findings(&BTreeMap::new()));
+        plan.chat_ui_findings(input).into_iter().chain(base).collect()
     }
 
     fn add(&mut self, id: &Id, findings: Vec<Finding>, is_wirable: Option<bool>) {

@@ -58,6 +58,7 @@ impl Snapshot {
             deployed: Vec::from_iter(deployed),
             last_good_base: Some(&|| deployed.map(|it| it.base.base.clone())),
             salt: &salt,
+            max_surplus: None,
         };
         Some(Planned {
             input,

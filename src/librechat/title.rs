@@ -53,3 +53,33 @@ fn is_first_character(c: char) -> bool {
         FIRST.is_match(c.encode_utf8(&mut [0; 4]))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn titles_keep_words_of_letters_and_digits() {
+        for (written, shown) in [
+            ("Web  Search (EU)", Some("Web Search EU")),
+            (" _a.b_ ", Some("a b")),
+            ("⚙️ Tools ⚙️", Some("Tools")),
+            ("हिन्दी Łódź", Some("हिन्दी Łódź")),
+            ("(!)", None),
+        ] {
+            assert_eq!(title(written, None).as_deref(), shown);
+        }
+    }
+
+    #[test]
+    fn titles_follow_the_version() {
+        for (written, shown) in [
+            ("Read-only l'outil", ["Read only l outil", "Read only l outil", "Read-only l'outil"]),
+            ("- Zoë’s docs (EU) - 2", ["Zoë s docs EU 2", "", "Zoë’s docs EU - 2"]),
+            ("-\u{301}a", ["a", "a", "a"]),
+        ] {
+            let versions = [None, Version::parse("v0.8.8-rc1"), Version::parse("v0.8.8-rc2")];
+            assert_eq!(versions.map(|version| title(written, version).unwrap_or_default()), shown);
+        }
+    }
+}

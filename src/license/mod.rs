@@ -15,8 +15,7 @@ use crate::api::LicenseState;
 pub const SECRET_NAME: &str = "navique-license";
 pub const SECRET_KEY: &str = "license";
 
-/// Also the start of the `Licensed` condition's message, which is how the CLI learns of it.
-pub const NO_PUBLIC_KEY: &str = "the operator has no --license-public-key";
+const NO_PUBLIC_KEY: &str = "the operator has no --license-public-key";
 
 const GRACE: SignedDuration = SignedDuration::from_hours(14 * 24);
 

@@ -6,7 +6,7 @@ use super::{
     finding::Finding,
     rule::{Check, Class, Severity},
     rules::RULES,
-    subject::{Server, UrlField, extra_origins},
+    subject::{Subject, UrlField, extra_origins},
 };
 use crate::{
     api::{ChatUiSpec, McpServerSpec},
@@ -16,10 +16,10 @@ use crate::{
 
 /// Every finding on an MCPServer, in the order of [`RULES`]. Defaults need not have been applied.
 pub fn check_server(name: &str, spec: &McpServerSpec, facts: Facts) -> Vec<Finding> {
-    check_parsed_server(&Server::new(name, spec, facts))
+    check_parsed_server(&Subject::new(name, spec, facts))
 }
 
-pub(super) fn check_parsed_server(server: &Server) -> Vec<Finding> {
+pub(super) fn check_parsed_server(server: &Subject) -> Vec<Finding> {
     let mut findings = run_rules(|check, faults| match check {
         Check::Server(check) => check(server, faults),
         Check::Template(check) => {
@@ -40,7 +40,7 @@ pub(super) fn check_parsed_server(server: &Server) -> Vec<Finding> {
 
 /// An exception makes the finding a warning, so that the server's owners see when it will become an
 /// error again.
-fn apply_exception(finding: &mut Finding, server: &Server) {
+fn apply_exception(finding: &mut Finding, server: &Subject) {
     let exceptions = server.facts.settings.policy.exceptions.iter();
     let covering =
         exceptions.filter(|it| it.covers(server.facts.namespace, server.name, finding.rule.id));

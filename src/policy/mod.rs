@@ -11,6 +11,7 @@ mod engine;
 mod facts;
 mod fault;
 mod finding;
+mod permit;
 mod resolved;
 mod rule;
 mod rules;
@@ -28,6 +29,7 @@ pub use engine::{check_chat_ui, check_server, usable_extra_origins};
 pub use facts::Facts;
 pub use fault::Fault;
 pub use finding::Finding;
+pub use permit::Permit;
 pub use resolved::{Auth, Connection, Key, Process, Proxy, Remote, Resolved, SignIn};
 pub use rule::{Class, ExampleKind, Given, Rule, Severity};
 pub use rules::base_config::{

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     defaults,
-    subject::{AUTHORIZATION_URL, PROXY, REVOCATION_URL, Server, TOKEN_URL, URL},
+    subject::{AUTHORIZATION_URL, PROXY, REVOCATION_URL, Subject, TOKEN_URL, URL},
     tools::ToolRules,
 };
 use crate::{
@@ -93,7 +93,7 @@ pub struct Process {
 
 impl Resolved {
     /// Gives `None` only for a spec that the rules refuse.
-    pub(super) fn new(server: &Server) -> Option<Self> {
+    pub(super) fn new(server: &Subject) -> Option<Self> {
         let spec = server.spec;
         let catalog = server.catalog_key().and_then(catalog::find);
         let connection = match spec.mode {
@@ -160,6 +160,12 @@ impl Remote {
         detector::masked_url(self.endpoint.as_str())
     }
 
+    /// The configured OAuth endpoints, which LibreChat never sends through a proxy.
+    pub fn oauth_urls(&self) -> impl Iterator<Item = &Endpoint> {
+        let sign_in = if let Auth::Interactive(it) = &self.auth { Some(it) } else { None };
+        sign_in.into_iter().flat_map(|sign_in| sign_in.configured_endpoints())
+    }
+
     fn bundled(entry: &Entry) -> Option<Self> {
         Some(Self {
             endpoint: Endpoint::parse(entry.url).ok()?,
@@ -174,7 +180,7 @@ impl Remote {
         })
     }
 
-    fn external(server: &Server, external: &External) -> Option<Self> {
+    fn external(server: &Subject, external: &External) -> Option<Self> {
         let url = |path| server.endpoint(path).cloned();
         let endpoint = url(URL)?;
         let auth = match (server.interactive(), server.on_behalf_of()) {

@@ -3,7 +3,7 @@
 use super::{
     facts::Facts,
     fault::{Fault, Faults},
-    subject::{Server, Template, UrlField},
+    subject::{Subject, Template, UrlField},
 };
 use crate::api::ChatUiSpec;
 
@@ -93,12 +93,12 @@ impl Severity {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Check {
-    Server(fn(&Server, &mut Faults)),
+    Server(fn(&Subject, &mut Faults)),
     ChatUi(fn(&ChatUiSpec, &mut Faults)),
     /// Runs on each URL of an MCPServer or a ChatUI.
     Url(fn(&UrlField, Facts) -> Option<Fault>),
     /// Runs on each text in which LibreChat expands `${VAR}` and `{{placeholders}}`.
-    Template(fn(&Template, &Server) -> Option<Fault>),
+    Template(fn(&Template, &Subject) -> Option<Fault>),
 }
 
 /// Two specs in YAML, for an object `docs` in the namespace `team-a`. The tests run every one.

@@ -1,6 +1,6 @@
 //! The texts of a spec that the server or its process receives, for rules that read each one.
 
-use super::subject::{Server, URL, headers_of};
+use super::subject::{Subject, URL, headers_of};
 use crate::{detector::Context, text::entry};
 
 /// Where a text is in the spec. Its path is built only if there is a finding.
@@ -31,7 +31,7 @@ impl<'a> Slot<'a> {
     }
 }
 
-pub fn sent_texts<'a>(server: &Server<'a>) -> Vec<(Slot<'a>, &'a str)> {
+pub fn sent_texts<'a>(server: &Subject<'a>) -> Vec<(Slot<'a>, &'a str)> {
     let mut texts = Vec::new();
     if let Some(external) = server.external {
         texts.push((Slot::Url, &*external.url));

@@ -70,7 +70,7 @@ pub struct Template<'a> {
 }
 
 /// An MCPServer. Only the block of its mode is checked; `mode-fields` reports any other block.
-pub struct Server<'a> {
+pub struct Subject<'a> {
     pub facts: Facts<'a>,
     /// `metadata.name`
     pub name: &'a str,
@@ -82,7 +82,7 @@ pub struct Server<'a> {
     pub templates: Vec<Template<'a>>,
 }
 
-impl<'a> Server<'a> {
+impl<'a> Subject<'a> {
     pub fn new(name: &'a str, spec: &'a McpServerSpec, facts: Facts<'a>) -> Self {
         let mut server = Self {
             facts,

@@ -7,7 +7,7 @@ use super::{
     resolved::Resolved,
     rule::Class,
     rules::LICENSE_CATALOG,
-    subject::Server,
+    subject::Subject,
     unwired::{Reason, Unwired},
 };
 use crate::api::McpServerSpec;
@@ -28,7 +28,7 @@ impl Verdict {
 
 /// Checks an MCPServer and, if it may be wired, gives it in the form that rendering takes.
 pub fn resolve(name: &str, spec: &McpServerSpec, facts: Facts) -> Verdict {
-    let server = Server::new(name, spec, facts);
+    let server = Subject::new(name, spec, facts);
     let findings = check_parsed_server(&server);
     let accepted = match refusal(&findings) {
         Some(refusal) => Err(refusal),

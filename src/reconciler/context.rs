@@ -126,12 +126,16 @@ impl Context {
         self.namespaces.get(&NamespacedName::new("", name)).as_deref().map(KnownNamespace::of)
     }
 
-    /// Whether there is such a ChatUI, and it admits the namespace's servers.
-    pub fn admits(&self, chat_ui: &NamespacedName, namespace: &str) -> bool {
+    /// The ChatUI and what it allows the namespace's servers, if it admits them.
+    pub fn grant(
+        &self,
+        chat_ui: &NamespacedName,
+        namespace: &str,
+    ) -> Option<(Arc<Stored<ChatUi>>, Grant)> {
         let chat_ui =
-            self.chat_uis.get(chat_ui).filter(|it| it.metadata.deletion_timestamp.is_none());
-        let spec = chat_ui.as_ref().and_then(|chat_ui| chat_ui.spec.as_ref().ok());
-        spec.is_some_and(|spec| Grant::find(spec, namespace, self.namespace(namespace)).is_some())
+            self.chat_uis.get(chat_ui).filter(|it| it.metadata.deletion_timestamp.is_none())?;
+        let grant = Grant::find(chat_ui.spec.as_ref().ok()?, namespace, self.namespace(namespace))?;
+        Some((chat_ui, grant))
     }
 
     pub fn requeue_dependents(&self, dependency: &Dependency) {

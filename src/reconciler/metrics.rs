@@ -214,7 +214,7 @@ impl Metrics {
     fn count_chat_ui(&self, key: &NamespacedName, status: &ChatUiStatus, sign: i64) {
         let labels_with = |more: [Label; 2]| [labels_of(key), more].concat();
         for server in status.servers.iter().filter(|server| !server.wired) {
-            let namespace = server.namespace.as_ref().unwrap_or(&key.namespace).clone();
+            let namespace = server.key(key).namespace;
             let reason = server.reason.clone().unwrap_or_default();
             let labels = labels_with([(SERVER_NAMESPACE, namespace), ("reason", reason)]);
             add(&self.unwired_references, labels, sign);

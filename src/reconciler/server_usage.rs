@@ -3,7 +3,7 @@
 use super::{kube::dependencies::Dependency, reconcile_context::ReconcileContext};
 use crate::{
     api::{ChatUiWiring, DesiredCondition, MAX_CHAT_UI_REFS, NamespacedName, ServerWiring},
-    chat::{Server, not_allowed},
+    chat::{Server, not_allowed, omitted},
     policy::Reason,
     rollout::{Liveness, ServerReport},
 };
@@ -79,9 +79,14 @@ pub fn usages(ctx: &ReconcileContext, server: &Server, version: &str) -> (Vec<Us
         ctx.depend_on(Dependency::ChatUi(chat_ui.clone()));
         ctx.depend_on(Dependency::Namespace(key.namespace.clone()));
         ordered.push(usages.remove(&chat_ui).unwrap_or_else(|| {
-            // If it is admitted and has no entry, the ChatUI is about to be reconciled.
-            let refusal =
-                (!context.admits(&chat_ui, &key.namespace)).then(|| not_allowed(&chat_ui));
+            let refusal = match context.grant(&chat_ui, &key.namespace) {
+                None => Some(not_allowed(&chat_ui)),
+                Some((stored, grant)) if context.wirings.lock().omits(&chat_ui, &key.namespace) => {
+                    stored.spec.as_ref().ok().map(|spec| omitted(spec, &grant, server))
+                }
+                // The ChatUI is about to be reconciled.
+                Some(_) => None,
+            };
             let live = refusal.as_ref().map_or_else(waiting, Liveness::left_out);
             let (reason, message) =
                 refusal.map(|it| (it.reason.as_str().into(), it.message)).unzip();

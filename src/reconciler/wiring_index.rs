@@ -1,8 +1,12 @@
 //! What each ChatUI's last reconcile did with each of its servers, for those servers' statuses.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::{api::NamespacedName, librechat::Version, rollout::ServerReport};
+use crate::{
+    api::NamespacedName,
+    librechat::Version,
+    rollout::{Report, ServerReport},
+};
 
 #[derive(Default)]
 pub struct WiringIndex {
@@ -14,6 +18,8 @@ pub struct WiringIndex {
 #[derive(Default)]
 struct Published {
     servers: HashSet<NamespacedName>,
+    /// The namespaces that have more servers than get an entry.
+    overflowing: BTreeSet<String>,
     librechat_version: Option<Version>,
 }
 
@@ -27,27 +33,40 @@ impl WiringIndex {
         self.chat_uis.get(chat_ui)?.librechat_version
     }
 
+    /// Whether the namespace's servers without an entry are past `maxServers`.
+    pub fn omits(&self, chat_ui: &NamespacedName, namespace: &str) -> bool {
+        self.chat_uis.get(chat_ui).is_some_and(|it| it.overflowing.contains(namespace))
+    }
+
     /// By ChatUI.
     pub fn of(&self, server: &NamespacedName) -> BTreeMap<NamespacedName, ServerReport> {
         self.by_server.get(server).into_iter().flatten().cloned().collect()
     }
 
-    /// Replaces a ChatUI's entries, and returns the servers for which something has changed.
+    /// Replaces a ChatUI's entries. Returns the servers for which something has changed, and the
+    /// namespaces for which [`Self::omits`] has.
     pub fn replace(
         &mut self,
         chat_ui: &NamespacedName,
-        entries: HashMap<NamespacedName, ServerReport>,
-        librechat_version: Option<Version>,
-    ) -> Vec<NamespacedName> {
-        let published = Published { servers: entries.keys().cloned().collect(), librechat_version };
-        let before = self.chat_uis.insert(chat_ui.clone(), published).unwrap_or_default();
-        let mut changed = Vec::new();
+        report: Option<&Report>,
+    ) -> (Vec<NamespacedName>, BTreeSet<String>) {
+        let servers = report.iter().flat_map(|it| it.servers.iter().chain(&it.former_servers));
+        let entries: HashMap<_, _> = servers.map(|it| (it.entry.key(chat_ui), it)).collect();
+        let librechat_version = report.and_then(|it| it.librechat_version);
+        let published = Published {
+            servers: entries.keys().cloned().collect(),
+            overflowing: report.iter().flat_map(|it| it.omitted.keys().cloned()).collect(),
+            librechat_version,
+        };
+        let before = self.chat_uis.remove(chat_ui).unwrap_or_default();
+        let (mut changed, namespaces) = (Vec::new(), &before.overflowing ^ &published.overflowing);
+        self.chat_uis.insert(chat_ui.clone(), published);
         for server in before.servers.into_iter().filter(|it| !entries.contains_key(it)) {
             self.take(&server, chat_ui);
             changed.push(server);
         }
         for (server, entry) in entries {
-            if self.take(&server, chat_ui).as_ref() != Some(&entry)
+            if self.take(&server, chat_ui).as_ref() != Some(entry)
                 || before.librechat_version != librechat_version
             {
                 changed.push(server.clone());
@@ -55,14 +74,14 @@ impl WiringIndex {
             self.by_server
                 .entry(server)
                 .or_insert_with(|| Vec::with_capacity(1))
-                .push((chat_ui.clone(), entry));
+                .push((chat_ui.clone(), entry.clone()));
         }
-        changed
+        (changed, namespaces)
     }
 
     /// Forgets a deleted ChatUI, and returns the servers that it had.
     pub fn remove(&mut self, chat_ui: &NamespacedName) -> Vec<NamespacedName> {
-        let servers = self.replace(chat_ui, HashMap::new(), None);
+        let (servers, _) = self.replace(chat_ui, None);
         self.chat_uis.remove(chat_ui);
         servers
     }

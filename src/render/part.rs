@@ -17,7 +17,7 @@ use super::{
 use crate::{
     api::{Audience, NamespacedName},
     librechat::config::SERVERS,
-    policy::Auth,
+    policy::{Auth, Permit},
     text::digest::short_digest,
     yaml,
 };
@@ -44,6 +44,7 @@ pub struct Part {
     pub proxied: Option<String>,
     /// Its URL as the spec has it, which an approval may name.
     pub spec_url: Option<String>,
+    pub permits: BTreeSet<Permit>,
     /// What it adds to the file, at most.
     pub file_bytes: usize,
 }

@@ -16,7 +16,9 @@ pub fn edits<'a>(old: &'a Parts, new: &'a Parts) -> impl Iterator<Item = &'a Str
 pub fn describe(old: &Parts, new: &Parts, causes: &BTreeSet<String>) -> String {
     let mut texts = Vec::from_iter(causes.iter().cloned());
     let (before, after) = (old.get(BASE), new.get(BASE));
-    if before.map(|it| &it.source) != after.map(|it| &it.source) {
+    if before.is_none() && after.is_some() {
+        texts.push("the first config".into());
+    } else if before.map(|it| &it.source) != after.map(|it| &it.source) {
         texts.push("the base config changed".into());
     } else if !is_same(before, after) && causes.is_empty() {
         texts.push("the ChatUI's allowlist changed".into());

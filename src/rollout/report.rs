@@ -31,6 +31,8 @@ pub struct Report {
     pub servers: Vec<ServerReport>,
     /// Servers that are no members any more, and that a pod still has.
     pub former_servers: Vec<ServerReport>,
+    /// See `Plan::omitted`.
+    pub omitted: BTreeMap<String, usize>,
     pub deployment: DeploymentConditions,
     /// The condition OverridesApplied, which is present only while it is false.
     pub overrides: DesiredCondition,
@@ -78,6 +80,7 @@ impl Report {
         Self {
             servers: Vec::new(),
             former_servers: Vec::new(),
+            omitted: BTreeMap::new(),
             deployment: DeploymentConditions::not_wired(Liveness::left_out(&not_rendered())),
             overrides: DesiredCondition::not_applicable(),
             librechat_version: None,
@@ -92,7 +95,7 @@ impl Report {
         self.wired.is_some()
     }
 
-    /// Call once `deployment` is set. `pods` is `None` if the ChatUI wires no Deployment.
+    /// Call once `deployment` is set. `pods` is `None` if no pod can have our config.
     pub fn add_servers(&mut self, plan: &Plan, pods: Option<(Liveness, &Revisions)>) {
         let mut leftovers = BTreeMap::from_iter(
             pods.into_iter().flat_map(|(it, revisions)| it.leftovers(revisions)),
@@ -104,6 +107,8 @@ impl Report {
                 live: DesiredCondition::not_applicable(),
                 version: member.version.clone(),
             };
+            // Pods that we no longer wire are only good for saying what they still have.
+            let pods = pods.filter(|_| plan.target.is_ok() || member.left_out.is_some());
             report.set_live(self.live(member, pods.map(|(liveness, _)| liveness), leftover));
             if !self.is_written() && report.entry.wired {
                 let why = not_rendered();
@@ -119,7 +124,7 @@ impl Report {
             self.former_servers.extend(live.map(|live| ServerReport::former(key, live)));
         }
         self.listed = plan.members.iter().filter(|member| !member.is_attached()).count();
-        self.librechat_version = plan.version;
+        (self.librechat_version, self.omitted) = (plan.version, plan.omitted.clone());
         match &mut self.wired {
             Some(wired) => *wired = servers_wired(&plan.members),
             None => {
@@ -200,8 +205,9 @@ impl Report {
     pub fn into_status(self, spec_bytes: usize, generation: Option<i64>) -> ChatUiStatus {
         let servers = Vec::from_iter(self.servers.into_iter().map(|server| server.entry));
         let wired = servers.iter().filter(|server| server.wired).count();
+        let total = servers.len() + self.omitted.values().sum::<usize>();
         ChatUiStatus {
-            wired_servers: Some(format!("{wired}/{}", servers.len())),
+            wired_servers: Some(format!("{wired}/{total}")),
             servers: fit(servers, self.listed, spec_bytes),
             observed_generation: generation,
             ..self.status

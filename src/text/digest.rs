@@ -13,7 +13,8 @@ pub fn hex_digest<'a>(parts: impl IntoIterator<Item = &'a str>) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 /// The first 48 bits of [`hex_digest`]: enough to tell two versions of one thing apart.

@@ -107,7 +107,7 @@ groups:
           description: Each server's Reachable condition says why.
 
       - alert: MCPGateToolsNeedReview
-        expr: max by (server_namespace, type) (mcp_gate_server_conditions{type=~"ToolsUsable|ToolsApproved", status="False"}) > 0
+        expr: max by (server_namespace, type) (mcp_gate_server_conditions{type=~"ToolsUsable|ToolsApproved|ToolRulesMatched", status="False"}) > 0
         labels: {severity: warning}
         annotations:
           summary: The condition {{ $labels.type }} is False on {{ $value }} of the MCPServers in namespace {{ $labels.server_namespace }}.

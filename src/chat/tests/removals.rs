@@ -128,3 +128,40 @@ fn a_host_that_the_deployments_proxy_no_longer_carries_is_revoked() {
     cluster.apply(deployment(".example.com"));
     assert_eq!(cluster.plan(&[&deployed]).removals["team-a_crm"], Revoked);
 }
+
+#[test]
+fn a_running_version_loses_what_an_admin_takes_away_although_its_edit_needs_none_of_it() {
+    let token = json!({"Authorization": "Bearer {{LIBRECHAT_OPENID_TOKEN}}"});
+    let remote = |patch: Value| {
+        let mut external = json!({"url": "https://crm.example.com/mcp"});
+        json_patch::merge(&mut external, &patch);
+        json!({"mode": "external", "external": external})
+    };
+    let server =
+        |spec: &Value| json!({"kind": "MCPServer", "metadata": {"name": "crm"}, "spec": spec});
+    let platform = |security: Value| json!({"kind": "PlatformConfig", "spec": {"mcp": {"security": security}}});
+    let open = json!({"allowLoopback": true, "stdioNamespaces": ["chat"], "tokenHosts": ["*.example.com"]});
+    let other_hosts = || platform(json!({"tokenHosts": ["example.org"]}));
+    let unlicensed = || json!({"kind": "Given", "license": []});
+    for (spec, tightened) in [
+        (remote(json!({"url": "http://localhost:3001/mcp"})), other_hosts()),
+        (remote(json!({"headers": token})), platform(json!({}))),
+        (remote(json!({"oauth": {"onBehalfOf": {"scopes": ["a"]}}})), other_hosts()),
+        (remote(json!({"oauth": {"interactive": {}}})), unlicensed()),
+        (json!({"mode": "stdio", "stdio": {"command": "uvx"}}), other_hosts()),
+        (json!({"mode": "catalog", "catalog": "websearch", "serverName": "crm"}), unlicensed()),
+    ] {
+        let chat = json!({
+            "mcpRefs": [{"name": "crm"}],
+            "ingress": {"host": "chat.example.com"}, "sso": {"issuer": "https://sso.example.com"},
+        });
+        let chat = json!({"kind": "ChatUI", "spec": chat});
+        let mut cluster = Cluster::new([chat, platform(open.clone()), server(&spec)]);
+        let deployed = cluster.plan(&[]).config;
+        assert!(deployed.servers.contains_key("crm"), "{spec}");
+        cluster.apply(server(&remote(json!({"url": "https://crm.example.org/mcp"}))));
+        assert_eq!(cluster.plan(&[&deployed]).removals.get("crm"), None, "{spec}");
+        cluster.apply(tightened);
+        assert_eq!(cluster.plan(&[&deployed]).removals.get("crm"), Some(&Revoked), "{spec}");
+    }
+}

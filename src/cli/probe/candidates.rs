@@ -82,26 +82,27 @@ pub fn in_files(
             .chat_uis
             .extend(spec.map(|spec| (key.clone(), Stored::new(&key, Ok(spec)).into())));
     }
-    let candidates = files.servers.iter().filter_map(|manifest| {
-        let server =
-            Stored::new(&manifest.id.key(), Ok(manifest.spec(Resource::McpServer, report)?));
+    let mut candidates = Vec::new();
+    for manifest in &files.servers {
+        let Some(spec) = manifest.spec(Resource::McpServer, report) else { continue };
+        let server = Server::new(&manifest.id.key(), Ok(spec));
+        snapshot.objects.add_server(server.clone());
         let (candidate, findings) =
             candidate(&server.into(), &snapshot, &Reader::new(&snapshot.objects));
-        findings
-            .into_iter()
-            .for_each(|finding| manifest.report(report, locate(&manifest.node, finding)));
-        Some(candidate)
-    });
-    (candidates.collect(), snapshot)
+        findings.into_iter().for_each(|it| manifest.report(report, locate(&manifest.node, it)));
+        candidates.push(candidate);
+    }
+    (candidates, snapshot)
 }
 
+/// Also returns what has been read of the cluster.
 pub async fn stored(
     client: &Client,
     namespace: &str,
     name: &str,
     allow_loopback: bool,
     report: &mut Report,
-) -> anyhow::Result<Candidate> {
+) -> anyhow::Result<(Candidate, Snapshot)> {
     let namespaces = BTreeSet::from([namespace.to_owned()]);
     let mut snapshot =
         fetch::snapshot(client, Some(&namespaces), &LicenseArgs::all_features()).await?;
@@ -128,6 +129,11 @@ pub async fn stored(
     let needs = |snapshot: &Snapshot| {
         let reader = Reader::new(&snapshot.objects);
         candidate(&server, snapshot, &reader);
+        // The base configs have the model specs.
+        for (key, chat_ui) in &snapshot.chat_uis {
+            let base = chat_ui.spec.as_ref().ok().and_then(|spec| spec.base_config_ref());
+            base.map(|base| reader.config_map(&key.sibling(&base.name)));
+        }
         reader.into_unread()
     };
     let forbidden = fetch::complete(client, &mut snapshot, needs).await?;
@@ -141,7 +147,7 @@ pub async fn stored(
     for finding in findings {
         report.push(Located { file: None, object: Some(candidate.id.clone()), finding });
     }
-    Ok(candidate)
+    Ok((candidate, snapshot))
 }
 
 /// A team may not read the ChatUI, and its server's status has the name that it has there.

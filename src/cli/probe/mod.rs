@@ -18,10 +18,7 @@ use super::{
     snapshot::Snapshot,
 };
 use crate::{
-    policy::{
-        Stored,
-        tools::{Detail, cost},
-    },
+    policy::tools::Detail,
     probe::{Guard, MAX_BYTES, Prober},
 };
 
@@ -83,7 +80,8 @@ impl Command {
                 let namespace = self.namespace.as_deref().unwrap_or(client.default_namespace());
                 let stored =
                     candidates::stored(&client, namespace, name, self.allow_loopback, &mut report);
-                (vec![stored.await?], None, Vec::new())
+                let (candidate, snapshot) = stored.await?;
+                (vec![candidate], snapshot, Vec::new())
             }
             None => {
                 let files = Files::read(
@@ -92,7 +90,7 @@ impl Command {
                 )?;
                 let (candidates, snapshot) =
                     candidates::in_files(&files, self.allow_loopback, &mut report);
-                (candidates, Some(snapshot), files.sources)
+                (candidates, snapshot, files.sources)
             }
         };
         ensure!(
@@ -110,9 +108,7 @@ impl Command {
             Probed { candidate, outcome }
         });
         let probed: Vec<_> = probes.buffered(MAX_PROBES_AT_ONCE).collect().await;
-        if let Some(snapshot) = snapshot {
-            check_model_specs(snapshot, &probed, &mut report);
-        }
+        check_model_specs(&snapshot, &probed, &mut report);
 
         if self.output == TextOrJson::Json {
             show::json(&probed, &mut report, &sources)?;
@@ -132,26 +128,15 @@ impl Command {
     }
 }
 
-fn check_model_specs(mut snapshot: Snapshot, probed: &[Probed], report: &mut Report) {
-    for Probed { candidate, .. } in probed {
-        snapshot.objects.add_server(Stored::new(&candidate.id.key(), Ok(candidate.spec.clone())));
-    }
-    let listed = probed.iter().filter_map(|server| {
+fn check_model_specs(snapshot: &Snapshot, probed: &[Probed], report: &mut Report) {
+    let counts = probed.iter().filter_map(|server| {
         Some((server.candidate.id.key(), server.outcome.listing.as_ref()?.tools.len()))
     });
-    let listed = BTreeMap::from_iter(listed);
-    for key in snapshot.chat_uis.keys() {
-        let Some(planned) = snapshot.plan(key, None) else { continue };
-        let wired = planned.plan.members.iter().filter(|member| member.left_out.is_none());
-        let counts =
-            wired.filter_map(|it| Some((it.server_name.as_deref()?, *listed.get(&it.key)?)));
-        let model_specs = planned.plan.config.base.base.model_specs();
-        for finding in cost::crowded_model_specs(model_specs, &counts.collect()) {
-            report.push(Located {
-                file: None,
-                object: Some(Id::new("ChatUI", key.clone())),
-                finding,
-            });
+    let counts = BTreeMap::from_iter(counts);
+    for planned in snapshot.chat_uis.keys().filter_map(|key| snapshot.plan(key, None)) {
+        let object = Some(Id::new("ChatUI", planned.input.chat_ui.clone()));
+        for finding in planned.plan.model_spec_findings(&counts) {
+            report.push(Located { file: None, object: object.clone(), finding });
         }
     }
 }

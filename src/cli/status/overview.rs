@@ -49,8 +49,7 @@ impl Overview {
         let servers = BTreeMap::from_iter(servers.iter().map(|server| (server.key(), server)));
         let (mut rows, mut approval_requests) = (Vec::new(), Vec::new());
         for entry in &status.servers {
-            let namespace = entry.namespace.as_ref().unwrap_or(&key.namespace);
-            let own = NamespacedName::new(namespace, &entry.name);
+            let own = entry.key(&key);
             let server = servers.get(&own).copied();
             if entry.reason.as_deref() == Some(Reason::ApprovalRequired.as_str()) {
                 approval_requests.push(approval(own.clone(), server));

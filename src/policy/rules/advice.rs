@@ -9,7 +9,7 @@ use crate::{
         facts::Facts,
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Rule},
-        subject::{OAUTH, Role, Server, URL, UrlField, headers_of},
+        subject::{OAUTH, Role, Subject, URL, UrlField, headers_of},
     },
     text::{entry, quoted},
 };
@@ -26,7 +26,7 @@ pub const TIMEOUT_SHORT: Rule = Rule {
     checks: &[Check::Server(timeout_short)],
 };
 
-fn timeout_short(server: &Server, faults: &mut Faults) {
+fn timeout_short(server: &Subject, faults: &mut Faults) {
     for (field, ms) in server.timeouts().filter(|(_, ms)| (1..1000).contains(ms)) {
         let remedy = format!("for {ms} seconds write {ms}000");
         faults.at(field, format!("{ms} milliseconds is under a second"), remedy);
@@ -75,7 +75,7 @@ pub const HEADER_UNSENDABLE: Rule = Rule {
     checks: &[Check::Server(header_unsendable)],
 };
 
-fn header_unsendable(server: &Server, faults: &mut Faults) {
+fn header_unsendable(server: &Subject, faults: &mut Faults) {
     let Some(external) = server.external else { return };
     for (map, name, value) in headers_of(external) {
         if let Some((problem, remedy)) = http::header_problem(name, value) {
@@ -111,7 +111,7 @@ pub const DISPLAY_NAME: Rule = Rule {
     checks: &[Check::Server(display_name)],
 };
 
-fn display_name(server: &Server, faults: &mut Faults) {
+fn display_name(server: &Subject, faults: &mut Faults) {
     let Some(written) = &server.spec.display_name else { return };
     let problem = match title(written, Some(Version::FULL_TITLES)) {
         None => "it has no letter or digit, so users see the server name".to_owned(),
@@ -142,7 +142,7 @@ pub const SERVER_NAME_LONG: Rule = Rule {
     checks: &[Check::Server(server_name_long)],
 };
 
-fn server_name_long(server: &Server, faults: &mut Faults) {
+fn server_name_long(server: &Subject, faults: &mut Faults) {
     let name = &server.server_name;
     if name.len() > 32 && server_name_problem(name).is_none() {
         let room = 64 - "_mcp_".len() - name.len();
@@ -166,7 +166,7 @@ pub const IN_CLUSTER_MISMATCH: Rule = Rule {
     checks: &[Check::Server(in_cluster_mismatch)],
 };
 
-fn in_cluster_mismatch(server: &Server, faults: &mut Faults) {
+fn in_cluster_mismatch(server: &Subject, faults: &mut Faults) {
     if server.external.is_some_and(|external| external.in_cluster == Some(false))
         && server.endpoint(URL).is_some_and(|endpoint| endpoint.host().is_in_cluster())
     {
@@ -211,7 +211,7 @@ pub const TIMEOUT_IGNORED: Rule = Rule {
     checks: &[Check::Server(timeout_ignored)],
 };
 
-fn timeout_ignored(server: &Server, faults: &mut Faults) {
+fn timeout_ignored(server: &Subject, faults: &mut Faults) {
     if server
         .external
         .is_some_and(|it| it.transport == Some(Transport::Sse) && it.sse_read_timeout_ms.is_some())

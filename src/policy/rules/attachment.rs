@@ -11,7 +11,7 @@ use crate::{
         fault::{Fault, Faults},
         finding::Finding,
         rule::{Check, Class, Example, Given, Rule},
-        subject::Server,
+        subject::Subject,
         unwired::Unwired,
     },
     text::quoted,
@@ -32,7 +32,7 @@ pub const CHAT_UI_REF: Rule = Rule {
     checks: &[Check::Server(chat_ui_refs)],
 };
 
-fn chat_ui_refs(server: &Server, faults: &mut Faults) {
+fn chat_ui_refs(server: &Subject, faults: &mut Faults) {
     for (index, reference) in server.spec.chat_ui_refs.iter().enumerate() {
         for (field, text, is_valid) in [
             ("namespace", &reference.namespace, is_dns_label(&reference.namespace)),

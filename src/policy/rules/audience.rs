@@ -5,7 +5,7 @@ use crate::{
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
-        subject::Server,
+        subject::Subject,
     },
 };
 
@@ -22,7 +22,7 @@ pub const AUDIENCE: Rule = Rule {
     checks: &[Check::Server(audience)],
 };
 
-fn audience(server: &Server, faults: &mut Faults) {
+fn audience(server: &Subject, faults: &mut Faults) {
     let Some(audience) = &server.spec.audience else { return };
     if server.spec.mode == Mode::Stdio {
         faults.at(

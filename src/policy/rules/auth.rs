@@ -8,7 +8,7 @@ use crate::{
     policy::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
-        subject::{AUTHORIZATION_URL, HEADERS, OAUTH, Server, TOKEN_URL, headers_of},
+        subject::{AUTHORIZATION_URL, HEADERS, OAUTH, Subject, TOKEN_URL, headers_of},
     },
     text::{entry, quoted},
 };
@@ -29,7 +29,7 @@ pub const OAUTH_ONE_OF: Rule = Rule {
     checks: &[Check::Server(oauth_one_of)],
 };
 
-fn oauth_one_of(server: &Server, faults: &mut Faults) {
+fn oauth_one_of(server: &Subject, faults: &mut Faults) {
     match (server.interactive(), server.on_behalf_of()) {
         (Some(_), Some(_)) => faults.at(OAUTH, "both flows are set", "keep one"),
         (None, None) if server.has_oauth() => {
@@ -54,7 +54,7 @@ pub const OAUTH_ENDPOINTS: Rule = Rule {
     checks: &[Check::Server(oauth_endpoints)],
 };
 
-fn oauth_endpoints(server: &Server, faults: &mut Faults) {
+fn oauth_endpoints(server: &Subject, faults: &mut Faults) {
     let Some(flow) = server.interactive() else { return };
     let (missing, given) = match (&flow.authorization_url, &flow.token_url) {
         (Some(_), None) => (TOKEN_URL, "authorizationURL"),
@@ -77,7 +77,7 @@ pub const OAUTH_SCOPES: Rule = Rule {
     checks: &[Check::Server(oauth_scopes)],
 };
 
-fn oauth_scopes(server: &Server, faults: &mut Faults) {
+fn oauth_scopes(server: &Subject, faults: &mut Faults) {
     if server.on_behalf_of().is_some_and(|flow| flow.scopes.is_empty()) {
         let remedy = "list the scopes of the downstream token";
         faults.at(format!("{OAUTH}.onBehalfOf.scopes"), "at least one scope is required", remedy);
@@ -108,7 +108,7 @@ pub const API_KEY: Rule = Rule {
     checks: &[Check::Server(api_key)],
 };
 
-fn api_key(server: &Server, faults: &mut Faults) {
+fn api_key(server: &Subject, faults: &mut Faults) {
     let Some(key) = server.external.and_then(|external| external.api_key.as_ref()) else { return };
     if key.header().is_none() {
         faults.at(
@@ -143,7 +143,7 @@ pub const HEADER_INVALID: Rule = Rule {
     checks: &[Check::Server(header_invalid)],
 };
 
-fn header_invalid(server: &Server, faults: &mut Faults) {
+fn header_invalid(server: &Subject, faults: &mut Faults) {
     const BAD_NAME: (&str, &str) =
         ("this is not a valid header name", "use letters, digits and dashes");
     let Some(external) = server.external else { return };
@@ -188,7 +188,7 @@ pub const AUTH_CONFLICT: Rule = Rule {
     checks: &[Check::Server(auth_conflict)],
 };
 
-fn auth_conflict(server: &Server, faults: &mut Faults) {
+fn auth_conflict(server: &Subject, faults: &mut Faults) {
     let Some(external) = server.external else { return };
     let has_flow = server.interactive().is_some() || server.on_behalf_of().is_some();
     let oauth_sets = |header: &str| has_flow && header.eq_ignore_ascii_case("Authorization");

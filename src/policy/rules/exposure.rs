@@ -8,7 +8,7 @@ use crate::{
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Rule},
         sent_texts::{Slot, sent_texts},
-        subject::{HEADERS, Role, Server, Template, URL, headers_of},
+        subject::{HEADERS, Role, Subject, Template, URL, headers_of},
     },
 };
 
@@ -26,7 +26,7 @@ pub const PLAINTEXT_CREDENTIALS: Rule = Rule {
     checks: &[Check::Server(plaintext_credentials)],
 };
 
-fn plaintext_credentials(server: &Server, faults: &mut Faults) {
+fn plaintext_credentials(server: &Subject, faults: &mut Faults) {
     let Some(external) = server.external else { return };
     let has_credentials = || {
         external.headers_secret_ref.is_some()
@@ -68,7 +68,7 @@ pub const INLINE_CREDENTIAL: Rule = Rule {
     checks: &[Check::Server(inline_credential)],
 };
 
-fn inline_credential(server: &Server, faults: &mut Faults) {
+fn inline_credential(server: &Subject, faults: &mut Faults) {
     const PROBLEM: &str = "this looks like a credential";
     const AS_VARIABLE: &str =
         "move it to a Secret, reference the Secret in spec.secretVars, and write `{{NAME}}` here";
@@ -118,7 +118,7 @@ pub const SECRET_IN_PATH: Rule = Rule {
     checks: &[Check::Template(secret_in_path)],
 };
 
-fn secret_in_path(template: &Template, server: &Server) -> Option<Fault> {
+fn secret_in_path(template: &Template, server: &Subject) -> Option<Fault> {
     let path = template.text.split(['?', '#']).next().filter(|_| template.path == URL)?;
     let is_secret = |name: &&str| server.is_secret_var(name) && !detector::is_id_variable(name);
     placeholder::scan(path).names.into_iter().find(is_secret)?;

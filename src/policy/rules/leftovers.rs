@@ -12,7 +12,7 @@ use crate::{
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Given, Rule},
         sent_texts::{Slot, sent_texts},
-        subject::{SECRET_VARS, Server, UrlField},
+        subject::{SECRET_VARS, Subject, UrlField},
     },
     text::{entry, quoted},
 };
@@ -35,7 +35,7 @@ fn desktop_host_in_url(url: &UrlField, _: Facts) -> Option<Fault> {
 }
 
 /// A process is often given the address of a database or of a server that it bridges to.
-fn desktop_host_in_process(server: &Server, faults: &mut Faults) {
+fn desktop_host_in_process(server: &Subject, faults: &mut Faults) {
     static DESKTOP_PATH: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?-u)(?:^|=)(?:/Users/|[A-Za-z]:[\\/]|~/|\$\{(?:workspace|userHome)|(?i:(?:/absolute|/full)?/path/to/))";
         Regex::new(pattern).expect("a valid regex")
@@ -103,7 +103,7 @@ pub const COMMAND_ARGUMENTS: Rule = Rule {
     checks: &[Check::Server(command_arguments)],
 };
 
-fn command_arguments(server: &Server, faults: &mut Faults) {
+fn command_arguments(server: &Subject, faults: &mut Faults) {
     let Some(stdio) = server.stdio else { return };
     let mut words = stdio.command.split_whitespace();
     // A path may have a space in a directory's name, as in `/opt/My Tools/docs`.
@@ -129,7 +129,7 @@ pub const SAMPLE_VALUE: Rule = Rule {
     checks: &[Check::Server(sample_value)],
 };
 
-fn sample_value(server: &Server, faults: &mut Faults) {
+fn sample_value(server: &Subject, faults: &mut Faults) {
     static MARKER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?-u)<[A-Za-z][\w -]*>").expect("a valid regex"));
     for (slot, text) in sent_texts(server) {
@@ -175,7 +175,7 @@ pub const PLACEHOLDER_SYNTAX: Rule = Rule {
     checks: &[Check::Server(placeholder_syntax)],
 };
 
-fn placeholder_syntax(server: &Server, faults: &mut Faults) {
+fn placeholder_syntax(server: &Subject, faults: &mut Faults) {
     static NEAR_MISS: LazyLock<Regex> = LazyLock::new(|| {
         let name = "[A-Z][A-Z0-9_]{2,}";
         let built_in = "LIBRECHAT_(?:USER|BODY|OPENID|GRAPH)_";
@@ -224,7 +224,7 @@ pub const VARIABLE_UNUSED: Rule = Rule {
     checks: &[Check::Server(variable_unused)],
 };
 
-fn variable_unused(server: &Server, faults: &mut Faults) {
+fn variable_unused(server: &Subject, faults: &mut Faults) {
     let user_vars = server.spec.custom_user_vars.keys().map(|name| ("spec.customUserVars", name));
     let secret_vars = server.spec.secret_vars.keys().map(|name| (SECRET_VARS, name));
     let own_key = server.has_users_own_key().then_some(placeholder::USER_API_KEY);

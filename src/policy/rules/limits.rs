@@ -8,7 +8,7 @@ use crate::{
     policy::{
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Given, Rule},
-        subject::{OAUTH, Server, URL},
+        subject::{OAUTH, Subject, URL},
     },
     text::quoted,
 };
@@ -31,7 +31,7 @@ pub const STDIO_DISABLED: Rule = Rule {
     checks: &[Check::Server(stdio_disabled)],
 };
 
-fn stdio_disabled(server: &Server, faults: &mut Faults) {
+fn stdio_disabled(server: &Subject, faults: &mut Faults) {
     let (namespace, security) = (server.facts.namespace, &server.facts.settings.security);
     if server.spec.mode == Mode::Stdio && !security.stdio_namespaces.iter().any(|n| n == namespace)
     {
@@ -63,14 +63,14 @@ pub const LICENSE_CATALOG: Rule = Rule {
 };
 
 /// The field by which a server uses a feature.
-fn field_using(server: &Server, feature: Feature) -> Option<&'static str> {
+fn field_using(server: &Subject, feature: Feature) -> Option<&'static str> {
     match feature {
         Feature::OAuth => server.has_oauth().then_some(OAUTH),
         Feature::Catalog => (server.spec.mode == Mode::Catalog).then_some("spec.catalog"),
     }
 }
 
-fn unlicensed(server: &Server, feature: Feature, faults: &mut Faults) {
+fn unlicensed(server: &Subject, feature: Feature, faults: &mut Faults) {
     let license = server.facts.license;
     let Some(field) = field_using(server, feature).filter(|_| !license.grants(feature)) else {
         return;
@@ -96,7 +96,7 @@ pub const LICENSE_EXPIRING: Rule = Rule {
     checks: &[Check::Server(license_expiring)],
 };
 
-fn license_expiring(server: &Server, faults: &mut Faults) {
+fn license_expiring(server: &Subject, faults: &mut Faults) {
     let license = server.facts.license;
     if license.state == LicenseState::Grace {
         let granted = Feature::ALL.into_iter().filter(|feature| license.grants(*feature));
@@ -108,7 +108,7 @@ fn license_expiring(server: &Server, faults: &mut Faults) {
 
 /// Whether this host is exempt from `allowedHosts` and `requireTLS`. `inCluster: true` does not
 /// count, or anybody could exempt their own server.
-fn is_exempt(host: &Host, server: &Server) -> bool {
+fn is_exempt(host: &Host, server: &Subject) -> bool {
     if server.facts.settings.policy.exempt_only_services != Some(false) {
         host.is_service() || host.forbidden() == Some(Forbidden::Loopback)
     } else {
@@ -130,7 +130,7 @@ pub const HOST_NOT_ALLOWED: Rule = Rule {
     checks: &[Check::Server(host_not_allowed)],
 };
 
-fn host_not_allowed(server: &Server, faults: &mut Faults) {
+fn host_not_allowed(server: &Subject, faults: &mut Faults) {
     let allowed = &server.facts.settings.policy.allowed_hosts;
     if !allowed.is_empty()
         && let Some(host) = server.endpoint(URL).map(Endpoint::host)
@@ -158,7 +158,7 @@ pub const TLS_REQUIRED: Rule = Rule {
     checks: &[Check::Server(tls_required)],
 };
 
-fn tls_required(server: &Server, faults: &mut Faults) {
+fn tls_required(server: &Subject, faults: &mut Faults) {
     if server.facts.settings.policy.require_tls
         && let Some(endpoint) = server.endpoint(URL).filter(|url| url.is_plaintext())
         && !is_exempt(endpoint.host(), server)
@@ -185,7 +185,7 @@ pub const TIMEOUT_LIMIT: Rule = Rule {
     checks: &[Check::Server(timeout_limit)],
 };
 
-fn timeout_limit(server: &Server, faults: &mut Faults) {
+fn timeout_limit(server: &Subject, faults: &mut Faults) {
     if let Some(limit) = server.facts.settings.policy.max_timeout_ms
         && let Some((field, ms)) = server.call_timeout()
         && ms > limit

@@ -5,7 +5,7 @@ use crate::{
     policy::{
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Rule},
-        subject::{AUTHORIZATION_URL, HEADERS, OAUTH, PROXY, Server, Template, URL},
+        subject::{AUTHORIZATION_URL, HEADERS, OAUTH, PROXY, Subject, Template, URL},
     },
 };
 
@@ -24,7 +24,7 @@ pub const OAUTH_ENDPOINTS_UNUSED: Rule = Rule {
     checks: &[Check::Server(oauth_endpoints_unused)],
 };
 
-fn oauth_endpoints_unused(server: &Server, faults: &mut Faults) {
+fn oauth_endpoints_unused(server: &Subject, faults: &mut Faults) {
     let Some(flow) = server.interactive().filter(|flow| flow.client_secret_ref.is_none()) else {
         return;
     };
@@ -52,7 +52,7 @@ pub const OAUTH_UNSUPPORTED: Rule = Rule {
     checks: &[Check::Server(oauth_unsupported)],
 };
 
-fn oauth_unsupported(server: &Server, faults: &mut Faults) {
+fn oauth_unsupported(server: &Subject, faults: &mut Faults) {
     let Some(flow) = server.interactive() else { return };
     for (field, listed, needed) in [
         ("grantTypes", &flow.grant_types, "authorization_code"),
@@ -85,7 +85,7 @@ pub const OAUTH_HEADERS_SHARED: Rule = Rule {
     checks: &[Check::Server(oauth_headers_shared)],
 };
 
-fn oauth_headers_shared(server: &Server, faults: &mut Faults) {
+fn oauth_headers_shared(server: &Subject, faults: &mut Faults) {
     let Some(flow) = server.interactive().filter(|flow| flow.headers_secret_ref.is_some()) else {
         return;
     };
@@ -114,7 +114,7 @@ pub const OAUTH_PROXY_BYPASSED: Rule = Rule {
     checks: &[Check::Server(oauth_proxy_bypassed)],
 };
 
-fn oauth_proxy_bypassed(server: &Server, faults: &mut Faults) {
+fn oauth_proxy_bypassed(server: &Subject, faults: &mut Faults) {
     let Some(external) = server.external.filter(|_| server.interactive().is_some()) else { return };
     let field = match (&external.proxy, &external.proxy_secret_ref) {
         (None, None) => return,
@@ -143,7 +143,7 @@ pub const BODY_PLACEHOLDER: Rule = Rule {
     checks: &[Check::Template(body_placeholder)],
 };
 
-fn body_placeholder(template: &Template, server: &Server) -> Option<Fault> {
+fn body_placeholder(template: &Template, server: &Subject) -> Option<Fault> {
     template.scan.names.iter().find(|name| name.starts_with(placeholder::BODY_PREFIX))?;
     (server.interactive().is_some() && (template.path.starts_with(HEADERS) || template.path == URL))
         .then(|| {
@@ -173,7 +173,7 @@ pub const OAUTH_ENTRA: Rule = Rule {
     checks: &[Check::Server(oauth_entra)],
 };
 
-fn oauth_entra(server: &Server, faults: &mut Faults) {
+fn oauth_entra(server: &Subject, faults: &mut Faults) {
     let Some((flow, url)) = server.interactive().zip(server.endpoint(AUTHORIZATION_URL)) else {
         return;
     };

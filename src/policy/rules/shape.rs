@@ -8,7 +8,7 @@ use crate::{
         defaults,
         fault::Faults,
         rule::{Check, Class, Example, Rule},
-        subject::Server,
+        subject::Subject,
     },
     text::{nearest, quoted},
 };
@@ -25,7 +25,7 @@ pub const MODE_FIELDS: Rule = Rule {
     checks: &[Check::Server(mode_fields)],
 };
 
-fn mode_fields(server: &Server, faults: &mut Faults) {
+fn mode_fields(server: &Subject, faults: &mut Faults) {
     let spec = server.spec;
     for (mode, name, is_set) in [
         (Mode::Catalog, "catalog", spec.catalog.is_some()),
@@ -55,7 +55,7 @@ pub const CATALOG_UNKNOWN: Rule = Rule {
     checks: &[Check::Server(catalog_unknown)],
 };
 
-fn catalog_unknown(server: &Server, faults: &mut Faults) {
+fn catalog_unknown(server: &Subject, faults: &mut Faults) {
     let Some(key) = server.catalog_key().filter(|key| catalog::find(key).is_none()) else { return };
     let nearest = nearest(key, catalog::ENTRIES.iter().map(|entry| entry.key)).unwrap_or_default();
     faults.at(
@@ -78,7 +78,7 @@ pub const TRANSPORT_FIELD: Rule = Rule {
     checks: &[Check::Server(transport_field)],
 };
 
-fn transport_field(server: &Server, faults: &mut Faults) {
+fn transport_field(server: &Subject, faults: &mut Faults) {
     let is_websocket = |external: &_| defaults::transport(external) == Transport::Websocket;
     let Some(external) = server.external.filter(|external| is_websocket(external)) else { return };
     let fields = [
@@ -112,7 +112,7 @@ pub const SERVER_NAME: Rule = Rule {
     checks: &[Check::Server(server_name)],
 };
 
-fn server_name(server: &Server, faults: &mut Faults) {
+fn server_name(server: &Subject, faults: &mut Faults) {
     if let Some(problem) = server_name_problem(&server.server_name) {
         faults.at(
             server_name_field(server),
@@ -122,7 +122,7 @@ fn server_name(server: &Server, faults: &mut Faults) {
     }
 }
 
-pub fn server_name_field(server: &Server) -> &'static str {
+pub fn server_name_field(server: &Subject) -> &'static str {
     if server.spec.server_name.is_some() { "spec.serverName" } else { "metadata.name" }
 }
 

@@ -7,7 +7,7 @@ use crate::{
         fault::{Fault, Faults},
         rule::{Check, Class, Example, Given, Rule},
         secrets::vars::would_not_expand,
-        subject::{Destination, OAUTH, PROXY, SECRET_VARS, Server, Template, URL, UrlField},
+        subject::{Destination, OAUTH, PROXY, SECRET_VARS, Subject, Template, URL, UrlField},
     },
     text::{entry, nearest, quoted},
 };
@@ -26,7 +26,7 @@ pub const PLACEHOLDER_UNKNOWN: Rule = Rule {
     checks: &[Check::Template(placeholder_unknown), Check::Server(reserved_variables)],
 };
 
-fn placeholder_unknown(template: &Template, server: &Server) -> Option<Fault> {
+fn placeholder_unknown(template: &Template, server: &Subject) -> Option<Fault> {
     /// Each template is compared with each known name, so a very large spec gets no suggestions.
     const MAX_COMPARISONS: usize = 2000;
     // LibreChat does not know secretVars, and we fill them in only where the server receives them.
@@ -59,7 +59,7 @@ fn placeholder_unknown(template: &Template, server: &Server) -> Option<Fault> {
     })
 }
 
-fn reserved_variables(server: &Server, faults: &mut Faults) {
+fn reserved_variables(server: &Subject, faults: &mut Faults) {
     let names = server.spec.custom_user_vars.keys();
     for name in names.filter(|name| name.starts_with(placeholder::RESERVED_PREFIX)) {
         faults.at(
@@ -87,7 +87,7 @@ pub const SECRET_VAR: Rule = Rule {
     checks: &[Check::Server(secret_var_names), Check::Template(secret_var_position)],
 };
 
-fn secret_var_names(server: &Server, faults: &mut Faults) {
+fn secret_var_names(server: &Subject, faults: &mut Faults) {
     for name in server.spec.secret_vars.keys() {
         let is_word = name.bytes().all(|b| b.is_ascii_alphanumeric() || b"_-.".contains(&b));
         let (problem, remedy) = if name.is_empty() || !is_word {
@@ -106,7 +106,7 @@ fn secret_var_names(server: &Server, faults: &mut Faults) {
     }
 }
 
-fn secret_var_position(template: &Template, server: &Server) -> Option<Fault> {
+fn secret_var_position(template: &Template, server: &Subject) -> Option<Fault> {
     let is_secret = |name: &str| server.is_secret_var(name);
     let names = &template.scan.names;
     names.iter().find(|name| is_secret(name))?;
@@ -149,7 +149,7 @@ fn variable_in_url(url: &UrlField, _: Facts) -> Option<Fault> {
     variable_in(url.text)
 }
 
-fn variable_in_text(template: &Template, _: &Server) -> Option<Fault> {
+fn variable_in_text(template: &Template, _: &Subject) -> Option<Fault> {
     variable_in(template.text).filter(|_| !template.is_url)
 }
 
@@ -180,7 +180,7 @@ pub const TOKEN_FORWARDING: Rule = Rule {
     checks: &[Check::Template(token_placeholder), Check::Server(exchanged_token)],
 };
 
-fn token_placeholder(template: &Template, server: &Server) -> Option<Fault> {
+fn token_placeholder(template: &Template, server: &Subject) -> Option<Fault> {
     template.scan.names.iter().find(|name| placeholder::TOKENS.contains(name))?;
     let receiver = match template.destination {
         Destination::Server => return unlisted_receiver(server),
@@ -193,7 +193,7 @@ fn token_placeholder(template: &Template, server: &Server) -> Option<Fault> {
     ))
 }
 
-fn exchanged_token(server: &Server, faults: &mut Faults) {
+fn exchanged_token(server: &Subject, faults: &mut Faults) {
     let is_limited = !server.facts.settings.security.token_hosts.is_empty();
     if is_limited
         && server.on_behalf_of().is_some()
@@ -203,7 +203,7 @@ fn exchanged_token(server: &Server, faults: &mut Faults) {
     }
 }
 
-fn unlisted_receiver(server: &Server) -> Option<Fault> {
+fn unlisted_receiver(server: &Subject) -> Option<Fault> {
     if server.external?.proxy_secret_ref.is_some() {
         return Some(Fault::new(
             "the user's token would pass through a proxy whose host is in a Secret and cannot be \

@@ -6,7 +6,7 @@ use crate::{
         fault::Faults,
         finding::Finding,
         rule::{Check, Class, Example, Given, Rule},
-        subject::Server,
+        subject::Subject,
         tools::{ANY_DIGEST, Naming, Tool, entries, is_digest, unmatched},
     },
     text::entry,
@@ -28,7 +28,7 @@ pub const TOOL_PATTERN: Rule = Rule {
     checks: &[Check::Server(patterns)],
 };
 
-fn patterns(server: &Server, faults: &mut Faults) {
+fn patterns(server: &Subject, faults: &mut Faults) {
     let Some(tools) = &server.spec.tools else { return };
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-./*".contains(c);
     let suffix = format!("_mcp_{}", server.server_name);
@@ -69,7 +69,7 @@ pub const TOOL_UNMATCHED: Rule = Rule {
     checks: &[Check::Server(unmatched_by_approved)],
 };
 
-fn unmatched_by_approved(server: &Server, faults: &mut Faults) {
+fn unmatched_by_approved(server: &Subject, faults: &mut Faults) {
     let Some(tools) = &server.spec.tools else { return };
     let Some(approved) = &tools.approved else {
         for (field, _) in entries(tools).filter(|(_, pattern)| pattern.contains(".*")) {
@@ -110,7 +110,7 @@ pub const TOOL_DIGEST: Rule = Rule {
     checks: &[Check::Server(digests)],
 };
 
-fn digests(server: &Server, faults: &mut Faults) {
+fn digests(server: &Subject, faults: &mut Faults) {
     const PIN: &str = "copy the block that `kubectl mcp probe --pin` prints";
     let Some(tools) = &server.spec.tools else { return };
     let is_valid = |digest: &str| is_digest(digest) || digest == ANY_DIGEST;
@@ -136,7 +136,7 @@ pub const TOOLS_UNPROBED: Rule = Rule {
     checks: &[Check::Server(unprobed)],
 };
 
-fn unprobed(server: &Server, faults: &mut Faults) {
+fn unprobed(server: &Subject, faults: &mut Faults) {
     const FIELD: &str = "spec.tools.approved";
     if server.spec.tools.as_ref().is_none_or(|tools| tools.approved.is_none()) {
         return;

@@ -11,7 +11,7 @@ use crate::{
         fault::Faults,
         rule::{Check, Class, Example, Rule},
         secrets::uses::secret_uses,
-        subject::{OAUTH, PERSISTENCE_WAIT, Server},
+        subject::{OAUTH, PERSISTENCE_WAIT, Subject},
     },
     text::entry,
     yaml::Place,
@@ -43,7 +43,7 @@ pub const VALUE_INVALID: Rule = Rule {
     ],
 };
 
-fn timeouts(server: &Server, faults: &mut Faults) {
+fn timeouts(server: &Subject, faults: &mut Faults) {
     for (field, ms) in server.timeouts() {
         let max =
             if field == PERSISTENCE_WAIT { MAX_PERSISTENCE_WAIT_MS } else { *TIMEOUTS_MS.end() };
@@ -57,7 +57,7 @@ fn timeouts(server: &Server, faults: &mut Faults) {
     }
 }
 
-fn options(server: &Server, faults: &mut Faults) {
+fn options(server: &Subject, faults: &mut Faults) {
     if !matches!(server.spec.server_instructions, None | Some(Value::String(_) | Value::Bool(_))) {
         faults.at(
             "spec.serverInstructions",
@@ -84,7 +84,7 @@ fn options(server: &Server, faults: &mut Faults) {
     }
 }
 
-fn tool_catalog(server: &Server, faults: &mut Faults) {
+fn tool_catalog(server: &Subject, faults: &mut Faults) {
     let Some(flow) = server.interactive().filter(|flow| !flow.tool_catalog.is_empty()) else {
         return;
     };
@@ -96,7 +96,7 @@ fn tool_catalog(server: &Server, faults: &mut Faults) {
     }
 }
 
-fn secret_references(server: &Server, faults: &mut Faults) {
+fn secret_references(server: &Subject, faults: &mut Faults) {
     for secret in secret_uses(server.spec) {
         let field = secret.field;
         if !is_dns_name(secret.name) {
@@ -110,7 +110,7 @@ fn secret_references(server: &Server, faults: &mut Faults) {
     }
 }
 
-fn process(server: &Server, faults: &mut Faults) {
+fn process(server: &Subject, faults: &mut Faults) {
     const NUL: (&str, &str) = ("a process cannot be given a NUL character", "remove it");
     let Some(stdio) = server.stdio else { return };
     if stdio.command.trim().is_empty() {

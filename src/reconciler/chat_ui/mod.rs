@@ -133,17 +133,10 @@ async fn reconcile(
 /// Hands the entries to the servers' reconciles, and requeues those that are affected.
 fn publish(ctx: &ReconcileContext, report: Option<&Report>) {
     let (context, chat_ui) = (ctx.context, ctx.key());
-    let entries =
-        report.iter().flat_map(|it| it.servers.iter().chain(&it.former_servers)).map(|server| {
-            let namespace = server.entry.namespace.as_deref().unwrap_or_default();
-            (NamespacedName::new(namespace, &server.entry.name), server.clone())
-        });
-    let (is_first, changed) = {
-        let (mut wirings, version) =
-            (context.wirings.lock(), report.and_then(|it| it.librechat_version));
-        (!wirings.knows(chat_ui), wirings.replace(chat_ui, entries.collect(), version))
-    };
-    changed.iter().for_each(|server| context.servers.requeue(server));
+    let is_first = !context.wirings.lock().knows(chat_ui);
+    let (servers, namespaces) = context.wirings.lock().replace(chat_ui, report);
+    servers.iter().for_each(|server| context.servers.requeue(server));
+    namespaces.into_iter().for_each(|it| context.requeue_dependents(&Dependency::Namespace(it)));
     if is_first {
         context.requeue_dependents(&Dependency::ChatUi(chat_ui.clone()));
     }

@@ -26,41 +26,39 @@ pub struct Timers {
     repaired_at: Option<Instant>,
 }
 
-pub struct Step<'a, 'b> {
-    pub store: &'a mut Store<'b>,
-    pub chat_ui: &'a Stored<ChatUi>,
-    pub target: &'a Target,
-    pub timers: &'a mut Timers,
-    pub wanted: Wanted,
-    pub observed: Observed,
+/// How far a step has come. It is reported even if the step then fails.
+#[derive(Default)]
+pub struct Progress {
     pub actions: Actions,
     pub settings_wait: Option<Wait>,
     pub disagreements: Vec<String>,
 }
 
+pub struct Step<'a, 'b> {
+    pub store: &'a mut Store<'b>,
+    pub chat_ui: &'a Stored<ChatUi>,
+    pub target: &'a Target,
+    pub timers: &'a mut Timers,
+    pub observed: &'a Observed,
+    pub progress: &'a mut Progress,
+}
+
 impl Step<'_, '_> {
     /// A revision is stored before the state names it, and the state is saved before the Deployment
     /// is changed. So a restart at any point continues where this left off.
-    pub async fn run(&mut self, plan: &Plan) -> anyhow::Result<()> {
-        let (owner, now) = (self.store.owner, Timestamp::now());
-        let quiet_in = self.timers.debounce.update(self.wanted.digest(), Instant::now());
-        self.wanted.is_changing = quiet_in.is_some();
+    pub async fn run(mut self, plan: &Plan, wanted: &mut Wanted) -> anyhow::Result<()> {
+        let (owner, observed, now) = (self.store.owner, self.observed, Timestamp::now());
+        let quiet_in = self.timers.debounce.update(wanted.digest(), Instant::now());
+        wanted.is_changing = quiet_in.is_some();
         let (state, actions) =
-            rollout::next(self.store.state.rollouts.clone(), &self.wanted, &self.observed, now);
-        quiet_in
-            .into_iter()
-            .chain(self.observed.poll_interval())
-            .for_each(|it| owner.ctx.requeue_after(it));
+            rollout::next(self.store.state.rollouts.clone(), wanted, observed, now);
+        quiet_in.inspect(|delay| owner.ctx.requeue_after(*delay));
         actions.wake_at.inspect(|time| owner.ctx.requeue_at(*time));
 
         if let Some((id, parts)) = &actions.create {
-            let stored = self
-                .store
-                .revisions
-                .iter()
-                .map(|(id, it)| (&it.config, &self.observed.revisions[id]));
-            let sources =
-                Vec::from_iter([(&plan.config, &self.wanted.parts)].into_iter().chain(stored));
+            let stored = self.store.revisions.iter();
+            let stored = stored.map(|(id, it)| (&it.config, &observed.revisions[id]));
+            let sources = Vec::from_iter([(&plan.config, &wanted.parts)].into_iter().chain(stored));
             let objects = revisions::read(owner, id).await?;
             let revision =
                 Revision::read(&objects).or_else(|| Revision::compose(id, parts, &sources));
@@ -68,41 +66,34 @@ impl Step<'_, '_> {
             revisions::store(owner, id, &revision, &objects).await?;
             self.store.revisions.insert(id.clone(), revision);
         }
-        (self.store.state.rollouts, self.actions) = (state, actions);
+        (self.store.state.rollouts, self.progress.actions) = (state, actions);
         self.store.save().await?;
-        self.apply(now).await?;
+        self.apply(wanted, now).await?;
         match self.store.good() {
             Some(good) => deployment::keep_base(owner.ctx, self.target, &good.config.base).await,
             None => Ok(()),
         }
     }
 
-    async fn apply(&mut self, now: Timestamp) -> anyhow::Result<()> {
+    async fn apply(&mut self, wanted: &Wanted, now: Timestamp) -> anyhow::Result<()> {
         let (ctx, state) = (self.store.owner.ctx, &self.store.state.rollouts);
         let current = state.current().and_then(|id| self.store.revisions.get(id));
         let mut fields = current.map(|it| self.target.fields(&it.pod_config(&ctx.key().name)));
-        self.disagreements =
+        self.progress.disagreements =
             fields.as_mut().map(|it| std::mem::take(&mut it.disagreements)).unwrap_or_default();
         let Some(start) = state.unapplied.clone() else {
             let Some(fields) = fields.filter(|it| !it.are_applied) else { return Ok(()) };
             // Without the file, a pod could start with no config, so only the settings may wait.
-            self.settings_wait =
-                Wait::for_any_restart(&self.wanted, now).filter(|_| fields.has_config);
-            self.settings_wait.and_then(Wait::until).inspect(|time| ctx.requeue_at(*time));
-            return if self.settings_wait.is_none() { self.repair(&fields).await } else { Ok(()) };
+            let wait = Wait::for_any_restart(wanted, now).filter(|_| fields.has_config);
+            wait.and_then(Wait::until).inspect(|time| ctx.requeue_at(*time));
+            self.progress.settings_wait = wait;
+            return if wait.is_none() { self.repair(&fields).await } else { Ok(()) };
         };
+        let found = &self.target.deployment;
         match fields {
-            None => deployment::release(ctx, self.target.deployment.clone()).await?,
+            None => deployment::release(ctx, found.clone()).await?,
             Some(fields) if fields.are_applied => {}
-            Some(fields) => {
-                _ = deployment::apply(
-                    ctx,
-                    &self.target.deployment.metadata,
-                    &fields.manifest,
-                    "wire",
-                )
-                .await?
-            }
+            Some(it) => _ = deployment::apply(ctx, &found.metadata, &it.manifest, "wire").await?,
         }
         let revision = state.describe_current();
         self.store.state.rollouts.unapplied = None;
@@ -115,14 +106,8 @@ impl Step<'_, '_> {
         let (changes, deployment) = (start.changes, self.target.name());
         ctx.context.metrics.count_rollout(ctx.key(), start.is_rollback);
         tracing::info!(chat_ui = %ctx.key(), deployment, revision, changes, "{verb} a revision");
-        record_event(
-            &ctx.context.client,
-            self.chat_ui,
-            kind,
-            reason,
-            &format!("{verb} {revision}: {changes}"),
-        )
-        .await;
+        let message = format!("{verb} {revision}: {changes}");
+        record_event(&ctx.context.client, self.chat_ui, kind, reason, &message).await;
         Ok(())
     }
 
@@ -145,14 +130,8 @@ impl Step<'_, '_> {
             };
             let message =
                 format!("applied {} again: {why}", self.store.state.rollouts.describe_current());
-            record_event(
-                &ctx.context.client,
-                self.chat_ui,
-                EventKind::Normal,
-                "RevisionReapplied",
-                &message,
-            )
-            .await;
+            let (client, reason) = (&ctx.context.client, "RevisionReapplied");
+            record_event(client, self.chat_ui, EventKind::Normal, reason, &message).await;
         }
         Ok(())
     }

@@ -10,6 +10,10 @@ use crate::{
     rollout::{ChatUiState, Observed, Revision, Revisions, Wanted, migration},
 };
 
+/// Of a namespace's servers past `maxServers`, the ChatUI's status names this many. The others must
+/// not add to the cost of every reconcile.
+const MAX_SURPLUS: usize = 10;
+
 pub struct Store<'a> {
     pub owner: &'a Owner<'a>,
     pub outputs: Outputs,
@@ -98,6 +102,7 @@ impl<'a> Store<'a> {
                 self.good().map(|it| it.config.base.base.clone()).or_else(rendered)
             }),
             salt,
+            max_surplus: Some(MAX_SURPLUS),
         };
         self.owner.ctx.read(|reader| chat::plan(input, &state, reader)).await
     }

@@ -2,12 +2,14 @@
 
 use anyhow::Context as _;
 use jiff::Timestamp;
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::{Condition, Time};
+use k8s_openapi::{
+    api::events::v1::Event,
+    apimachinery::pkg::apis::meta::v1::{Condition, MicroTime, ObjectMeta, Time},
+};
 use kube::{
     Api, Client, Resource, ResourceExt,
-    api::{Patch, PatchParams},
+    api::{Patch, PatchParams, PostParams},
     core::object::{HasSpec, HasStatus},
-    runtime::events::{Event, EventType, Recorder},
 };
 use serde::Serialize;
 use serde_json::json;
@@ -199,17 +201,24 @@ pub async fn record_event(
     reason: &str,
     message: &str,
 ) {
+    let (reference, now) = (object.object_ref(&()), Timestamp::now());
+    // kube's recorder does not shorten the name, so an object with a long one would get no Event.
+    let prefix = truncate(reference.name.as_deref().unwrap_or_default(), 200);
+    let name = format!("{}.{:x}", prefix.trim_end_matches(['.', '-']), now.as_nanosecond());
     let event = Event {
-        type_: if kind == EventKind::Warning { EventType::Warning } else { EventType::Normal },
-        reason: reason.into(),
+        metadata: ObjectMeta { name: Some(name), ..ObjectMeta::default() },
+        type_: Some(if kind == EventKind::Warning { "Warning" } else { "Normal" }.into()),
+        reason: Some(reason.into()),
         note: Some(truncate(message, NOTE_BYTES).into()),
-        action: "Reconcile".into(),
-        secondary: None,
+        action: Some("Reconcile".into()),
+        event_time: Some(MicroTime(now)),
+        regarding: Some(reference.clone()),
+        reporting_controller: Some(MANAGER.into()),
+        reporting_instance: Some(MANAGER.into()),
+        ..Event::default()
     };
-    let reference = object.object_ref(&());
-    // A new recorder each time: a long-lived one keeps every Event in memory to merge repeats.
-    let recorder = Recorder::new(client.clone(), MANAGER.into());
-    if let Err(error) = recorder.publish(&event, &reference).await
+    let api = Api::namespaced(client.clone(), reference.namespace.as_deref().unwrap_or("default"));
+    if let Err(error) = api.create(&PostParams::default(), &event).await
         && !is_namespace_terminating(&error)
     {
         let (namespace, name) = (reference.namespace, reference.name);

@@ -87,7 +87,8 @@ impl Catalog<'_> {
         for server in servers {
             let namespace = server.namespace().unwrap_or_default();
             let chat_uis = server.spec.iter().flat_map(|spec| &spec.chat_ui_refs);
-            let attached = chat_uis.filter(|it| self.context.admits(&it.key(), &namespace));
+            let attached =
+                chat_uis.filter(|it| self.context.grant(&it.key(), &namespace).is_some());
             clients.extend(attached.map(|chat_ui| chat_ui.namespace.clone()));
             clients.insert(namespace);
         }

@@ -124,10 +124,12 @@ cases:
   - series:
       mcp_gate_server_conditions{type="ToolsApproved", status="False", server_namespace="a"}: 1+0x60
       mcp_gate_server_conditions{type="ToolsUsable", status="False", server_namespace="b"}: 1+0x60
+      mcp_gate_server_conditions{type="ToolRulesMatched", status="False", server_namespace="c"}: 1+0x60
     firing:
       1m:
         - '{alertname="MCPGateToolsNeedReview", server_namespace="a", type="ToolsApproved"}'
         - '{alertname="MCPGateToolsNeedReview", server_namespace="b", type="ToolsUsable"}'
+        - '{alertname="MCPGateToolsNeedReview", server_namespace="c", type="ToolRulesMatched"}'
 
   - series:
       mcp_gate_license_expiry_timestamp_seconds{pod="a"}: 2592600+0x60

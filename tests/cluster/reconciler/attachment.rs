@@ -279,6 +279,38 @@ fn a_team_cannot_crowd_out_another() {
 }
 
 #[test]
+fn servers_far_past_the_limit_learn_of_it_and_stay_out_of_the_chats_status() {
+    let chat = Cluster::shared().namespace();
+    let team = Team::of(&chat);
+    let limit = |max: usize, spec| {
+        share(&chat, &[], json!([{"namespace": team.name(), "maxServers": max}]), spec)
+    };
+    limit(1, json!({}));
+    let names = Vec::from_iter((10..24).map(|number| format!("s{number}")));
+    names.iter().for_each(|name| _ = team.attach(name, json!({})));
+    names[1..].iter().for_each(|name| _ = team.await_entry(name, "TooManyServers"));
+    let stored = chat.wait_for("ChatUI", "chat", |it| it["status"]["wiredServers"] == "1/14");
+    assert_eq!(items(&stored["status"]["servers"]).count(), 11);
+
+    limit(1, json!({"blockedServers": [{"namespace": team.name(), "name": "s23"}]}));
+    team.await_entry("s23", "Blocked");
+    limit(14, json!({}));
+    names.iter().for_each(|name| _ = team.await_entry(name, "wired"));
+    limit(1, json!({}));
+    team.await_entry("s23", "TooManyServers");
+}
+
+#[test]
+fn a_server_with_the_longest_name_gets_events() {
+    let team = Cluster::shared().namespace();
+    let name = format!("{}.{}", "n".repeat(199), "n".repeat(53));
+    let mut object = server(&name, json!({"url": "http://docs/mcp"}));
+    object["spec"]["serverName"] = json!("docs");
+    team.apply(object);
+    until("its Event", || team.list("Event").iter().any(|it| it["involvedObject"]["name"] == name));
+}
+
+#[test]
 fn a_server_moves_to_its_teams_namespace_and_keeps_its_name() {
     let chat = Cluster::shared().namespace();
     let team = Team::of(&chat);

@@ -103,6 +103,24 @@ fn a_deleted_chat_ui_removes_its_overrides_before_it_lets_the_deployment_go() {
 }
 
 #[test]
+fn withdrawn_consent_removes_the_overrides_and_a_block_shows_only_once_no_pod_has_the_server() {
+    let fixture = Fixture::live(Cluster::shared());
+    let team = &fixture.namespace;
+    let withdrawn = json!({"metadata": {"annotations": {"core.navique.com/chat-ui": null}}});
+    team.patch("Deployment", "librechat", withdrawn);
+    fixture.await_holders(&[]);
+    until("the record to go", || record(&fixture).is_empty());
+
+    fixture.edit_chat(json!({"blockedServers": [{"namespace": team.name}]}));
+    await_live(team, "docs", "Removing");
+    for pod in team.list("Pod") {
+        team.delete("Pod", pod["metadata"]["name"].as_str().unwrap());
+    }
+    team.patch("Deployment", "librechat/status", json!({"status": {"collisionCount": 1}}));
+    await_live(team, "docs", "Blocked");
+}
+
+#[test]
 fn overrides_that_outlive_their_chat_ui_are_reported_and_the_next_one_removes_them() {
     let mut fixture = Fixture::live(Cluster::shared());
     fixture.api.fail(|_| Some(Fault::Status(500)));

@@ -1,65 +1,36 @@
-//! The reason and the message for each fault: the cause, then the remedy.
-//!
-//! A message never quotes the spec's path, its query or its proxy, which may come from a Secret.
-//! Of a URL that a server names, it quotes only the origin.
+//! The words for a step of a probe that has failed.
 
-use std::{io::ErrorKind, time::Duration};
+use std::io::ErrorKind;
 
 use http::StatusCode;
 use url::{Position, Url};
 
-use super::{
-    failure::{Clue, Doubt, Failure, NO_REPLY, RedirectFault, TlsFault},
-    oauth::Fault,
-    outcome::{Outcome, Reason},
-    session::REVISIONS,
-    target::{Access, Target},
+use super::tls::{doubt_text, tls_problem};
+use crate::{
+    api::Transport,
+    endpoint::Forbidden,
+    policy::tools::Sanitizer,
+    probe::{
+        failure::{Clue, Failure, NO_REPLY, RedirectFault},
+        outcome::{Outcome, Reason},
+        session::REVISIONS,
+        target::{Access, Target},
+    },
 };
-use crate::{api::Transport, endpoint::Forbidden, policy::tools::Sanitizer};
 
-const OTHER_NETWORK: &str =
+pub const OTHER_NETWORK: &str =
     "The probe does not run in LibreChat's pod, so DNS or a NetworkPolicy may treat it differently";
 
-const ALLOW_HOST: &str = "add this host name to the server's list of allowed hosts";
+pub const ALLOW_HOST: &str = "add this host name to the server's list of allowed hosts";
 const ONE_REPLICA: &str =
     "run one replica, set sessionAffinity on its Service, or make the server stateless";
-
-pub fn host_or_user() -> Outcome {
-    let message = format!(
-        "it answers HTTP 403 without asking for credentials, so it either misses a user's values or \
-         refuses the Host header; if users cannot connect either, {ALLOW_HOST}"
-    );
-    Outcome::new(Reason::Inconclusive, message)
-}
-
-pub fn user_needed() -> Outcome {
-    let message = "it answers, and only a user's own sign-in or values can go further";
-    Outcome::new(Reason::UserAuthRequired, message)
-}
-
-pub fn oauth_required() -> Outcome {
-    let message = "it asks for OAuth, and the spec has none; set spec.external.oauth.interactive";
-    Outcome::new(Reason::OAuthRequired, message)
-}
-
-pub fn wrong_transport(target: &Target, spoken: Transport) -> Outcome {
-    let scheme = match (target.transport, spoken) {
-        (Transport::Websocket, _) => ", and the URL's scheme to http or https",
-        (_, Transport::Websocket) => ", and the URL's scheme to ws or wss",
-        _ => "",
-    };
-    let (written, spoken) = (target.transport.as_str(), spoken.as_str());
-    let message =
-        format!("it speaks {spoken}, not {written}; set spec.external.type to {spoken}{scheme}");
-    Outcome::new(Reason::WrongTransport, message)
-}
 
 pub fn failure(target: &Target, failure: &Failure) -> Outcome {
     let (reason, message) = describe(target, &address(target, &target.url), failure);
     Outcome::new(reason, message)
 }
 
-fn describe(target: &Target, peer: &str, failure: &Failure) -> (Reason, String) {
+pub fn describe(target: &Target, peer: &str, failure: &Failure) -> (Reason, String) {
     match failure {
         Failure::Unresolved => (
             Reason::NameNotResolved,
@@ -254,27 +225,6 @@ fn ping_problem(target: &Target, peer: &str, failure: &Failure) -> (Reason, Stri
     (Reason::Inconclusive, message)
 }
 
-fn doubt_text(doubt: Doubt) -> &'static str {
-    match doubt {
-        Doubt::CommonName => {
-            "has a certificate that names it only in its common name, which Node accepts and the \
-             probe does not; reissue it with a subject alternative name"
-        }
-        Doubt::OldCertificate => {
-            "has a certificate of an old or unusual kind, such as X.509 v1, which Node may accept \
-             and the probe does not; reissue it as a v3 server certificate with SHA-256"
-        }
-        Doubt::OldCiphers => {
-            "refuses the probe's TLS handshake, and may accept Node's, which offers older ciphers; \
-             check that it serves this host name, and turn on TLS 1.3, or ECDHE with AES-GCM"
-        }
-        Doubt::Compression => {
-            "compresses its answer unasked, in a way that Node may read and the probe does not; \
-             let it follow the Accept-Encoding header"
-        }
-    }
-}
-
 fn redirect_problem(target: &Target, location: &Url, fault: &RedirectFault) -> (Reason, String) {
     let shown = destination(target, location);
     let problem = match fault {
@@ -299,64 +249,7 @@ fn redirect_problem(target: &Target, location: &Url, fault: &RedirectFault) -> (
     (Reason::Redirected, format!("it redirects to {shown} {problem}; {remedy}"))
 }
 
-pub fn oauth_timeout(limit: Duration) -> Outcome {
-    let message = format!(
-        "OAuth discovery did not finish within {limit:?}; check the provider. {OTHER_NETWORK}"
-    );
-    Outcome::new(Reason::OAuthUnusable, message)
-}
-
-pub fn oauth_fault(target: &Target, fault: &Fault) -> Outcome {
-    const CONFIGURE: &str =
-        "set authorizationURL, tokenURL and clientSecretRef in spec.external.oauth.interactive";
-    let message = match fault {
-        Fault::Provider(url, Failure::Private) => format!(
-            "the OAuth provider has a private address, which LibreChat blocks; add {} to the \
-             ChatUI's spec.librechat.extraAllowedOrigins",
-            origin(target, url)
-        ),
-        Fault::Provider(url, failure) => {
-            let peer = format!("the OAuth provider {}", address(target, url));
-            let (reason, message) = describe(target, &peer, failure);
-            if matches!(failure.cause(), Failure::Forbidden(_) | Failure::Undecided(_)) {
-                return Outcome::new(reason, message);
-            }
-            message
-        }
-        Fault::OtherResource => "the server's OAuth metadata names another resource than \
-             spec.external.url, so LibreChat refuses it; use the server's public URL, or correct \
-             its metadata"
-            .into(),
-        Fault::NoMetadata => format!("the OAuth provider cannot be discovered; {CONFIGURE}"),
-        Fault::InvalidMetadata(problem) => format!(
-            "the OAuth provider's metadata is incomplete or invalid: {problem}; correct it, or \
-             {CONFIGURE}"
-        ),
-        Fault::Guessed => {
-            let message = format!(
-                "the OAuth provider has no metadata, and only a sign-in can show whether it has the \
-                 paths that LibreChat then guesses; if that fails, {CONFIGURE}"
-            );
-            return Outcome::new(Reason::Inconclusive, message);
-        }
-        Fault::RedirectedMetadata => {
-            let message = format!(
-                "the OAuth provider's metadata is behind a redirect, which only some releases of \
-                 LibreChat follow; if a sign-in fails, {CONFIGURE}"
-            );
-            return Outcome::new(Reason::Inconclusive, message);
-        }
-        Fault::NoRegistration => "the OAuth provider does not let clients register themselves; \
-             register one, and name its Secret in spec.external.oauth.interactive.clientSecretRef"
-            .into(),
-        Fault::NoCodeFlow => "the OAuth provider does not offer the code flow with PKCE (S256), \
-             which LibreChat needs; turn that on at the provider"
-            .into(),
-    };
-    Outcome::new(Reason::OAuthUnusable, message)
-}
-
-fn address(target: &Target, url: &Url) -> String {
+pub fn address(target: &Target, url: &Url) -> String {
     let address = &url[Position::BeforeHost..Position::AfterPort];
     // The spec's own host never comes from a Secret.
     if url.host() == target.url.host() {
@@ -365,7 +258,7 @@ fn address(target: &Target, url: &Url) -> String {
     Sanitizer::new(&target.secrets).label(address)
 }
 
-fn origin(target: &Target, url: &Url) -> String {
+pub fn origin(target: &Target, url: &Url) -> String {
     match url.scheme() {
         scheme @ ("http" | "https" | "ws" | "wss") => {
             format!("{scheme}://{}", address(target, url))
@@ -397,28 +290,5 @@ fn forbidden_place(kind: Forbidden) -> &'static str {
         Forbidden::Unspecified => "the unspecified address",
         Forbidden::KubernetesApi => "the Kubernetes API",
         Forbidden::Catalog => "the namespace of the bundled servers",
-    }
-}
-
-fn tls_problem(fault: TlsFault) -> &'static str {
-    match fault {
-        TlsFault::UnknownIssuer => {
-            "has a certificate that no trusted CA vouches for; let it send its whole chain, or add \
-             its CA to the ChatUI's spec.librechat.caBundleRef"
-        }
-        TlsFault::NoRoot => {
-            "has a certificate whose chain ends at no root of the CA bundle, and Node does not trust \
-             an intermediate alone; add the root CA to the ChatUI's spec.librechat.caBundleRef"
-        }
-        TlsFault::ExpiredRoot => {
-            "has a certificate from a root CA that has expired or is not valid yet; renew that root \
-             in the ChatUI's spec.librechat.caBundleRef"
-        }
-        TlsFault::WrongName => "has a certificate for another name; use that name, or reissue it",
-        TlsFault::Expired => "has a certificate that has expired or is not valid yet; renew it",
-        TlsFault::NotTls => "does not speak TLS; check the port and the URL's scheme",
-        TlsFault::Handshake => {
-            "broke off the TLS handshake; check the port, and that it needs no client certificate"
-        }
     }
 }
