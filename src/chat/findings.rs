@@ -67,7 +67,7 @@ impl Plan {
                 Some(member) => member.fault()?.clone(),
                 None => not_admitted(input, &server, objects),
             };
-            input.platform.resolve(&server).accepted.ok()?;
+            input.platform.resolve(&server).ok()?;
             let index = server
                 .spec
                 .as_ref()

@@ -131,7 +131,7 @@ impl Judge<'_> {
 
     /// The server under its name in this ChatUI.
     fn resolve(&self, member: &Member, stored: &Server) -> Result<Resolved, Unwired> {
-        let mut resolved = self.platform.resolve(stored).accepted?;
+        let mut resolved = self.platform.resolve(stored)?;
         resolved.server_name = member.server_name.clone().unwrap_or(resolved.server_name);
         // LibreChat waits for every server that it connects to at startup, on routes that all use.
         if member.grant.as_ref().is_some_and(|grant| !grant.connects_at_startup) {

@@ -58,8 +58,8 @@ pub struct Plan {
     /// By namespace, how many servers are no members because of `max_surplus`.
     pub omitted: BTreeMap<String, usize>,
     pub config: Config,
-    /// librechat.yaml, unless there is no base to render over.
-    pub file: Option<String>,
+    /// False if the base cannot be used and there is no earlier one. Nothing is written then.
+    pub has_base: bool,
     pub base_fault: Option<BaseFault>,
     /// Where the base that the ChatUI names differs from LibreChat's schema.
     pub base_findings: Vec<Finding>,
@@ -69,6 +69,13 @@ pub struct Plan {
     pub version: Option<Version>,
     pub names: NameHolders,
     pub removals: BTreeMap<String, Removal>,
+}
+
+impl Plan {
+    /// librechat.yaml.
+    pub fn file(&self) -> Option<String> {
+        self.has_base.then(|| self.config.file())
+    }
 }
 
 pub fn plan(input: Input, state: &State, reader: &Reader) -> Plan {
@@ -104,19 +111,18 @@ pub fn plan(input: Input, state: &State, reader: &Reader) -> Plan {
     let mut draft = Draft { members: &mut members, config, has_rules: BTreeMap::new() };
     draft.add_members(&judge);
     draft.settle_rivals(state);
-    let file = draft.fit();
+    draft.fit();
     let config = draft.config;
 
     let Judge { selection, proxy, .. } = &judge;
     let (holds, proxy) = (&state.holds, proxy.as_ref());
     let review = Review { selection, members: &members, wanted: &config, holds, platform, proxy };
     let removals = review.removals(&state.deployed);
-    let file = has_base.then_some(file);
     Plan {
         members,
         omitted,
         config,
-        file,
+        has_base,
         base_fault,
         base_findings,
         target,
@@ -215,11 +221,10 @@ impl Draft<'_> {
         self.leave_out(|member, _, _| rivals::borrowed_address(member, &listed));
     }
 
-    fn fit(&mut self) -> String {
+    fn fit(&mut self) {
         let mut evicted = Evicted::new();
-        let file = self.config.fit(&mut evicted);
+        self.config.fit(&mut evicted);
         self.report(evicted);
-        file
     }
 
     fn leave_out(&mut self, why: impl Fn(&mut Member, &str, &Part) -> Option<Unwired>) {

@@ -4,7 +4,7 @@ use super::objects::Server;
 use crate::{
     api::Settings,
     license::License,
-    policy::{self, Facts, Permit, Reason, Verdict},
+    policy::{self, Facts, Finding, Permit, Reason, Resolved, Unwired},
 };
 
 pub const ACCEPTED: &str = "Accepted";
@@ -38,30 +38,27 @@ impl<'a> Platform<'a> {
         server: &'a Server,
         check: impl Fn(Facts<'a>) -> Result<T, E>,
     ) -> Result<T, E> {
-        let facts = self.facts(server.metadata.namespace.as_deref().unwrap_or_default());
-        check(facts)
-            .or_else(|error| self.retained_facts(server).and_then(|it| check(it).ok()).ok_or(error))
+        let namespace = server.metadata.namespace.as_deref().unwrap_or_default();
+        check(self.facts(namespace)).or_else(|error| {
+            let retained = self.retained.filter(|_| was_accepted(server));
+            let facts = retained.map(|(settings, license)| Facts { namespace, settings, license });
+            facts.and_then(|facts| check(facts).ok()).ok_or(error)
+        })
     }
 
-    fn retained_facts(self, server: &'a Server) -> Option<Facts<'a>> {
-        let (settings, license) = self.retained.filter(|_| was_accepted(server))?;
-        Some(Facts { namespace: server.metadata.namespace.as_deref()?, settings, license })
+    pub fn resolve(self, server: &'a Server) -> Result<Resolved, Unwired> {
+        let unreadable = |why: &Finding| Unwired::new(Reason::InvalidSpec, why.to_string());
+        let (spec, name) = (server.spec.as_ref().map_err(unreadable)?, server.key().name);
+        self.either(server, |facts| policy::resolve(&name, spec, facts))
     }
 
-    /// The findings use the current facts, even if only the retained ones accept the server.
-    pub fn resolve(self, server: &'a Server) -> Verdict {
-        let spec = match &server.spec {
-            Ok(spec) => spec,
-            Err(unreadable) => return Verdict::unreadable(unreadable),
-        };
+    /// They use the current facts, even if only the retained ones accept the server.
+    pub fn findings(self, server: &Server) -> Vec<Finding> {
         let key = server.key();
-        let mut verdict = policy::resolve(&key.name, spec, self.facts(&key.namespace));
-        verdict.accepted = verdict.accepted.or_else(|refusal| {
-            let retained =
-                self.retained_facts(server).map(|it| policy::resolve(&key.name, spec, it));
-            retained.and_then(|verdict| verdict.accepted.ok()).ok_or(refusal)
-        });
-        verdict
+        match &server.spec {
+            Ok(spec) => policy::check_server(&key.name, spec, self.facts(&key.namespace)),
+            Err(unreadable) => vec![unreadable.clone()],
+        }
     }
 }
 

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     api::{DesiredCondition, McpServerSpec, OnChange, ProbeStatus, TOOLS_APPROVED},
     catalog,
-    policy::{self, Reason, Resolved, SecretUse, Secrets, Unwired, tools},
+    policy::{self, Credentials, Reason, Resolved, SecretUse, Secrets, Unwired, tools},
     render::Wired,
     text::{digest::short_digest, quoted},
 };
@@ -44,7 +44,7 @@ pub fn secrets(server: &Server, reader: &Reader) -> Secrets {
 }
 
 fn stand_in(used: &SecretUse) -> (String, ByteString) {
-    let (key, value) = match used.field.rsplit('.').next() {
+    let (key, value) = match used.field().rsplit('.').next() {
         Some("proxySecretRef") => ("", "https://assumed-proxy.example.com"),
         Some("clientSecretRef") => ("client-id", "assumed"),
         _ => ("ASSUMED", "assumed"),
@@ -84,7 +84,8 @@ pub fn wire(
             format!("the bundled server is starting; see `kubectl get pods -n {namespace}`");
         return Err(Unwired::new(Reason::CatalogDeploying, message));
     }
-    platform.either(server, |facts| Wired::new(resolved.clone(), secrets, facts))
+    let credentials = platform.either(server, |it| Credentials::read(&resolved, secrets, it))?;
+    Ok(Wired { server: resolved, credentials })
 }
 
 /// Applies `spec.tools.onChange: Unwire`.

@@ -27,9 +27,9 @@ const MAX_MESSAGE_BYTES: usize = 256 * 1024;
 /// The condition ConfigRendered. `is_confined` says whether namespaces' labels cannot be read.
 pub fn config_rendered(plan: &Plan, input: Input, is_confined: bool) -> DesiredCondition {
     if let Some(fault) = &plan.base_fault {
-        let meanwhile = match plan.file {
-            Some(_) => "the servers are rendered over the last good base",
-            None => "nothing is written, since there is no last good base",
+        let meanwhile = match plan.has_base {
+            true => "the servers are rendered over the last good base",
+            false => "nothing is written, since there is no last good base",
         };
         let message = fault.message(input.spec, &plan.base_findings);
         return DesiredCondition::unmet(

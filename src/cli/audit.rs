@@ -78,26 +78,25 @@ struct Audit {
 
 impl Audit {
     fn of(cluster: &Snapshot) -> Self {
-        let mut audit = Self::default();
+        let (mut audit, platform) = (Self::default(), cluster.platform());
         for (key, stored) in cluster.objects.servers.iter() {
-            let (id, mut verdict) =
-                (Id::new("MCPServer", key.clone()), cluster.platform().resolve(stored));
+            let (id, mut findings) = (Id::new("MCPServer", key.clone()), platform.findings(stored));
             // For a ChatUI that has not been read, the server's status is all that is known.
             let is_unread = |chat_ui: NamespacedName| !cluster.chat_uis.contains_key(&chat_ui);
             if let Ok(spec) = &stored.spec {
                 let reported = policy::reported_not_attached(spec, &stored.status).into_iter();
                 let unread =
                     reported.filter(|(index, _)| is_unread(spec.chat_ui_refs[*index].key()));
-                verdict.findings.extend(unread.map(|(_, finding)| finding));
+                findings.extend(unread.map(|(_, finding)| finding));
             }
             for entry in stored.status.chat_uis.iter().filter(|it| it.wired && is_unread(it.key()))
             {
                 audit.add_user(id.clone(), &Id::new("ChatUI", entry.key()));
             }
             let is_wirable =
-                verdict.accepted.is_ok() && server::check_pins(stored, cluster.platform()).is_ok();
+                platform.resolve(stored).is_ok() && server::check_pins(stored, platform).is_ok();
             audit.usable.extend(is_wirable.then(|| (id.clone(), None)));
-            audit.add(&id, verdict.findings, Some(is_wirable));
+            audit.add(&id, findings, Some(is_wirable));
         }
         for (key, stored) in &cluster.chat_uis {
             let id = Id::new("ChatUI", key.clone());

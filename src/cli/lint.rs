@@ -45,7 +45,7 @@ impl Command {
         }
         linter.check_configs();
 
-        let Linter { mut report, muted, unread, .. } = linter;
+        let Linter { mut report, muted, unread, snapshot, .. } = linter;
         report.print(self.output, &files.sources)?;
         note_unread(&unread, "they are not among the files");
         if muted > 0 {
@@ -62,6 +62,8 @@ impl Command {
                 counted(configs, "LibreChat config")
             );
         }
+        // The process is about to end, and freeing every value first takes a twentieth of its time.
+        std::mem::forget((files, snapshot));
         Ok(report.outcome())
     }
 }

@@ -23,10 +23,7 @@ use crate::{
         CA_BUNDLE, DEPLOYMENT_UNSUITABLE, Place, Resource, YAML_INVALID, librechat::check_config,
         locate,
     },
-    policy::{
-        self, BASE_CONFIG, Credentials, Finding, Resolved, SECRET_INVALID, Secrets, Severity,
-        Stored,
-    },
+    policy::{self, BASE_CONFIG, Credentials, Finding, SECRET_INVALID, Secrets, Severity, Stored},
     render::BaseError,
     text::quoted,
     yaml::{self, Dialect, Node},
@@ -68,12 +65,8 @@ impl<'a> Linter<'a> {
             let mut server = Server::new(&manifest.id.key(), spec);
             server.metadata.creation_timestamp = manifest.created();
             if let Ok(spec) = &server.spec {
-                let verdict = self.snapshot.platform().resolve(&server);
-                self.admit(manifest, &verdict.findings);
-                verdict
-                    .accepted
-                    .iter()
-                    .for_each(|resolved| self.check_secrets(manifest, spec, resolved));
+                self.admit(manifest, &self.snapshot.platform().findings(&server));
+                self.check_secrets(manifest, spec);
             }
             self.snapshot.objects.add_server(server);
         }
@@ -149,17 +142,21 @@ impl<'a> Linter<'a> {
     }
 
     /// A Secret that is not among the files is no finding: most are kept elsewhere.
-    fn check_secrets(&mut self, manifest: &Manifest, spec: &McpServerSpec, server: &Resolved) {
-        let (key, known) = (manifest.id.key(), &self.files.objects.secrets);
-        let found = |name: &str| {
-            Some((name.to_owned(), Arc::unwrap_or_clone(known.get(&key.sibling(name)).found()?)))
-        };
-        let secrets = &Secrets::from_iter(
-            policy::secret_uses(spec).iter().filter_map(|used| found(used.name)),
-        );
-        let mut invalid =
-            Credentials::check(server, secrets, self.snapshot.platform().facts(&key.namespace));
-        for used in policy::secret_uses(spec) {
+    fn check_secrets(&mut self, manifest: &Manifest, spec: &McpServerSpec) {
+        let (key, files, uses) = (manifest.id.key(), self.files, policy::secret_uses(spec));
+        let is_unreadable =
+            |name: &str| files.unreadable_secrets.contains(&manifest.id.sibling("Secret", name));
+        let secrets = &Secrets::from_iter(uses.iter().filter_map(|used| {
+            let found = files.objects.secrets.get(&key.sibling(used.name)).found()?;
+            Some((used.name.to_owned(), Arc::unwrap_or_clone(found)))
+        }));
+        if secrets.is_empty() && !uses.iter().any(|used| is_unreadable(used.name)) {
+            return;
+        }
+        let facts = self.snapshot.platform().facts(&key.namespace);
+        let Ok(server) = policy::resolve(&key.name, spec, facts) else { return };
+        let mut invalid = Credentials::check(&server, secrets, facts);
+        for used in &uses {
             let name = quoted(used.name);
             let values = secrets
                 .get(used.name)
@@ -171,7 +168,7 @@ impl<'a> Linter<'a> {
                 .find(|(_, value)| str::from_utf8(&value.0).is_ok_and(librechat::holds_variable));
             let is_about_it = |found: &mut Finding| found.secret.as_deref() == Some(used.name);
             let found: Vec<_> = invalid.extract_if(.., is_about_it).collect();
-            let at = || manifest.place(&used.field);
+            let at = || manifest.place(&used.field());
             let finding = if let Some((key, _)) = unfilled {
                 let problem = format!(
                     "key {} of Secret {name} holds a `${{VAR}}`, which nothing expands",
@@ -180,15 +177,11 @@ impl<'a> Linter<'a> {
                 SECRET_INVALID.warning(&at(), problem, "fill the value in")
             } else if !found.is_empty() {
                 for mut finding in found {
-                    finding.field = used.field.to_string();
+                    finding.field = used.field();
                     manifest.report(&mut self.report, locate(&manifest.node, finding));
                 }
                 continue;
-            } else if self
-                .files
-                .unreadable_secrets
-                .contains(&manifest.id.sibling("Secret", used.name))
-            {
+            } else if is_unreadable(used.name) {
                 let remedy = "write base64 under data and strings under stringData";
                 SECRET_INVALID.warning(&at(), format!("Secret {name} cannot be read"), remedy)
             } else {

@@ -73,7 +73,7 @@ impl Command {
             ensure!(is_read, "found no {base}, the base config; add the file that declares it");
         }
         // What is wrong with the base is among the findings.
-        let Some(file) = &plan.file else { return Ok(Outcome::Errors) };
+        let Some(file) = plan.file() else { return Ok(Outcome::Errors) };
         for member in &plan.members {
             let name = quoted(&if member.is_attached() {
                 member.key.to_string()

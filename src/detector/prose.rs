@@ -68,6 +68,10 @@ fn assigned(text: &str, skipped: &[char]) -> Vec<Span> {
 fn marked(text: &str) -> Vec<Span> {
     /// How a nested document and a file's path start.
     const OTHER_STARTS: [char; 5] = ['{', '[', '/', '.', '~'];
+    // Every pattern needs some other character, and most paths have none.
+    if text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'/' || b == b'.') {
+        return Vec::new();
+    }
     let evident =
         EVIDENT.captures_iter(text).filter_map(|found| found.iter().skip(1).flatten().next());
     let is_value = |span: &Span| {

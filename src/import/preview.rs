@@ -74,17 +74,16 @@ fn findings_of(
     }
     let lenient = lenient_settings(&draft.spec, namespace);
     let facts = Facts { namespace, settings: settings.unwrap_or(&lenient), license };
-    let verdict = policy::resolve(&draft.names.object, &draft.spec, facts);
 
     let is_host_unknown =
         draft.spec.external.as_ref().is_some_and(|it| it.url.starts_with(UNKNOWN_ORIGIN));
-    let mut found = verdict.findings;
+    let mut found = policy::check_server(&draft.names.object, &draft.spec, facts);
     found.retain(|finding| match finding.rule.id {
         "url-scheme" | "host-not-allowed" | "token-forwarding" => !is_host_unknown,
         _ => *finding.rule != INLINE_CREDENTIAL,
     });
     found.iter_mut().for_each(|finding| finding.field = origin_of(&finding.field));
-    if let Ok(server) = &verdict.accepted {
+    if let Ok(server) = &policy::resolve(&draft.names.object, &draft.spec, facts) {
         // The value of a variable is not known here.
         let known = draft.secrets.iter().filter(|(name, values)| {
             !(name.ends_with("-proxy") && values.values().any(|url| holds_variable(url)))

@@ -47,13 +47,13 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) ->
     let hosts = receivers(&draft.spec);
     let (lenient, strict) = (lenient_settings(&draft.spec, ""), Settings::default());
     let facts = Facts { namespace: "", settings: &lenient, license: &License::unrestricted() };
-    let verdict = policy::resolve(&draft.names.object, &draft.spec, facts);
-    let server = verdict.accepted.map_err(|refused| {
+    let findings = policy::check_server(&draft.names.object, &draft.spec, facts);
+    let server = policy::resolve(&draft.names.object, &draft.spec, facts).map_err(|refused| {
         // LibreChat accepts these. Only our rules refuse them, so the file is not at fault.
         let is_ours = |finding: &Finding| {
             matches!(finding.rule.id, "env-reference" | "url-credentials" | "secret-var")
         };
-        let only_ours = verdict.findings.iter().filter(|finding| finding.is_error()).all(is_ours);
+        let only_ours = findings.iter().filter(|finding| finding.is_error()).all(is_ours);
         refusal(if only_ours { Level::Warning } else { Level::Error }, refused.message)
     })?;
 
@@ -85,10 +85,8 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) ->
     let of_secrets =
         of_secrets.iter().map(|finding| Note::new(Level::Warning, &draft.at, finding.message()));
     draft.notes.extend(of_secrets);
-    let advice = verdict
-        .findings
-        .iter()
-        .map(|finding| Note::new(Level::Warning, &draft.at, finding.to_string()));
+    let advice =
+        findings.iter().map(|finding| Note::new(Level::Warning, &draft.at, finding.to_string()));
     draft.notes.extend(advice);
 
     for finding in

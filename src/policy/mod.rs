@@ -21,11 +21,10 @@ mod stored;
 mod subject;
 pub mod tools;
 mod unwired;
-mod verdict;
 
 pub use decision::{Decision, decide};
 pub use defaults::{defaults_patch, is_unchanged};
-pub use engine::{check_chat_ui, check_server, usable_extra_origins};
+pub use engine::{check_chat_ui, check_server, resolve, usable_extra_origins};
 pub use facts::Facts;
 pub use fault::Fault;
 pub use finding::Finding;
@@ -49,7 +48,6 @@ pub use secrets::uses::{SecretUse, login_use, secret_uses};
 pub use secrets::vars::Piece;
 pub use stored::Stored;
 pub use unwired::{Reason, Unwired};
-pub use verdict::{Verdict, resolve};
 
 #[cfg(test)]
 pub mod arbitrary;

@@ -17,7 +17,7 @@ use crate::{
         REQUESTED_AT,
     },
     chat::{
-        Server,
+        Reader, Server,
         server::{self, ACCEPTED, SERVICE_REASONS},
     },
     policy::{self, Class, Finding, Reason, Unwired},
@@ -74,28 +74,22 @@ async fn write_status(
     probes: &Probes,
 ) -> anyhow::Result<()> {
     let platform = ctx.config.platform();
-    let verdict = platform.resolve(stored);
-    let (resolved, is_probed) =
-        (verdict.accepted.as_ref().ok(), platform.settings.probes.covers(&ctx.key().namespace));
-    let (wired, version, missing_service) = ctx
-        .read(|reader| {
-            let secrets = resolved.map(|_| server::secrets(stored, reader)).unwrap_or_default();
-            let wired = verdict
-                .accepted
-                .clone()
-                .and_then(|it| server::wire(stored, it, &secrets, platform, reader));
-            let unprobed = resolved.filter(|_| !is_probed);
-            (
-                wired,
-                server::version(stored, &secrets),
-                unprobed.and_then(|it| server::missing_service(stored, it, reader)),
-            )
-        })
-        .await?;
+    let (verdict, findings) = (platform.resolve(stored), platform.findings(stored));
+    let resolved = verdict.as_ref().ok();
+    let unprobed = resolved.filter(|_| !platform.settings.probes.covers(&ctx.key().namespace));
+    let check = |reader: &Reader| {
+        let secrets = resolved.map(|_| server::secrets(stored, reader)).unwrap_or_default();
+        (
+            verdict.clone().and_then(|it| server::wire(stored, it, &secrets, platform, reader)),
+            server::version(stored, &secrets),
+            unprobed.and_then(|it| server::missing_service(stored, it, reader)),
+        )
+    };
+    let (wired, version, missing_service) = ctx.read(check).await?;
     let (phase, ready) = readiness(&wired, server::check_pins(stored, platform));
     let accepted = match phase {
         Phase::Refused => ready.clone().without_event(),
-        Phase::Ready | Phase::Pending => accepted_despite(&verdict.findings),
+        Phase::Ready | Phase::Pending => accepted_despite(&findings),
     };
 
     let old = |type_| stored.status.conditions.iter().find(|it| it.type_ == type_);
@@ -126,9 +120,7 @@ async fn write_status(
     };
     let not_attached =
         stored.spec.iter().flat_map(|spec| policy::reported_not_attached(spec, &new));
-    ctx.record_findings(
-        verdict.findings.iter().cloned().chain(not_attached.map(|(_, it)| it)).collect(),
-    );
+    ctx.record_findings(findings.into_iter().chain(not_attached.map(|(_, it)| it)).collect());
 
     let needs_a_fix =
         |it: &&DesiredCondition| Reason::parse(&it.reason).is_some_and(Reason::needs_a_fix);

@@ -24,18 +24,19 @@ pub fn entry(wired: &Wired, chat: &Chat) -> (Value, Variables) {
         Connection::Remote(remote) => writer.remote(remote),
         Connection::Process(process) => writer.process(process),
     };
-    let common = json!({
+    let common = without_nulls(json!({
         // Without `type`, LibreChat assumes sse for an http URL.
         "type": server.transport(),
         "title": server.display_name.as_deref().and_then(|name| title(name, chat.title_version())),
         "startup": server.startup,
         "customUserVars": unless_empty(writer.user_variables()),
-    });
+    }));
+    let mut converted = BTreeMap::from_iter(connection.into_iter().chain(common));
     let mut entry = Value::Null;
     for Field { key, .. } in FIELDS {
-        let value = common.get(key).or(connection.get(*key)).or(server.plain_keys.get(key));
+        let value = converted.remove(*key).or_else(|| server.plain_keys.get(key).cloned());
         if let Some(value) = value.filter(|value| !value.is_null()) {
-            fields::set(&mut entry, key, value.clone());
+            fields::set(&mut entry, key, value);
         }
     }
     (entry, writer.variables)

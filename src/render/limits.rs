@@ -22,9 +22,14 @@ const VARIABLES: &str = "LibreChat's variables would pass 500 KB; shrink this se
 pub type Evicted = Vec<(String, Unwired)>;
 
 impl Config {
-    /// Keeps as many servers as possible, and returns the file.
-    pub fn fit(&mut self, evicted: &mut Evicted) -> String {
+    /// Keeps as many servers as possible.
+    pub fn fit(&mut self, evicted: &mut Evicted) {
         self.fit_variables(evicted);
+        // Most files are too small to be worth measuring. Both allowlists repeat a server's hosts.
+        let entry_bytes: usize = self.servers.values().map(|part| part.file_bytes).sum();
+        if 4 * entry_bytes + self.base.file_bytes() <= MAX_FILE_BYTES / 2 {
+            return;
+        }
         let other_bytes = |config: &Self, is_kept: &dyn Fn(&str) -> bool| {
             let limited =
                 config.servers.iter().filter(|it| it.1.audience.is_some() && is_kept(it.0));
@@ -32,9 +37,8 @@ impl Config {
             limited.map(|(_, part)| part.file_bytes).sum::<usize>()
                 + ca_bundle.map_or(0, String::len)
         };
-        let file = self.file();
-        if file.len() + other_bytes(self, &|_| true) <= MAX_FILE_BYTES {
-            return file;
+        if self.file().len() + other_bytes(self, &|_| true) <= MAX_FILE_BYTES {
+            return;
         }
         let ranked = self.rank(|part| part.file_bytes);
         let fits = |count: &usize| {
@@ -44,7 +48,6 @@ impl Config {
         };
         let kept = Vec::from_iter(1..=ranked.len()).partition_point(fits);
         self.evict(&ranked[kept..], FILE, evicted);
-        self.file()
     }
 
     /// A cheaper [`Self::fit`], by the parts' own sizes.

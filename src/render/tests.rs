@@ -86,7 +86,7 @@ fn render_with(
     let state = chat::State { last_good_base: Some(&|| Some(base.clone())), ..Default::default() };
     let plan = chat::plan(input, &state, &Reader::new(&objects));
     let reasons = plan.members.iter().map(|member| member.reason()).collect();
-    Rendered { yaml: plan.file.unwrap(), config: plan.config, reasons }
+    Rendered { yaml: plan.file().unwrap(), config: plan.config, reasons }
 }
 
 fn servers(specs: Value) -> Vec<(String, McpServerSpec)> {
@@ -180,7 +180,7 @@ fn admitted_implies_loads() {
         }
         wired += rendered.config.servers.len();
         let own = servers.iter().zip(&rendered.reasons).filter(|(_, reason)| reason.is_none());
-        let own = own.map(|((name, spec), _)| policy::resolve(name, spec, facts).accepted.unwrap());
+        let own = own.map(|((name, spec), _)| policy::resolve(name, spec, facts).unwrap());
         accepted.push(Vec::from_iter(own));
         configs.push(rendered);
     }

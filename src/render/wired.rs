@@ -2,22 +2,17 @@
 
 use crate::{
     endpoint::Endpoint,
-    policy::{Credentials, Facts, Resolved, Secrets, Unwired},
+    policy::{Credentials, Resolved},
 };
 
 /// An accepted server together with the values of its Secrets.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wired {
     pub server: Resolved,
-    pub(super) credentials: Credentials,
+    pub credentials: Credentials,
 }
 
 impl Wired {
-    pub fn new(server: Resolved, secrets: &Secrets, facts: Facts) -> Result<Self, Unwired> {
-        let credentials = Credentials::read(&server, secrets, facts)?;
-        Ok(Self { server, credentials })
-    }
-
     /// The proxy, if a Secret holds its URL. No message may quote it.
     pub fn secret_proxy(&self) -> Option<Endpoint> {
         Endpoint::parse(self.credentials.proxy.as_ref()?.expose()).ok()

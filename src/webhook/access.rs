@@ -6,7 +6,6 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use aws_lc_rs::digest::{SHA256, digest};
 use k8s_openapi::api::{
     authentication::v1::UserInfo,
     authorization::v1::{ResourceAttributes, SubjectAccessReview, SubjectAccessReviewSpec},
@@ -16,7 +15,7 @@ use quick_cache::sync::Cache;
 use serde_json::value::RawValue;
 use tokio::{sync::Semaphore, time::timeout};
 
-use crate::api::parse;
+use crate::{api::parse, text::digest::digest};
 
 const CACHE_TTL: Duration = Duration::from_secs(10);
 const MAX_CACHED: usize = 4096;
@@ -41,21 +40,21 @@ impl AccessReviews {
         }
     }
 
+    pub fn was_allowed(&self, user: &RawValue, namespace: &str, name: &str) -> bool {
+        let allowed_at = self.allowed_at.get(digest([user.get(), namespace, name]).as_ref());
+        allowed_at.is_some_and(|time| time.elapsed() < CACHE_TTL)
+    }
+
     pub async fn may_get(
         &self,
         user: &RawValue,
         namespace: &str,
         name: &str,
     ) -> anyhow::Result<bool> {
-        let question = serde_json::to_vec(&(user, namespace, name))?;
-        let (key, asked_at) = (digest(&SHA256, &question), Instant::now());
-        if self.allowed_at.get(key.as_ref()).is_some_and(|at| asked_at < at + CACHE_TTL) {
-            return Ok(true);
-        }
-        // Boxed, so that a cached answer does not pay for the size of this future.
-        let is_allowed = Box::pin(self.ask(parse(user)?, namespace, name)).await?;
+        let asked_at = Instant::now();
+        let is_allowed = self.ask(parse(user)?, namespace, name).await?;
         if is_allowed {
-            self.allowed_at.insert(key.as_ref().into(), asked_at);
+            self.allowed_at.insert(digest([user.get(), namespace, name]).as_ref().into(), asked_at);
         }
         Ok(is_allowed)
     }

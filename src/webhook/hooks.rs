@@ -1,6 +1,6 @@
 //! The two hooks: gather the facts of one review, call the rule engine, and record the result.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use futures::future::join_all;
 use jiff::Timestamp;
@@ -150,28 +150,33 @@ impl Hooks {
         let stored = stored.map(|old| policy::check_server(name, old, facts));
         let is_sound = !findings.iter().any(Finding::is_error);
 
-        let secrets = policy::secret_uses(&spec).into_iter();
-        let refusals = join_all(secrets.map(|secret| self.check_access(request, secret))).await;
-        findings.extend(refusals.into_iter().flatten());
-
+        findings.extend(self.check_access(request, &policy::secret_uses(&spec)).await);
         if is_sound {
             findings.extend(self.chat_uis.check(name, spec, old, facts));
         }
         Ok(Checked { findings, stored: stored.unwrap_or_default() })
     }
 
-    async fn check_access(&self, request: &Request<'_>, secret: SecretUse<'_>) -> Option<Finding> {
-        let answer = self.access.may_get(request.user_info, &request.namespace, secret.name).await;
-        let access = match answer {
-            Ok(true) => SecretAccess::Allowed,
-            Ok(false) => SecretAccess::Denied,
+    async fn check_access(&self, request: &Request<'_>, uses: &[SecretUse<'_>]) -> Vec<Finding> {
+        let (user, namespace) = (request.user_info, &*request.namespace);
+        let mut names = Vec::from_iter(uses.iter().map(|used| used.name));
+        names.sort_unstable();
+        names.dedup();
+        names.retain(|name| !self.access.was_allowed(user, namespace, name));
+        if names.is_empty() {
+            return Vec::new();
+        }
+        let review = async |name| match self.access.may_get(user, namespace, name).await {
+            Ok(true) => (name, SecretAccess::Allowed),
+            Ok(false) => (name, SecretAccess::Denied),
             Err(error) => {
                 tracing::warn!(error = format!("{error:#}"), "cannot review access to a Secret");
                 self.metrics.count_failure(Failure::AccessReview);
-                SecretAccess::Unknown
+                (name, SecretAccess::Unknown)
             }
         };
-        policy::secret_access(&secret, access)
+        let answers = BTreeMap::from_iter(join_all(names.into_iter().map(review)).await);
+        uses.iter().filter_map(|it| policy::secret_access(it, *answers.get(it.name)?)).collect()
     }
 
     async fn check_chat_ui(
@@ -193,9 +198,8 @@ impl Hooks {
             return Ok(Checked { findings, stored: Vec::new() });
         }
         findings.extend(policy::check_chat_ui(&spec, facts));
-        if let Some(secret) = policy::login_use(&spec, old.as_ref()) {
-            findings.extend(self.check_access(request, secret).await);
-        }
+        let login = policy::login_use(&spec, old.as_ref());
+        findings.extend(self.check_access(request, login.as_slice()).await);
         let status = request.old_object.as_ref().and_then(|old| parse::<Servers>(old.status?).ok());
         let (status, key) = (
             status.unwrap_or_default(),

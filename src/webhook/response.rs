@@ -60,6 +60,7 @@ impl Outcome {
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Response {
+    uid: String,
     allowed: bool,
     status: Option<Box<Status>>,
     patch_type: Option<&'static str>,
@@ -109,23 +110,18 @@ impl Response {
     }
 
     /// The AdmissionReview that answers the request with this uid.
-    pub fn to(self, uid: &str) -> impl Serialize {
-        #[derive(Serialize)]
-        #[serde(rename_all = "camelCase")]
-        struct Review<'a> {
-            api_version: &'a str,
-            kind: &'a str,
-            response: Addressed<'a>,
-        }
-        #[derive(Serialize)]
-        struct Addressed<'a> {
-            uid: &'a str,
-            #[serde(flatten)]
-            rest: Response,
-        }
-        let response = Addressed { uid, rest: self };
+    pub fn to(self, uid: String) -> Review {
+        let response = Self { uid, ..self };
         Review { api_version: "admission.k8s.io/v1", kind: "AdmissionReview", response }
     }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Review {
+    api_version: &'static str,
+    kind: &'static str,
+    response: Response,
 }
 
 /// Each id once, sorted and joined by commas.

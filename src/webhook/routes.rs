@@ -67,7 +67,7 @@ async fn handle(
         }
     };
     let response = hooks.review(hook, caller, &request).await;
-    let response = Json(response.to(&request.uid)).into_response();
+    let response = Json(response.to(request.uid)).into_response();
     hooks.metrics.observe_duration(hook, start.elapsed());
     response
 }

@@ -1,6 +1,11 @@
 //! Builds nodes from the parser's events, one document at a time and within the limits.
 
-use std::{collections::HashMap, iter, rc::Rc, vec};
+use std::{
+    collections::{BTreeMap, HashMap},
+    iter,
+    rc::Rc,
+    vec,
+};
 
 use serde::de::IgnoredAny;
 use serde_saphyr::granit_parser::{
@@ -322,9 +327,9 @@ fn no_break_space(text: &str, error: usize) -> Option<usize> {
 #[derive(Default)]
 struct Mapping {
     entries: Vec<Entry>,
-    positions: HashMap<Rc<str>, usize>,
+    positions: BTreeMap<Rc<str>, usize>,
     /// The offsets of the keys that were not merged in.
-    written: HashMap<Rc<str>, usize>,
+    written: BTreeMap<Rc<str>, usize>,
 }
 
 impl Mapping {

@@ -103,7 +103,7 @@ fn every_entry_is_permitted_and_no_team_uses_anothers() {
         let allowed = json!([{"namespace": TEAMS[0], "hosts": HOSTS}, {"namespace": TEAMS[1]}]);
         objects.push(json!({"kind": "ChatUI", "spec": {"allowedServers": allowed, "ingress": {"host": "chat.example.com"}}}));
         let plan = Cluster::new(objects).plan(&[]);
-        let file = yaml::read_librechat(plan.file.as_ref().unwrap()).unwrap();
+        let file = yaml::read_librechat(&plan.file().unwrap()).unwrap();
 
         // `is_listed` is false for a proxy, whose Service may be missing since nothing then answers.
         let is_entitled = |team: &str, host: &str, is_listed: bool| {

@@ -21,7 +21,7 @@ fn results(objects: &str) -> String {
     for member in &plan.members {
         let entry = entry(member);
         let name = entry.server_name.map_or(String::new(), |name| format!(" as {name}"));
-        let why = member.left_out.clone().or(plan.file.is_none().then(not_rendered));
+        let why = member.left_out.clone().or((!plan.has_base).then(not_rendered));
         let result = match (why, entry.message) {
             (Some(why), _) => format!("{}: {}", why.reason.as_str(), why.message),
             (None, note) => note.map_or("wired".into(), |note| format!("wired, but {note}")),
@@ -34,8 +34,7 @@ fn results(objects: &str) -> String {
         }
     }
     let rendered = config_rendered(&plan, input, false);
-    let file =
-        plan.file.as_deref().map(|file| yaml::read_librechat(file).unwrap()).unwrap_or_default();
+    let file = plan.file().map(|file| yaml::read_librechat(&file).unwrap()).unwrap_or_default();
     let advice = plan.target.as_ref().map(|target| target.advice(Some(&plan.config)));
     let deployment = match advice {
         Ok(advice) => json!(Vec::from_iter(advice.iter().map(|it| it.reason))),

@@ -38,9 +38,9 @@ fn candidate(
     snapshot: &Snapshot,
     reader: &Reader,
 ) -> (Candidate, Vec<Finding>) {
-    let mut verdict = snapshot.platform().resolve(server);
-    let is_refused = verdict.accepted.is_err();
-    verdict.findings.retain(|finding| is_refused && finding.is_error());
+    let is_refused = snapshot.platform().resolve(server).is_err();
+    let mut findings = snapshot.platform().findings(server);
+    findings.retain(|finding| is_refused && finding.is_error());
 
     let chat_uis = Vec::from_iter(snapshot.chat_uis.values().cloned());
     let (_, preview) = chat::as_probed(server, &chat_uis, snapshot.platform(), reader);
@@ -57,14 +57,14 @@ fn candidate(
     let target = ready.and_then(|(part, trust)| Ok((Target::new(part, &preview)?, trust)));
     let target = target.map_err(|why| Outcome::new(Reason::NotProbed, why));
     let (id, spec) = (Id::new("MCPServer", server.key()), server.spec.clone().unwrap_or_default());
-    (Candidate { id, spec, target, is_blocked }, verdict.findings)
+    (Candidate { id, spec, target, is_blocked }, findings)
 }
 
 /// Whether allowing loopback is all that a refused server needs.
 fn is_on_loopback(server: &Server, snapshot: &Snapshot) -> bool {
     let mut settings = snapshot.settings.clone();
     settings.security.allow_loopback = true;
-    Platform::new(&settings, &snapshot.license).resolve(server).accepted.is_ok()
+    Platform::new(&settings, &snapshot.license).resolve(server).is_ok()
 }
 
 /// Also returns the objects of the files.

@@ -192,15 +192,18 @@ fn placeholder_syntax(server: &Subject, faults: &mut Faults) {
     let program = server.stdio.and_then(|stdio| stdio.command.rsplit('/').next());
     let is_shell = matches!(program, Some("sh" | "bash" | "dash" | "zsh"));
     for (slot, text) in sent_texts(server) {
+        let may_have_one = |text: &str| {
+            text.bytes().any(|b| b"{$%".contains(&b)) || text.contains(placeholder::RESERVED_PREFIX)
+        };
         let is_near_miss = |token| {
             let placeholder::Token::Text(text) = token else { return false };
-            NEAR_MISS.is_match(text) || (server.external.is_some() && LOWER_CASE.is_match(text))
+            may_have_one(text)
+                && (NEAR_MISS.is_match(text)
+                    || (server.external.is_some() && LOWER_CASE.is_match(text)))
         };
-        let may_have_one =
-            text.contains(['{', '$', '%']) || text.contains(placeholder::RESERVED_PREFIX);
         // `${NAME}` is reported by `env-reference`.
         let is_skipped = text.contains("${") || (is_shell && matches!(slot, Slot::Argument { .. }));
-        if may_have_one && !is_skipped && placeholder::tokens(text).into_iter().any(is_near_miss) {
+        if !is_skipped && placeholder::tokens(text).into_iter().any(is_near_miss) {
             faults.at(
                 slot.path(),
                 "this looks like a placeholder, but LibreChat sends it as literal text",

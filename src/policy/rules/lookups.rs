@@ -41,19 +41,19 @@ pub enum SecretAccess {
 }
 
 pub fn secret_access(secret: &SecretUse, access: SecretAccess) -> Option<Finding> {
-    let name = quoted(secret.name);
+    let name = || quoted(secret.name);
     let fault = match access {
         SecretAccess::Allowed => return None,
         SecretAccess::Denied => Fault::new(
-            format!("you do not have permission to get the Secret {name}"),
+            format!("you do not have permission to get the Secret {}", name()),
             "ask for that permission, or ask someone who has it to make this change",
         ),
         SecretAccess::Unknown => Fault::new(
-            format!("the check of your permission to get the Secret {name} failed"),
+            format!("the check of your permission to get the Secret {} failed", name()),
             "try again",
         ),
     };
-    Some(Finding::new(&SECRET_ACCESS, &*secret.field, fault).with_secret(secret.name))
+    Some(Finding::new(&SECRET_ACCESS, secret.field(), fault).with_secret(secret.name))
 }
 
 /// A spec that does not fit its type, so that no rule can run.

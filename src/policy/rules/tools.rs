@@ -31,7 +31,9 @@ pub const TOOL_PATTERN: Rule = Rule {
 fn patterns(server: &Subject, faults: &mut Faults) {
     let Some(tools) = &server.spec.tools else { return };
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-./*".contains(c);
-    let suffix = format!("_mcp_{}", server.server_name);
+    let has_suffix = |pattern: &str| {
+        pattern.strip_suffix(&*server.server_name).is_some_and(|start| start.ends_with("_mcp_"))
+    };
     for (field, pattern) in entries(tools) {
         let (problem, remedy) = if pattern.is_empty() || !pattern.chars().all(is_allowed) {
             (
@@ -40,7 +42,7 @@ fn patterns(server: &Subject, faults: &mut Faults) {
             )
         } else if pattern.matches('*').count() > MAX_WILDCARDS {
             ("it has more than two `*`", "use several simpler patterns")
-        } else if pattern.ends_with(&suffix) {
+        } else if has_suffix(pattern) {
             (
                 "it ends in the server's name, which the operator adds by itself",
                 "write only the tool's name",
@@ -48,7 +50,7 @@ fn patterns(server: &Subject, faults: &mut Faults) {
         } else {
             continue;
         };
-        faults.at(field, problem, remedy);
+        faults.at(field(), problem, remedy);
     }
 }
 
@@ -74,7 +76,7 @@ fn unmatched_by_approved(server: &Subject, faults: &mut Faults) {
     let Some(approved) = &tools.approved else {
         for (field, _) in entries(tools).filter(|(_, pattern)| pattern.contains(".*")) {
             let problem = "this is not a regular expression, so `.*` matches only after a dot";
-            faults.at(field, problem, "write `*` for any text");
+            faults.at(field(), problem, "write `*` for any text");
         }
         return;
     };

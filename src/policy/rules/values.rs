@@ -98,14 +98,13 @@ fn tool_catalog(server: &Subject, faults: &mut Faults) {
 
 fn secret_references(server: &Subject, faults: &mut Faults) {
     for secret in secret_uses(server.spec) {
-        let field = secret.field;
         if !is_dns_name(secret.name) {
             let remedy = "use lower-case letters, digits, dashes and dots";
-            faults.at(format!("{field}.name"), "this is not a valid Secret name", remedy);
+            faults.at(secret.field() + ".name", "this is not a valid Secret name", remedy);
         }
         if secret.key.is_some_and(|key| !is_secret_key(key)) {
             let remedy = "use letters, digits, dashes, underscores and dots";
-            faults.at(format!("{field}.key"), "this is not a valid Secret key", remedy);
+            faults.at(secret.field() + ".key", "this is not a valid Secret key", remedy);
         }
     }
 }

@@ -1,7 +1,5 @@
 //! The Secrets that a spec refers to.
 
-use std::borrow::Cow;
-
 use crate::{
     api::{ChatUiSpec, McpServerSpec, SecretKeyRef, SecretRef},
     policy::subject::SECRET_VARS,
@@ -10,10 +8,22 @@ use crate::{
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SecretUse<'a> {
-    /// The path of the reference, such as `spec.external.headersSecretRef`.
-    pub field: Cow<'static, str>,
     pub name: &'a str,
     pub key: Option<&'a str>,
+    path: &'static str,
+    /// Its key, if `path` is a map.
+    variable: Option<&'a str>,
+}
+
+impl<'a> SecretUse<'a> {
+    fn new(path: &'static str, name: &'a str, key: Option<&'a str>) -> Self {
+        Self { name, key, path, variable: None }
+    }
+
+    /// The path of the reference, such as `spec.external.headersSecretRef`.
+    pub fn field(&self) -> String {
+        self.variable.map_or_else(|| self.path.into(), |name| entry(self.path, name))
+    }
 }
 
 /// A ChatUI's login, if this edit changes which Secret is sent or where it goes. Any other edit,
@@ -23,24 +33,16 @@ pub fn login_use<'a>(spec: &'a ChatUiSpec, old: Option<&ChatUiSpec>) -> Option<S
         (old.admin_api(), old.deployment_ref()) == (spec.admin_api(), spec.deployment_ref())
     });
     let name = &spec.admin_api().filter(|_| !is_unchanged)?.credentials_secret_ref.name;
-    Some(SecretUse {
-        field: "spec.librechat.adminAPI.credentialsSecretRef".into(),
-        name,
-        key: None,
-    })
+    Some(SecretUse::new("spec.librechat.adminAPI.credentialsSecretRef", name, None))
 }
 
 /// Every reference to a Secret, also in a block that the mode does not use.
 pub fn secret_uses(spec: &McpServerSpec) -> Vec<SecretUse<'_>> {
     fn whole<'a>(field: &'static str, secret: &'a Option<SecretRef>) -> Option<SecretUse<'a>> {
-        secret.as_ref().map(|secret| SecretUse {
-            field: field.into(),
-            name: &secret.name,
-            key: None,
-        })
+        secret.as_ref().map(|secret| SecretUse::new(field, &secret.name, None))
     }
     fn keyed<'a>(field: &'static str, secret: &'a Option<SecretKeyRef>) -> Option<SecretUse<'a>> {
-        secret.as_ref().map(|s| SecretUse { field: field.into(), name: &s.name, key: Some(&s.key) })
+        secret.as_ref().map(|secret| SecretUse::new(field, &secret.name, Some(&secret.key)))
     }
     let mut uses = Vec::new();
     if let Some(external) = &spec.external {
@@ -59,9 +61,8 @@ pub fn secret_uses(spec: &McpServerSpec) -> Vec<SecretUse<'_>> {
         uses.extend(whole("spec.stdio.envSecretRef", &stdio.env_secret_ref));
     }
     uses.extend(spec.secret_vars.iter().map(|(name, secret)| SecretUse {
-        field: entry(SECRET_VARS, name).into(),
-        name: &secret.name,
-        key: Some(&secret.key),
+        variable: Some(name),
+        ..SecretUse::new(SECRET_VARS, &secret.name, Some(&secret.key))
     }));
     uses
 }

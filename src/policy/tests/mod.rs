@@ -33,6 +33,10 @@ fn with_facts<T>(given: Given, judge: impl FnOnce(Facts) -> T) -> T {
     judge(Facts { namespace: "team-a", settings: &settings, license: &license })
 }
 
+fn verdict(given: Given, spec: &McpServerSpec) -> (Vec<Finding>, Result<Resolved, Unwired>) {
+    with_facts(given, |facts| (check_server("docs", spec, facts), resolve("docs", spec, facts)))
+}
+
 fn server_findings(given: Given, spec: &str) -> Vec<Finding> {
     let spec: McpServerSpec = read(spec);
     let mut findings = with_facts(given, |facts| check_server("docs", &spec, facts));
@@ -328,9 +332,9 @@ fn only_secret_access_denies_outside_enforce() {
 #[test]
 fn spec_errors_refuse_before_license_errors_and_policy_errors_do_not() {
     let refusal = |given, fields| {
-        let verdict = with_facts(given, |facts| resolve("docs", &read(&external(fields)), facts));
-        assert!(verdict.findings.iter().any(Finding::is_error));
-        verdict.accepted.err().map(|refusal| refusal.reason)
+        let (findings, resolved) = verdict(given, &read(&external(fields)));
+        assert!(findings.iter().any(Finding::is_error));
+        resolved.err().map(|refusal| refusal.reason)
     };
     let oauth = "url: 'http://docs/mcp', oauth: {interactive: {}}";
     assert_eq!(refusal(Given::NoLicense, oauth), Some(Reason::OAuthUnlicensed));

@@ -18,9 +18,8 @@ proptest! {
         let stored: McpServerSpec = serde_json::from_value(object["spec"].take()).unwrap();
         prop_assert!(is_unchanged(&spec, &stored));
         prop_assert_eq!(defaults_patch(&stored).0, []);
-        let judge = |spec| with_facts(Given::Nothing, |facts| resolve("docs", spec, facts));
-        let (before, after) = (judge(&spec), judge(&stored));
-        prop_assert_eq!((before.findings, before.accepted), (after.findings, after.accepted));
+        let judge = |spec| verdict(Given::Nothing, spec);
+        prop_assert_eq!(judge(&spec), judge(&stored));
     }
 
     #[test]
@@ -30,9 +29,9 @@ proptest! {
             (arbitrary::text(), any::<String>()).prop_map(|(header, url)| templated(&header, &url)),
         ],
     ) {
-        let verdict = with_facts(Given::Nothing, |facts| resolve("docs", &spec, facts));
-        prop_assert_eq!(verdict.accepted.is_err(), verdict.findings.iter().any(Finding::is_error));
-        for finding in verdict.findings {
+        let (findings, resolved) = verdict(Given::Nothing, &spec);
+        prop_assert_eq!(resolved.is_err(), findings.iter().any(Finding::is_error));
+        for finding in findings {
             prop_assert!(!finding.to_string().contains(char::is_control), "{finding:?}");
         }
     }
@@ -41,12 +40,12 @@ proptest! {
     #[test]
     fn a_spec_is_accepted_exactly_while_its_permits_are_granted(spec in arbitrary::spec()) {
         const OPEN: &str = "{security: {allowLoopback: true, stdioNamespaces: [team-a], tokenHosts: ['*.example.com']}}";
-        let resolved = with_facts(Given::Settings(OPEN), |facts| resolve("docs", &spec, facts).accepted);
+        let resolved = with_facts(Given::Settings(OPEN), |facts| resolve("docs", &spec, facts));
         let Ok(resolved) = resolved else { return Ok(()) };
         let permits = Permit::needed_by(&resolved, None, false);
         for given in [Given::Settings(OPEN), Given::Nothing, Given::NoLicense] {
             let (is_accepted, is_granted) = with_facts(given, |facts| {
-                (resolve("docs", &spec, facts).accepted.is_ok(), permits.iter().all(|it| it.is_granted(facts)))
+                (resolve("docs", &spec, facts).is_ok(), permits.iter().all(|it| it.is_granted(facts)))
             });
             prop_assert_eq!(is_accepted, is_granted, "{:?} {:?}", given, permits);
         }
@@ -58,8 +57,7 @@ proptest! {
         let expanded = text.replace(arbitrary::EMPTY_PLACEHOLDER, "");
         prop_assert!(expanded.contains("{{LIBRECHAT_OPENID_TOKEN}}") || text.contains("${"), "{text}");
         for spec in [templated(&text, "http://a/"), templated("", &format!("http://a/{text}"))] {
-            let verdict = with_facts(Given::Nothing, |facts| resolve("docs", &spec, facts));
-            prop_assert!(verdict.accepted.is_err());
+            prop_assert!(verdict(Given::Nothing, &spec).1.is_err());
         }
     }
 }

@@ -7,7 +7,7 @@ fn credentials(fields: &str, data: &[(&str, &[u8])]) -> Result<Credentials, Unwi
     let secrets = [("s".into(), Secret { data: Some(data.collect()), ..Secret::default() })].into();
     let spec = read(&external(&format!("url: 'http://docs/mcp', {fields}")));
     with_facts(Given::Nothing, |facts| {
-        Credentials::read(&resolve("docs", &spec, facts).accepted.unwrap(), &secrets, facts)
+        Credentials::read(&resolve("docs", &spec, facts).unwrap(), &secrets, facts)
     })
 }
 

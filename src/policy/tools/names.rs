@@ -78,10 +78,10 @@ fn is_action(name: &str) -> bool {
     key.find("_action_").is_some_and(|action| Some(action) < key.find(DELIMITER))
 }
 
-/// Each entry of `deny` and `ask`, with its field.
-pub fn entries(tools: &Tools) -> impl Iterator<Item = (String, &str)> {
+/// Each entry of `deny` and `ask`, with a function that gives its field.
+pub fn entries(tools: &Tools) -> impl Iterator<Item = (impl Fn() -> String, &str)> {
     [("deny", &tools.deny), ("ask", &tools.ask)].into_iter().flat_map(|(list, patterns)| {
-        let field = move |index| format!("spec.tools.{list}[{index}]");
+        let field = move |index| move || format!("spec.tools.{list}[{index}]");
         patterns.iter().enumerate().map(move |(index, it)| (field(index), it.as_str()))
     })
 }
@@ -104,7 +104,7 @@ pub fn unmatched(tools: &Tools, names: &[&str], source: &str) -> Vec<(String, Fa
                 None => "correct or remove it".into(),
             }
         };
-        (field, Fault::new(problem, remedy))
+        (field(), Fault::new(problem, remedy))
     });
     faults.collect()
 }

@@ -69,8 +69,8 @@ pub async fn sync(
     let mut blocked = blocked_condition(ctx, release_unless_wired(store, plan, spec).await)?;
     let rendered = config_rendered(plan, input, ctx.context.options.is_confined());
     let can_step = loaded.is_ok() && store.good().is_some();
-    let not_written = match (blocked_condition(ctx, loaded)?, &plan.file) {
-        (None, Some(file)) => blocked_condition(ctx, write_outputs(store, plan, file).await)?,
+    let not_written = match (blocked_condition(ctx, loaded)?, plan.file()) {
+        (None, Some(file)) => blocked_condition(ctx, write_outputs(store, plan, &file).await)?,
         (blocked, _) => Some(blocked.unwrap_or(rendered.clone())),
     };
     let mut report = Report::new(rendered, not_written);

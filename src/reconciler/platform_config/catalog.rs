@@ -171,7 +171,7 @@ impl Catalog<'_> {
 
 fn refers_to(entry: &Entry, server: &Stored<McpServer>, config: &EffectiveConfig) -> bool {
     server.spec.as_ref().is_ok_and(|spec| spec.catalog.as_deref() == Some(entry.key))
-        && config.platform().resolve(server).accepted.is_ok()
+        && config.platform().resolve(server).is_ok()
 }
 
 fn is_available(stored: &Objects) -> bool {

@@ -17,8 +17,9 @@ fn wire(name: &str, mut spec: Value, [a, b]: [&str; 2]) -> Result<Part, Unwired>
     let secrets = [("s".into(), Secret { data: Some(data.into()), ..Secret::default() })].into();
     let (settings, license) = (arbitrary::lenient_settings(), License::unrestricted());
     let facts = Facts { namespace: "team-a", settings: &settings, license: &license };
-    let server = policy::resolve(name, &serde_json::from_value(spec).unwrap(), facts).accepted?;
-    Ok(Part::new(Default::default(), &Wired::new(server, &secrets, facts)?, &Chat::default()))
+    let server = policy::resolve(name, &serde_json::from_value(spec).unwrap(), facts)?;
+    let credentials = policy::Credentials::read(&server, &secrets, facts)?;
+    Ok(Part::new(Default::default(), &Wired { server, credentials }, &Chat::default()))
 }
 
 fn with_header(text: &str) -> Value {
