@@ -11,6 +11,7 @@ use super::{
     platform::Platform,
 };
 use crate::{
+    api::NamespacedName,
     endpoint::{Endpoint, Host},
     librechat::proxy::EnvProxy,
     policy::Reason,
@@ -79,7 +80,9 @@ impl Review<'_> {
             return Some(Removal::Revoked);
         }
         // A part does not learn that its object was renamed, so any block on a former member may mean it.
-        let is_member = |name: &str| self.members.iter().any(|it| it.key == key.sibling(name));
+        let is_member = |name: &str| {
+            self.selection.lists(&key.sibling(name)) || self.attaches(&key.sibling(name))
+        };
         let mut blocks = spec.blocked_servers.iter().filter(|it| it.namespace == key.namespace);
         if member.is_none()
             && blocks.any(|it| it.name.as_deref().is_some_and(|name| !is_member(name)))
@@ -119,7 +122,7 @@ impl Review<'_> {
             return Some(match self.selection.reader.server(&part.server) {
                 Lookup::Absent => Removal::Missing,
                 // It is too far past `maxServers` to be a member.
-                Lookup::Found(it) if it.attaches_to(self.selection.chat_ui) => Removal::Refused,
+                _ if self.attaches(&part.server) => Removal::Refused,
                 _ => Removal::Withdrawn,
             });
         };
@@ -133,6 +136,11 @@ impl Review<'_> {
             None | Some(Reason::Disabled | Reason::ConfigTooLarge) => Removal::Withdrawn,
             Some(_) => Removal::Refused,
         })
+    }
+
+    fn attaches(&self, server: &NamespacedName) -> bool {
+        let Selection { chat_ui, reader, .. } = self.selection;
+        reader.server(server).found().is_some_and(|server| server.attaches_to(chat_ui))
     }
 
     fn is_unprobed(&self, member: &Member) -> bool {

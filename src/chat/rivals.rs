@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{hosts::listed_for_another, members::Member};
 use crate::{
     endpoint::Endpoint,
+    librechat::TOOL_DELIMITER,
     policy::{Reason, Unwired},
-    render::{Config, Part, TOOL_DELIMITER},
+    render::{Config, Part},
     text::quoted,
 };
 

@@ -59,7 +59,7 @@ pub fn embedded(document: &Node) -> Vec<Embedded> {
     match document.text("kind") {
         Some("Secret") => Vec::new(),
         Some("ConfigMap") => {
-            let entries = document.get("data").map_or(&[][..], Node::entries);
+            let entries = document.entries_of("data");
             let is_config =
                 |config: &Embedded| is_config_name(&config.key) || is_config_text(&config.text);
             entries.iter().filter_map(Embedded::of).filter(is_config).collect()

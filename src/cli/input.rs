@@ -2,7 +2,7 @@
 
 use std::{
     cell::OnceCell,
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, HashSet},
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
@@ -34,27 +34,31 @@ pub fn expand(paths: &[PathBuf]) -> anyhow::Result<Vec<(PathBuf, Origin)>> {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !(name.starts_with('.') || name == "node_modules")
     };
-    let is_wanted = |path: &Path| {
-        let extension = path.extension().unwrap_or_default();
+    let is_wanted = |entry: &DirEntry| {
+        let extension = entry.path().extension().unwrap_or_default();
         ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-            && path.is_file()
+            && (entry.file_type().is_file() || entry.path().is_file())
     };
-    let mut files = Vec::new();
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+    let (mut files, mut seen) = (Vec::new(), HashSet::new());
     for path in paths {
         if !path.is_dir() {
-            files.push((path.clone(), Origin::Named));
+            files.extend(seen.insert(real(path)).then(|| (path.clone(), Origin::Named)));
             continue;
         }
-        let before = files.len();
+        let (folder, mut is_empty) = (real(path), true);
         for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_visited) {
-            let file =
-                entry.with_context(|| format!("cannot read {}", path.display()))?.into_path();
-            files.extend(is_wanted(&file).then_some((file, Origin::InFolder)));
+            let entry = entry.with_context(|| format!("cannot read {}", path.display()))?;
+            if is_wanted(&entry) {
+                let below = folder.join(entry.path().strip_prefix(path)?);
+                let is_new =
+                    seen.insert(if entry.path_is_symlink() { real(&below) } else { below });
+                files.extend(is_new.then(|| (entry.into_path(), Origin::InFolder)));
+                is_empty = false;
+            }
         }
-        ensure!(files.len() > before, "{} contains no .yaml, .yml or .json file", path.display());
+        ensure!(!is_empty, "{} contains no .yaml, .yml or .json file", path.display());
     }
-    let mut seen = BTreeSet::new();
-    files.retain(|(path, _)| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
     Ok(files)
 }
 
@@ -64,7 +68,7 @@ pub fn read(path: &Path) -> anyhow::Result<InputFile> {
         Some("-") => ("<stdin>".to_owned(), Ok(Box::new(io::stdin()))),
         _ => (path.display().to_string(), File::open(path).map(|file| Box::new(file) as _)),
     };
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(8 << 10);
     reader
         .and_then(|reader| reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;

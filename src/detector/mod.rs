@@ -11,7 +11,8 @@ mod words;
 
 pub use prose::masked;
 pub use words::{
-    is_credential_name, is_emptied_header, is_id_variable, mentions_credential, sample_in,
+    has_reference, is_credential_name, is_emptied_header, is_id_variable, mentions_credential,
+    sample_in,
 };
 
 use crate::yaml::Span;

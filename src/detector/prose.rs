@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use super::words::{is_credential_name, is_generated, is_literal, is_token, span_of};
 use crate::{
@@ -24,21 +24,13 @@ static EVIDENT: LazyLock<Regex> = LazyLock::new(|| {
     ))
 });
 
-/// User info in a URL that lacks its scheme. An image with a tag and a digest looks the same.
-static BARE_USER_INFO: LazyLock<Regex> = LazyLock::new(|| pattern(r#"([^\s"'/:]+:[^\s"'/]+)@"#));
-
-/// The start of `name=value`, `name: value` or `--name value`, and the quote that opens the value.
-/// A flag and its value may also be two items of a YAML list.
-static ASSIGNMENT: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(/?[A-Za-z0-9_-]+)["']?(=|: *|\s*,\s*| *[\r\n]+ *- +| +)(["']?)"#));
-
-static WORD: LazyLock<Regex> =
-    LazyLock::new(|| pattern("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Za-z0-9]{16,}"));
-
 /// The values that follow a credential's name, such as `token=`, unless they start with one of `skipped`.
 fn assigned(text: &str, skipped: &[char]) -> Vec<Span> {
+    // The start of `name=value`, `name: value` or `--name value`, and the quote that opens the value.
+    // A flag and its value may also be two items of a YAML list.
+    let assignment = regex!(r#"(/?[A-Za-z0-9_-]+)["']?(=|: *|\s*,\s*| *[\r\n]+ *- +| +)(["']?)"#);
     let mut end = 0;
-    let values = ASSIGNMENT.captures_iter(text).filter_map(|found| {
+    let values = assignment.captures_iter(text).filter_map(|found| {
         let (_, [name, sign, quote]) = found.extract();
         let start = found.get_match().end();
         let rest = &text[start..];
@@ -123,15 +115,21 @@ pub fn beside_placeholders(text: &str) -> Vec<Span> {
 
 /// Long words with digits in them: tokens, but also ids and digests.
 pub fn long_words(text: &str) -> impl Iterator<Item = Span> {
+    let word_pattern = regex!("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[A-Za-z0-9]{16,}");
     let is_mixed = |word: &str| word.bytes().filter(u8::is_ascii_digit).count() > 1;
-    WORD.find_iter(text).filter(move |word| is_mixed(word.as_str())).map(|word| word.range())
+    word_pattern
+        .find_iter(text)
+        .filter(move |word| is_mixed(word.as_str()))
+        .map(|word| word.range())
 }
 
 /// The text with a star for each byte of a possible credential, so that byte offsets stay valid.
 pub fn masked(text: &str) -> String {
+    // User info in a URL that lacks its scheme. An image with a tag and a digest looks the same.
+    let bare_user_info = regex!(r#"([^\s"'/:]+:[^\s"'/]+)@"#);
     let mut bytes = text.as_bytes().to_vec();
     let user_info =
-        BARE_USER_INFO.captures_iter(text).filter_map(|found| Some(found.get(1)?.range()));
+        bare_user_info.captures_iter(text).filter_map(|found| Some(found.get(1)?.range()));
     let words = text.split(|c: char| !(c.is_ascii_alphanumeric() || "-_".contains(c)));
     let generated = words.filter(|word| is_generated(word)).map(|word| span_of(word, text));
     marked(text)

@@ -111,21 +111,24 @@ pub fn mentions_credential(name: &str) -> bool {
 /// Whether the value of a credential field is a real credential, and not a reference, a boolean or
 /// a dummy value.
 pub fn is_literal(value: &str) -> bool {
-    /// `$NAME`, `$(NAME)` or `{name}`, which were meant as references.
-    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?-u)^(?:\$[A-Z_][A-Z0-9_]*|\$\(\w+\)|\{[A-Za-z_][\w.-]*\})$")
-            .expect("a valid regex")
-    });
     let value = value.trim();
-    let is_reference = |word: &str| word.starts_with(['$', '{']) && REFERENCE.is_match(word);
     let is_path =
         ["/", "./", "~/"].iter().any(|start| value.starts_with(start)) && !is_generated(value);
     !(is_filler(value)
         || value.contains("{{")
         || value.contains("${")
-        || value.split(' ').any(is_reference)
+        || has_reference(value)
         || is_path
         || sample_in(value).is_some())
+}
+
+/// Whether a word of the value is `$NAME`, `$(NAME)` or `{name}`, which nothing expands.
+pub fn has_reference(value: &str) -> bool {
+    static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)^(?:\$[A-Z_][A-Z0-9_]*|\$\(\w+\)|\{[A-Za-z_][\w.-]*\})$")
+            .expect("a valid regex")
+    });
+    value.split(' ').any(|word| word.starts_with(['$', '{']) && REFERENCE.is_match(word))
 }
 
 /// Whether a value is a switch, or a dummy key for a server that needs none, such as `not-needed`.

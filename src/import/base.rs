@@ -1,8 +1,8 @@
 //! The rest of the file, which becomes the base config.
 
-use std::{collections::BTreeMap, sync::LazyLock};
+use std::collections::BTreeMap;
 
-use regex::Regex;
+use regex::regex;
 use serde_json::{Map, Value};
 
 use super::{
@@ -23,17 +23,15 @@ use crate::{
     yaml::{self, Kind, Node},
 };
 
-static ANCHOR: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"[:-]\s+&\w").expect("a valid regex"));
-
 pub fn base_config(text: &str, config: &Node, drafts: &[Draft], notes: &mut Vec<Note>) -> Value {
+    let anchor = regex!(r"[:-]\s+&\w");
     let (root, entries) = (Place::root(config), config.entries());
     let mut base = Map::new();
     for (index, entry) in entries.iter().enumerate() {
         let (at, mut value) = (root.value(entry), entry.value.to_value());
         let end = entries.get(index + 1).map_or(text.len(), |next| next.key_span.start);
         let holds_anchors =
-            || text.get(entry.key_span.start..end).is_some_and(|part| ANCHOR.is_match(part));
+            || text.get(entry.key_span.start..end).is_some_and(|part| anchor.is_match(part));
         match &*entry.key {
             SERVERS => continue,
             SETTINGS => {

@@ -1,8 +1,6 @@
 //! Rewrites an editor's servers as LibreChat's, so that they mean what they meant in the editor.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -15,10 +13,16 @@ use crate::{
     yaml::{Entry, Node, Place},
 };
 
-/// `${NAME}`, `${env:NAME}`, `${input:id}` or `${NAME:-default}`.
-static VARIABLE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\$\{(?:env:|(input):)?([^}:]+)(?::-([^}]*))?\}").expect("a valid regex")
-});
+const ALL_TOOLS: &str =
+    "users get every tool; list the unwanted ones in the MCPServer's tools.deny";
+/// Editors' keys that have no counterpart, and what to do instead.
+const UNSUPPORTED: [(&str, &str); 5] = [
+    ("timeout", "editors disagree on its unit; set timeoutMs in the MCPServer"),
+    ("includeTools", ALL_TOOLS),
+    ("tools", ALL_TOOLS),
+    ("auth", "users will not be asked to sign in; set oauth.interactive in the MCPServer"),
+    ("envFile", "its variables are not set; put them in the Secret that envSecretRef names"),
+];
 
 /// The entries of `mcpServers`, and for each its `tools.deny`, which has no key in an entry.
 pub fn rewrite(
@@ -38,9 +42,9 @@ pub fn rewrite(
             notes.push(Note::new(Level::Note, &at, "left out, because it is disabled"));
             return None;
         }
-        if keys.shift_remove("timeout").is_some() {
-            let why = "editors disagree on its unit; set timeoutMs in the MCPServer";
-            notes.push(Note::dropped(&at.missing("timeout"), why));
+        keys.retain(|key, value| key != "tools" || *value != json!(["*"]));
+        for (key, why) in UNSUPPORTED {
+            notes.extend(keys.shift_remove(key).map(|_| Note::dropped(&at.missing(key), why)));
         }
         let lists =
             ["disabledTools", "excludeTools"].map(|key| keys.shift_remove(key).unwrap_or_default());
@@ -63,6 +67,8 @@ pub fn variable_name(id: &str) -> String {
 }
 
 fn rename_variables(value: &mut Value, inputs: &Value, environment: &Environment) {
+    // `${NAME}`, `${env:NAME}`, `${input:id}` or `${NAME:-default}`.
+    let variable = regex!(r"\$\{(?:env:|(input):)?([^}:]+)(?::-([^}]*))?\}");
     let rename = |found: &Captures| {
         let (mut name, mut default) = (found[2].to_owned(), found.get(3).map(|it| it.as_str()));
         if found.get(1).is_some() {
@@ -74,7 +80,7 @@ fn rename_variables(value: &mut Value, inputs: &Value, environment: &Environment
             .map_or(format!("${{{name}}}"), Into::into)
     };
     match value {
-        Value::String(text) => *text = VARIABLE.replace_all(text, rename).into_owned(),
+        Value::String(text) => *text = variable.replace_all(text, rename).into_owned(),
         Value::Array(items) => {
             items.iter_mut().for_each(|it| rename_variables(it, inputs, environment))
         }
@@ -87,6 +93,9 @@ fn rename_variables(value: &mut Value, inputs: &Value, environment: &Environment
 
 /// Editors try streamable HTTP first, whereas LibreChat would assume sse.
 fn set_transport(keys: &mut Map<String, Value>) {
+    if keys.contains_key("httpUrl") {
+        keys.entry("type").or_insert(json!("http"));
+    }
     for (alias, key) in [("serverUrl", "url"), ("httpUrl", "url"), ("transport", "type")] {
         if !keys.contains_key(key)
             && let Some(value) = keys.shift_remove(alias)
@@ -116,13 +125,18 @@ fn unwrap_bridge(
     at: &Place,
     notes: &mut Vec<Note>,
 ) {
-    let words = ["command", "args"].into_iter().filter_map(|key| keys.get(key)).flat_map(texts);
-    let mut words = words.skip_while(|word| word.split('@').next() != Some("mcp-remote")).skip(1);
+    let [command, args] =
+        ["command", "args"].map(|key| keys.get(key).map(texts).unwrap_or_default());
+    let words = command.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned).chain(args);
+    let is_bridge = |word: &str| word.split(['/', '\\', '@']).any(|part| part == "mcp-remote");
+    let mut words = words.skip_while(|word| !is_bridge(word) || word.contains("://")).skip(1);
     let env = keys.get("env").and_then(Value::as_object).into_iter().flatten();
     let env =
         Environment::from_iter(env.filter_map(|(name, value)| Some((&**name, value.as_str()?))));
     let (mut remote, mut used, mut dropped) = (json!({}), Vec::new(), Vec::new());
+    let (mut urls, mut may_be_value) = (Vec::new(), false);
     while let Some(word) = words.next() {
+        let follows_flag = std::mem::take(&mut may_be_value);
         match &*word {
             "--header" => {
                 let header = words.next().unwrap_or_default();
@@ -134,24 +148,29 @@ fn unwrap_bridge(
                     None => dropped.push(word),
                 }
             }
-            "--transport" => {
-                let is_sse = words.next().is_some_and(|order| order.starts_with("sse"));
-                remote["type"] = json!(if is_sse { "sse" } else { "http" });
-            }
+            "--transport" => match words.next().as_deref() {
+                Some("sse-only" | "sse-first") => remote["type"] = json!("sse"),
+                Some("http-only") => remote["type"] = json!("http"),
+                _ => {}
+            },
             "--ignore-tool" => denied_tools.extend(words.next()),
             "--allow-http" | "--debug" | "--silent" => {}
-            _ if word.starts_with("--") => dropped.extend(word.split('=').next().map(Into::into)),
-            _ if remote["url"].is_null()
-                && (word.starts_with("http") || word.starts_with("${")) =>
-            {
-                used.extend(variables::names(&word).map(str::to_owned));
-                remote["url"] = env.fill(&word).into();
+            _ if word.starts_with("--") => {
+                may_be_value = !word.contains('=');
+                dropped.extend(word.split('=').next().map(Into::into));
+            }
+            _ if word.starts_with("http") || word.starts_with("${") => {
+                urls.push((follows_flag, word))
             }
             // The port for its OAuth callback, or the value of a flag that is dropped.
             _ => {}
         }
     }
-    let Some(remote) = remote.as_object().filter(|it| it.contains_key("url")) else { return };
+    let Some((_, url)) = urls.into_iter().min_by_key(|(follows_flag, _)| *follows_flag) else {
+        return;
+    };
+    used.extend(variables::names(&url).map(str::to_owned));
+    remote["url"] = env.fill(&url).into();
     dropped.extend(env.into_pairs().map(|(name, _)| name).filter(|name| !used.contains(name)));
     for name in dropped {
         notes.push(Note::dropped(at, format!("{} is a setting of mcp-remote", quoted(&name))));
@@ -160,7 +179,7 @@ fn unwrap_bridge(
     keys.retain(|key, _| {
         !["type", "transport", "command", "args", "env", "cwd"].contains(&key.as_str())
     });
-    keys.extend(remote.clone());
+    keys.extend(remote.as_object().cloned().unwrap_or_default());
 }
 
 /// A string, or the items of a list.

@@ -52,12 +52,14 @@ pub struct Import {
 #[derive(Debug, thiserror::Error)]
 pub enum NoServers {
     #[error(
-        "there is no server under a top-level mcpServers; check its spelling and indentation. A config \
-         without servers needs no import: put it in a ConfigMap, and reference the ConfigMap in a \
+        "there is no server under a top-level mcpServers; check its spelling and indentation, and \
+         put a vendor's entry inside {{\"mcpServers\": ...}}. A config without servers needs no import: put it in a ConfigMap, and reference the ConfigMap in a \
          ChatUI's spec.librechat.baseConfigRef"
     )]
     LibreChat,
-    #[error("it lists no server that is enabled")]
+    #[error(
+        "it lists no server that is enabled; of a list from the registry, import one server at a time"
+    )]
     Editor,
     #[error(
         "this server.json has no remote, and no npm or PyPI package that uses stdio; run the server in \
@@ -68,7 +70,7 @@ pub enum NoServers {
 
 /// `config` is the librechat.yaml that `text` holds.
 pub fn import(text: &str, config: &Node, options: &Options) -> Result<Import, NoServers> {
-    let entries = config.get(SERVERS).map_or(&[][..], Node::entries);
+    let entries = config.entries_of(SERVERS);
     if entries.is_empty() {
         return Err(NoServers::LibreChat);
     }

@@ -39,7 +39,7 @@ pub fn preview(text: &str, config: &Node, cluster: Cluster, reported: &[Finding]
     let unexpanded = fields_with(|it| *it.rule == LIBRECHAT_UNEXPANDED);
     let wrong_transport = fields_with(|it| *it.rule == LIBRECHAT_TRANSPORT);
 
-    let servers = config.get(SERVERS).map_or(&[][..], Node::entries);
+    let servers = config.entries_of(SERVERS);
     let parent = Place::root(config).missing(SERVERS);
     let mut found = Vec::new();
     for (entry, names) in servers.iter().zip(names::assign(servers)) {
@@ -148,7 +148,7 @@ fn literal_credentials(server: &Node, at: &Place) -> Vec<Finding> {
         places.extend(node.filter(|node| has_one(context, node)).map(|_| at.below(server, path)));
     }
     for map in ["headers", "requestHeaders", "oauth_headers", "env"] {
-        let entries = server.get(map).map_or(&[][..], Node::entries).iter();
+        let entries = server.entries_of(map).iter();
         places.extend(
             entries
                 .filter(|entry| has_one(Context::Named(&entry.key), &entry.value))

@@ -1,8 +1,6 @@
 //! Rewrites the MCP registry's server.json as an editor's config.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use serde_json::{Map, Value, json};
 
 use super::{
@@ -11,12 +9,15 @@ use super::{
 };
 use crate::{librechat::Environment, text::quoted};
 
-static VARIABLE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\{([\w-]+)\}").expect("a valid regex"));
-
 /// A mapping with one server: a remote if there is one, else a package that npx or uvx can run.
 pub fn servers(server: &Value, environment: &Environment, notes: &mut Vec<Note>) -> Option<Value> {
     let remote = list(&server["remotes"]).min_by_key(|remote| remote["type"] == "sse");
+    let others =
+        list(&server["remotes"]).filter(|it| Some(&it["type"]) == remote.map(|it| &it["type"]));
+    if others.count() > 1 {
+        let text = "it has several remotes, and the first is used; remove the others to choose one";
+        notes.push(Note::general(Level::Warning, text));
+    }
     let mut entry = match remote {
         Some(remote) => json!({
             "type": remote.get("type").unwrap_or(&remote["transport_type"]),
@@ -37,18 +38,19 @@ pub fn servers(server: &Value, environment: &Environment, notes: &mut Vec<Note>)
 }
 
 fn process(package: &Value, environment: &Environment, notes: &mut Vec<Note>) -> Option<Value> {
+    // Without its own registry, a private package's name would fetch somebody else's public one.
+    let registry = package["registryBaseUrl"].as_str().map(|url| url.trim_end_matches('/'));
     let (command, mut args) = match package["registryType"].as_str()? {
         _ if package["transport"]["type"] != "stdio" => return None,
-        "npm" => ("npx", vec!["-y".to_owned()]),
-        "pypi" => ("uvx", Vec::new()),
+        "npm" => {
+            let registry = registry.map(|url| format!("--registry={url}"));
+            ("npx", Vec::from_iter(["-y".into()].into_iter().chain(registry)))
+        }
+        "pypi" => ("uvx", Vec::from_iter(registry.map(|url| format!("--index-url={url}/simple")))),
         _ => return None,
     };
-    let arguments = |key: &str| {
-        let words = list(&package[key]).filter_map(|argument| {
-            let flag = argument["name"].as_str().filter(|_| argument["type"] == "named");
-            Some(flag.map(str::to_owned).into_iter().chain([value_of(argument, environment)?]))
-        });
-        Vec::from_iter(words.flatten())
+    let mut arguments = |key: &str| {
+        Vec::from_iter(list(&package[key]).flat_map(|it| words_of(it, environment, notes)))
     };
     args.extend(arguments("runtimeArguments"));
     let version = package["version"].as_str().unwrap_or("latest");
@@ -57,6 +59,26 @@ fn process(package: &Value, environment: &Environment, notes: &mut Vec<Note>) ->
     Some(
         json!({"command": command, "args": args, "env": named(&package["environmentVariables"], environment, notes)}),
     )
+}
+
+fn words_of(argument: &Value, environment: &Environment, notes: &mut Vec<Note>) -> Vec<String> {
+    let flag = argument["name"].as_str().filter(|_| argument["type"] == "named");
+    let is_switch = argument["format"] == "boolean" && argument["value"].is_null();
+    let is_on = argument["isRequired"] == true || argument["default"] == "true";
+    match (flag, value_of(argument, environment)) {
+        (Some(flag), _) if is_switch && is_on => vec![flag.into()],
+        (_, Some(value)) if flag.is_none() || !is_switch => {
+            flag.map(str::to_owned).into_iter().chain([value]).collect()
+        }
+        _ => {
+            let name = quoted(flag.or(argument["valueHint"].as_str()).unwrap_or_default());
+            let text = format!(
+                "the optional argument {name} is left out; add it to spec.stdio.args if you need it"
+            );
+            notes.push(Note::general(Level::Warning, text));
+            Vec::new()
+        }
+    }
 }
 
 fn named(inputs: &Value, environment: &Environment, notes: &mut Vec<Note>) -> Map<String, Value> {
@@ -89,7 +111,8 @@ fn value_of(input: &Value, environment: &Environment) -> Option<String> {
 }
 
 fn with_variables(text: &str, owner: &Value) -> String {
-    VARIABLE
+    let variable = regex!(r"\{([\w-]+)\}");
+    variable
         .replace_all(text, |found: &Captures| reference(&found[1], &owner["variables"][&found[1]]))
         .into_owned()
 }

@@ -93,6 +93,11 @@ pub fn verify(draft: &mut Draft, options: &Options, needs: &mut Requirements) ->
         policy::check_server(&draft.names.object, &draft.spec, Facts { settings: &strict, ..facts })
     {
         match finding.rule.id {
+            "stdio-disabled" if options.chat.is_some() => {
+                let text = "a command cannot attach to a ChatUI (StdioNotAttachable); run it as a \
+                            Service in your namespace, and give its URL to `kubectl mcp create`";
+                draft.notes.push(Note::new(Level::Warning, &draft.at, text));
+            }
             "stdio-disabled" => needs.stdio = true,
             "host-forbidden" => needs.loopback = true,
             "token-forwarding" => needs.token_hosts.extend(hosts.iter().cloned()),

@@ -17,7 +17,7 @@ pub mod variables;
 mod version;
 
 pub use server_name::{callback_url, is_object_property, public_url_of, tool_suffix};
-pub use server_references::server_references;
+pub use server_references::{TOOL_DELIMITER, server_references};
 pub use title::{is_title, title};
 pub use transport::{Transport, UNKNOWN_TYPE};
 pub use variables::{Environment, holds_variable};

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::server_name::tool_suffix;
 
-const TOOL_DELIMITER: &str = "_mcp_";
+/// What stands between a tool's name and its server's in the name that a model sees.
+pub const TOOL_DELIMITER: &str = "_mcp_";
 
 pub struct ServerReference<'a> {
     /// Such as `modelSpecs.list[0].mcpServers[1]`.

@@ -2,9 +2,9 @@
 //!
 //! An older release ignores a key that it does not know. Only a title can make it exit.
 
-use std::{fmt, sync::LazyLock};
+use std::fmt;
 
-use regex::Regex;
+use regex::regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
@@ -45,12 +45,10 @@ impl Version {
 
     /// The version in an image's tag, which may have more around it, as in `v0.8.7-custom`.
     pub fn of_image(image: &str) -> Option<Self> {
-        static VERSION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?i-u)(?:^|[-_v])(0\.\d+\.\d+|^v?\d+\.\d+\.\d+)(?:[-_.]?rc[-_.]?(\d+))?")
-                .expect("a valid regex")
-        });
+        let version =
+            regex!(r"(?i-u)(?:^|[-_v])(0\.\d+\.\d+|^v?\d+\.\d+\.\d+)(?:[-_.]?rc[-_.]?(\d+))?");
         let (_, tag) = image.split('@').next()?.rsplit_once(':')?;
-        let found = VERSION.captures(tag).filter(|_| !tag.contains('/'))?;
+        let found = version.captures(tag).filter(|_| !tag.contains('/'))?;
         let candidate = found.get(2).map_or(String::new(), |it| format!("-rc{}", it.as_str()));
         Self::parse(&format!("{}{candidate}", found[1].to_lowercase()))
             .filter(|it| *it >= Self::OLDEST)

@@ -209,5 +209,5 @@ pub const LIBRECHAT_COLLISION: Rule = Rule::lint(
 
 /// The rules of admission, then those of `lint`.
 pub fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    crate::policy::RULES.iter().chain(CHECKS).chain(crate::policy::tools::RULES)
+    crate::policy::RULES.iter().chain(CHECKS).chain(crate::policy::PROBE_RULES)
 }

@@ -58,7 +58,7 @@ pub fn check_config(config: &Node) -> Vec<Finding> {
         found.push(shape::finding(mismatch));
     }
     check_allowlists(config, &root.missing(SETTINGS), &mut found);
-    let keys = config.get(SERVERS).map_or(&[][..], Node::entries).iter().map(|entry| &*entry.key);
+    let keys = config.entries_of(SERVERS).iter().map(|entry| &*entry.key);
     let unknown = policy::check_server_references(&config.to_value(), &keys.collect());
     found.extend(unknown.into_iter().map(|finding| locate(config, finding)));
     found.extend(template_escapes(config, &root));
@@ -235,7 +235,7 @@ fn incomplete_settings(server: &Node, at: &Place) -> Vec<Finding> {
 }
 
 fn check_expansion(server: &Node, at: &Place, found: &mut Vec<Finding>) {
-    let declared = server.get("customUserVars").map_or(&[][..], Node::entries);
+    let declared = server.entries_of("customUserVars");
     let known: BTreeSet<_> =
         declared.iter().map(|entry| &*entry.key).chain(placeholder::built_in()).collect();
     for entry in

@@ -149,7 +149,7 @@ fn suggestion(resource: Resource, manifest: &Node, unknown: &str) -> Option<Stri
     }
     let mut paths = Vec::from_iter(fields.iter().skip(1).map(|(path, _)| path.as_str()));
     // Of `external.timeoutMs` and `stdio.timeoutMs`, prefer the one whose block is there.
-    paths.sort_by_key(|path| split(path).0.split('.').try_fold(manifest, Node::get).is_none());
+    paths.sort_by_key(|path| manifest.at(split(path).0).is_none());
 
     let (block, key) = split(unknown);
     let plain_block = String::from_iter(block.split(['[', ']']).step_by(2));

@@ -47,7 +47,7 @@ pub fn check_server(transport: Transport, server: &Node, at: &Place) -> Vec<Find
     ];
     let own = ["url", "proxy"].into_iter().filter(|key| field(transport.schema(), key).is_some());
     for path in own.chain(oauth) {
-        let url = path.split('.').try_fold(server, Node::get).and_then(Node::as_str);
+        let url = server.at(path).and_then(Node::as_str);
         if let Some(fault) = url.and_then(|url| url_fault(path, url, transport)) {
             refuse(path, fault);
         }

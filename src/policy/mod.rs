@@ -34,6 +34,8 @@ pub use rule::{Class, ExampleKind, Given, Rule, Severity};
 pub use rules::base_config::{
     BASE_CONFIG, SERVER_UNKNOWN, check_base_schema, check_server_references,
 };
+pub use rules::probed::PROBE_RULES;
+pub use rules::secrets::SECRET_INVALID;
 pub use rules::settings::{SETTING_UNUSABLE, check_settings};
 pub use rules::{
     INLINE_CREDENTIAL, RULES, SecretAccess, is_ingress_host, is_public_url, misspelled_fields,
@@ -41,7 +43,7 @@ pub use rules::{
     server_name_problem, server_renamed, unlisted_provider, unmatched_by_listed, unreadable,
     would_unwire,
 };
-pub use secrets::credentials::{Credentials, SECRET_INVALID, Secrets};
+pub use secrets::credentials::{Credentials, Secrets};
 pub use secrets::data::{MAX_SECRET_KEYS, MAX_SECRET_VALUE_BYTES};
 pub use secrets::text::{SecretText, VARIABLE_PREFIX};
 pub use secrets::uses::{SecretUse, login_use, secret_uses};

@@ -1,6 +1,6 @@
 //! HTTP/1.1 requests, each on a connection of its own, with LibreChat's rules for redirects.
 
-use std::{sync::LazyLock, time::Duration};
+use std::time::Duration;
 
 use http::{
     HeaderMap, HeaderValue, Method, StatusCode,
@@ -9,7 +9,7 @@ use http::{
 use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
-use regex::Regex;
+use regex::regex;
 use tokio::task::JoinSet;
 use url::{Position, Url};
 
@@ -29,13 +29,6 @@ const MAX_REDIRECTS: usize = 5;
 const MAX_CLUE_BYTES: usize = 2048;
 const CLUE_TIMEOUT: Duration = Duration::from_secs(1);
 const OUR_AGENT: &str = concat!("mcp-gate-probe/", env!("CARGO_PKG_VERSION"));
-
-static RESOURCE_METADATA: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"resource_metadata="?([^",\s]+)"#).expect("a valid regex"));
-
-static ABOUT_HOST: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i)(\b|_)(local)?host(name)?s?(\b|_)|rebinding").expect("a valid regex")
-});
 
 /// An extension of a response that came after a redirect.
 #[derive(Clone)]
@@ -172,10 +165,11 @@ impl<'a> Client<'a> {
 
     /// The failure that a response with an unwanted status stands for.
     pub async fn refusal(&self, response: Response) -> Failure {
+        let resource_metadata_pattern = regex!(r#"resource_metadata="?([^",\s]+)"#);
         let (status, headers) = (response.status(), response.headers());
         let resource_metadata = (headers.get_all(WWW_AUTHENTICATE).iter())
             .filter(|_| status == StatusCode::UNAUTHORIZED)
-            .filter_map(|value| RESOURCE_METADATA.captures(value.to_str().ok()?))
+            .filter_map(|value| resource_metadata_pattern.captures(value.to_str().ok()?))
             .find_map(|found| Url::parse(&found[1]).ok().map(Box::new));
         let clue = match status.as_u16() {
             401 | 403 if headers.contains_key(WWW_AUTHENTICATE) => Clue::Challenge,
@@ -198,9 +192,10 @@ impl<'a> Client<'a> {
 }
 
 fn clue_in(text: &str) -> Clue {
+    let about_host = regex!(r"(?i)(\b|_)(local)?host(name)?s?(\b|_)|rebinding");
     if rpc::refuses_revision(text) {
         Clue::Revision
-    } else if ABOUT_HOST.is_match(text) {
+    } else if about_host.is_match(text) {
         Clue::Host
     } else if text.to_lowercase().contains("session") {
         Clue::Session

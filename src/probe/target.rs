@@ -19,20 +19,6 @@ use crate::{
 const INIT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_INIT_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// What LibreChat is given for one server.
-pub struct Input<'a> {
-    /// The server's name in the chat.
-    pub server_name: &'a str,
-    /// Its entry of `mcpServers`.
-    pub entry: &'a Value,
-    /// `mcpSettings`, or null.
-    pub settings: &'a Value,
-    /// The name and value of each variable that the entry refers to.
-    pub variables: Vec<(&'a str, &'a str)>,
-    /// LibreChat's version. If it is not known, the newest is assumed.
-    pub version: Option<Version>,
-}
-
 /// Holds credentials, so it has no `Debug`.
 #[derive(Clone, PartialEq)]
 pub struct Target {
@@ -107,24 +93,10 @@ impl Headers {
 }
 
 impl Target {
-    pub fn new(
-        part: &Part,
-        Preview { member, settings, version, .. }: &Preview,
-    ) -> Result<Self, &'static str> {
-        let (server_name, variables) =
-            (member.server_name.as_deref().unwrap_or_default(), part.variables.exposed().collect());
-        Self::from_input(Input {
-            server_name,
-            entry: &part.entry,
-            settings,
-            variables,
-            version: *version,
-        })
-    }
-
     /// The error says why the server cannot be probed.
-    pub fn from_input(input: Input) -> Result<Self, &'static str> {
-        let Input { server_name, entry, settings, variables: secrets, version } = input;
+    pub fn new(part: &Part, preview: &Preview) -> Result<Self, &'static str> {
+        let (entry, settings) = (&part.entry, &preview.settings);
+        let secrets = Vec::from_iter(part.variables.exposed());
         let variables = &Environment::from_iter(secrets.iter().copied());
         let transport = serde_json::from_value(entry["type"].clone())
             .map_err(|_| "a stdio server runs inside LibreChat's pod, where no probe can go")?;
@@ -174,8 +146,8 @@ impl Target {
         let init_timeout =
             entry["initTimeout"].as_u64().map_or(INIT_TIMEOUT, Duration::from_millis);
         Ok(Self {
-            server_name: server_name.into(),
-            version,
+            server_name: preview.member.server_name.clone().unwrap_or_default(),
+            version: preview.version,
             url: url_of(&entry["url"]).ok_or("its URL cannot be read")?,
             transport,
             access,

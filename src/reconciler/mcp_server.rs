@@ -146,7 +146,11 @@ fn readiness(
     wired: &Result<Wired, Unwired>,
     pins: Result<(), Unwired>,
 ) -> (Phase, DesiredCondition) {
-    match wired.as_ref().map_err(Unwired::clone).and_then(|wired| pins.map(|()| wired.warnings())) {
+    match wired
+        .as_ref()
+        .map_err(Unwired::clone)
+        .and_then(|wired| pins.map(|()| &wired.credentials.warnings[..]))
+    {
         Ok([]) => {
             let message =
                 "ChatUIs can wire this server; the condition Live says whether users have it";

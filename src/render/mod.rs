@@ -27,7 +27,7 @@ pub use config::{BasePart, Config};
 pub use limits::{Evicted, MAX_FILE_BYTES, MAX_VARIABLE_BYTES};
 pub use part::{Fingerprint, Part};
 pub use subset::contains;
-pub use tool_rules::{DELIMITER as TOOL_DELIMITER, ToolPatterns};
+pub use tool_rules::ToolPatterns;
 pub use wired::Wired;
 
 #[cfg(test)]

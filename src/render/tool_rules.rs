@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::base::section;
-use crate::{librechat::config::TOOL_APPROVAL, policy::tools::ToolRules};
-
-/// What stands between a tool's name and its server's in the name that the patterns are matched to.
-pub const DELIMITER: &str = "_mcp_";
+use crate::{
+    librechat::{TOOL_DELIMITER, config::TOOL_APPROVAL},
+    policy::tools::ToolRules,
+};
 
 /// One server's rules, as LibreChat matches them. They are sorted, so that reordering a server's
 /// list restarts nothing.
@@ -22,7 +22,7 @@ pub struct ToolPatterns {
 impl ToolPatterns {
     pub(super) fn of(server_name: &str, rules: &ToolRules) -> Self {
         let patterns = |list: &[String]| {
-            list.iter().map(|it| format!("{it}{DELIMITER}{server_name}")).collect()
+            list.iter().map(|it| format!("{it}{TOOL_DELIMITER}{server_name}")).collect()
         };
         Self { deny: patterns(&rules.deny), ask: patterns(&rules.ask) }
     }

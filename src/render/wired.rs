@@ -17,9 +17,4 @@ impl Wired {
     pub fn secret_proxy(&self) -> Option<Endpoint> {
         Endpoint::parse(self.credentials.proxy.as_ref()?.expose()).ok()
     }
-
-    /// Values of the server's Secrets that are probably mistakes.
-    pub fn warnings(&self) -> &[String] {
-        &self.credentials.warnings
-    }
 }

@@ -17,14 +17,12 @@ use crate::{
     chat::{Hold, NameHolders},
     endpoint::Endpoint,
     librechat::{
+        TOOL_DELIMITER,
         config::{SERVERS, SETTINGS, TOOL_APPROVAL},
         variables,
     },
     policy::{Reason, VARIABLE_PREFIX},
-    render::{
-        Allowlist, Base, BasePart, Config, Part, TOOL_DELIMITER, ToolPatterns,
-        deployment::EXTRA_CA_CERTS,
-    },
+    render::{Allowlist, Base, BasePart, Config, Part, ToolPatterns, deployment::EXTRA_CA_CERTS},
     text::digest::short_digest,
     yaml,
 };

@@ -138,6 +138,11 @@ impl Observed {
         self.pods.iter().flat_map(|pod| &pod.revision).chain(&self.revision)
     }
 
+    /// Those of the pods that no ReplicaSet counts any more.
+    pub fn terminating_revision_ids(&self) -> impl Iterator<Item = &String> {
+        self.pods.iter().filter(|it| it.state == PodState::Terminating).flat_map(|it| &it.revision)
+    }
+
     pub fn add_revisions(&mut self, revisions: &Revisions, salt: &str) {
         for (id, revision) in revisions {
             self.revisions.entry(id.clone()).or_insert_with(|| parts_of(&revision.config, salt));

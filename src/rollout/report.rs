@@ -158,10 +158,13 @@ impl Report {
         let own_name =
             member.server_name.as_ref().filter(|name| pods.wanted.left_out.contains_key(*name));
         let cause = format!("it is left out ({}): {}", why.reason.as_str(), why.message);
-        leftover
-            .or(own_name)
-            .and_then(|name| pods.of_removed(name, &cause))
-            .unwrap_or_else(|| Liveness::left_out(why))
+        let removing = leftover.or(own_name).and_then(|name| pods.of_removed(name, &cause));
+        // The Deployment's own obstacle says more than the wait does.
+        let stuck = Liveness::without_pods(member, self.deployment.obstacle.as_ref());
+        match removing {
+            Some(removing) if removing.reason == stuck.reason => stuck,
+            removing => removing.unwrap_or_else(|| Liveness::left_out(why)),
+        }
     }
 
     pub fn add_rollouts(&mut self, state: &State, old: &ChatUiStatus) {

@@ -14,3 +14,8 @@ pub fn random_hex() -> anyhow::Result<String> {
     aws_lc_rs::rand::fill(&mut bytes)?;
     Ok(crate::text::digest::hex(&bytes))
 }
+
+/// Somebody wrote between our read and our write, which is routine.
+pub fn is_conflict(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 409)
+}

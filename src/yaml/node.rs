@@ -74,6 +74,16 @@ impl Node {
         self.entry(key).map(|entry| &entry.value)
     }
 
+    /// The value at a path such as `oauth.scope`.
+    pub fn at(&self, path: &str) -> Option<&Node> {
+        path.split('.').try_fold(self, Node::get)
+    }
+
+    /// The entries of the mapping under `key`.
+    pub fn entries_of(&self, key: &str) -> &[Entry] {
+        self.get(key).map_or(&[], Node::entries)
+    }
+
     /// The string under `key`.
     pub fn text(&self, key: &str) -> Option<&str> {
         self.get(key)?.as_str()

@@ -49,7 +49,13 @@ fn reads_each_editors_spelling_of_a_remote_server() {
         ),
         (r#""mcpServers": {"a": {"url": "URL"},} // no outer braces"#, "streamable-http"),
         ("```json\n{\"servers\": {\"a\": {\"url\": \"URL\"}}}\n```\n", "streamable-http"),
+        ("{mcpServers: {'a': {url: 'URL'}}}", "streamable-http"),
+        (r#"{"mcpServers": {}, "servers": {"a": {"url": "URL"}}}"#, "streamable-http"),
         (r#"{"name": "com.example/a", "remotes": [{"type": "sse", "url": "URL"}]}"#, "sse"),
+        (
+            r#"{"servers": [{"server": {"name": "a", "remotes": [{"type": "sse", "url": "URL"}]}}]}"#,
+            "sse",
+        ),
     ] {
         let (external, _) = only_server(&text.replace("URL", url));
         assert_eq!(external, json!({"url": url, "type": transport}), "{text}");
@@ -77,6 +83,8 @@ fn comments_are_no_part_of_any_value() {
     );
     assert_eq!(stdio["args"], json!(["--verbose", "--read-only"]));
     assert_eq!(stdio["env"], json!({"URL": "https://charts.example.com//a", "ORG": "7"}));
+    let unquoted = "{mcpServers: {a: {command: 'a', args: ['-v', // more logs\n '--read-only']}}}";
+    assert_eq!(only_server(unquoted).0["args"], json!(["-v", "--read-only"]));
 }
 
 #[test]
@@ -138,6 +146,55 @@ fn a_bridge_becomes_an_external_server() {
     assert_holds(
         &import(text).stderr,
         &["dropped: `--static-oauth-client-info`", "dropped: `NODE_EXTRA_CA_CERTS`"],
+    );
+}
+
+#[test]
+fn a_bridge_is_found_in_any_spelling_and_a_flags_value_is_not_its_url() {
+    let url = "https://notes.example.com/sse";
+    for (command, args, transport) in [
+        ("/usr/local/bin/mcp-remote", vec![url], "sse"),
+        (&*format!("npx -y mcp-remote {url}"), vec![], "sse"),
+        ("mcp-remote", vec!["--resource", "https://tenant.example.com/", url], "sse"),
+        ("mcp-remote", vec!["--enable-proxy", url, "--transport", "http-first"], "sse"),
+        ("mcp-remote", vec![url, "--transport", "http-only"], "streamable-http"),
+    ] {
+        let text = json!({"mcpServers": {"a": {"command": command, "args": args}}}).to_string();
+        assert_eq!(only_server(&text).0, json!({"url": url, "type": transport}), "{text}");
+    }
+}
+
+#[test]
+fn says_what_will_not_work_as_it_did_in_the_editor() {
+    let url = "https://a.example.com/mcp";
+    for (server, warning) in [
+        (json!({"url": url, "includeTools": ["search"]}), "dropped: users get every tool"),
+        (json!({"url": url, "auth": {"CLIENT_ID": "a"}}), "not be asked to sign in"),
+        (json!({"url": url, "headers": {"Authorization": "Bearer $CRM_KEY"}}), "nothing expands"),
+        (json!({"command": "npx", "args": ["notes"]}), "StdioNotAttachable"),
+    ] {
+        let stderr = import(&json!({"mcpServers": {"a": server}}).to_string()).stderr;
+        assert_holds(&stderr, &[warning]);
+        assert!(!stderr.contains("stdioNamespaces") && !stderr.contains("indentation"), "{stderr}");
+    }
+}
+
+#[test]
+fn a_registry_package_keeps_its_switches_and_its_own_registry() {
+    let package = json!({
+        "registryType": "npm", "registryBaseUrl": "https://packages.example.com/", "identifier": "db",
+        "version": "1.0.0", "transport": {"type": "stdio"},
+        "packageArguments": [
+            {"type": "named", "name": "--safe", "format": "boolean", "isRequired": true},
+            {"type": "named", "name": "--read-only"},
+        ],
+    });
+    let text = json!({"name": "com.example/db", "packages": [package]}).to_string();
+    let args = json!(["-y", "--registry=https://packages.example.com", "db@1.0.0", "--safe"]);
+    assert_eq!(only_server(&text).0["args"], args);
+    assert_holds(
+        &import(&text).stderr,
+        &["warning: the optional argument `--read-only` is left out"],
     );
 }
 

@@ -15,6 +15,31 @@ fn words(text: &str) -> Vec<String> {
 }
 
 #[test]
+fn audit_counts_a_model_specs_tools_from_the_statuses() {
+    let cluster = Cluster::start(&[]);
+    let team = cluster.namespace();
+    for (name, count) in [("a", 98), ("b", 79)] {
+        team.apply(server_at(name, "https://example.com/mcp"));
+        let info = json!({"name": name, "version": "1"});
+        let probe =
+            json!({"serverInfo": info, "protocolVersion": "2025-11-25", "toolCount": count});
+        team.patch("MCPServer", &format!("{name}/status"), json!({"status": {"probe": probe}}));
+    }
+    let spec = json!({"name": "ops", "label": "Ops", "preset": {"endpoint": "openAI"}, "mcpServers": ["a", "b"]});
+    let base = json!({"version": "1.3.5", "modelSpecs": {"list": [spec]}});
+    team.apply(json!({
+        "apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "base"},
+        "data": {"librechat.yaml": base.to_string()},
+    }));
+    let mut chat = chat_ui("chat", &["a", "b"]);
+    chat["spec"]["librechat"] = json!({"baseConfigRef": {"name": "base"}});
+    team.apply(chat);
+    let shown = cluster.kubectl(&["mcp", "audit", "-n", &team.name], "").ok();
+    let line = shown.lines().find(|line| line.ends_with("[model-spec-tools]")).expect(&shown);
+    assert!(line.contains("spec.librechat.baseConfigRef") && line.contains("177 tools"), "{line}");
+}
+
+#[test]
 fn audit_shows_what_enforce_would_deny_and_whom_that_affects() {
     // With no webhook, the objects are stored as if they predated the rules.
     let cluster = Cluster::start(&[]);

@@ -108,8 +108,12 @@ impl Cluster {
     }
 
     fn plan(&self, deployed: &[&Config]) -> Plan {
-        let state =
-            State { holds: self.holds.clone(), deployed: deployed.into(), ..State::default() };
+        let state = State {
+            holds: self.holds.clone(),
+            deployed: deployed.into(),
+            max_surplus: Some(10),
+            ..State::default()
+        };
         plan(self.input(), &state, &Reader::new(self))
     }
 }

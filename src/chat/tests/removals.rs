@@ -165,3 +165,19 @@ fn a_running_version_loses_what_an_admin_takes_away_although_its_edit_needs_none
         assert_eq!(cluster.plan(&[&deployed]).removals.get("crm"), Some(&Revoked), "{spec}");
     }
 }
+
+#[test]
+fn a_server_that_is_too_far_past_the_limit_to_be_a_member_is_refused_and_not_withdrawn() {
+    let limited = |max: usize| {
+        let allowed = json!([{"namespace": "team-a", "maxServers": max}]);
+        json!({"kind": "ChatUI", "spec": {"allowedServers": allowed}})
+    };
+    let server =
+        |number| attached("team-a", &format!("s{number}"), json!({"url": "https://a.example.com"}));
+    let mut cluster = Cluster::new((10..24).map(server).chain([limited(14)]));
+    let deployed = cluster.plan(&[]).config;
+    cluster.apply(limited(1));
+    let plan = cluster.plan(&[&deployed]);
+    assert_eq!((plan.members.len(), plan.omitted["team-a"]), (11, 3));
+    assert_eq!(Vec::from_iter(plan.removals.into_values()), [Refused; 13]);
+}

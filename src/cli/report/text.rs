@@ -1,10 +1,10 @@
 //! Prints findings as text, each with its source line. Anything that looks like a credential is
 //! masked.
 
-use std::{fmt, sync::LazyLock};
+use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use regex::Regex;
+use regex::regex;
 
 use super::entry::Located;
 use crate::{
@@ -84,8 +84,6 @@ fn is_env_file(path: &str) -> bool {
 }
 
 fn mentions_secret(text: &str) -> bool {
-    static KIND: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"kind["']?\s*:\s*["']?Secret|"Secret"|'Secret'"#).expect("a valid regex")
-    });
-    KIND.is_match(text)
+    let kind = regex!(r#"kind["']?\s*:\s*["']?Secret|"Secret"|'Secret'"#);
+    kind.is_match(text)
 }

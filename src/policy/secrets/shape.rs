@@ -11,8 +11,12 @@ fn start_of(value: &str) -> &str {
 }
 
 pub fn of_any_value(value: &str) -> Option<Mistake> {
-    detector::sample_in(start_of(value))
-        .map(|_| ("it is a sample value, not a real one", "fill the value in"))
+    let problem = match start_of(value) {
+        start if detector::sample_in(start).is_some() => "it is a sample value, not a real one",
+        start if detector::has_reference(start) => "it names a variable, which nothing expands",
+        _ => return None,
+    };
+    Some((problem, "fill the value in"))
 }
 
 pub fn of_header(name: &str, value: &str) -> Option<Mistake> {

@@ -1,17 +1,13 @@
 //! Bounds the work that a server's schemas cause. A step is about one key or value.
 
-use std::{collections::HashSet, sync::LazyLock};
+use std::collections::HashSet;
 
-use regex::Regex;
+use regex::regex;
 use serde_json::Value;
 
 const MAX_TOOL_STEPS: usize = 20_000;
 const MAX_SERVER_STEPS: usize = 400_000;
 const BYTES_PER_STEP: usize = 256;
-
-/// A group such as `(?i:…)`.
-static IGNORES_CASE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"\(\?[ms]*i[ims-]*:").expect("a valid regex"));
 
 #[derive(Debug)]
 pub struct TooExpensive;
@@ -52,10 +48,12 @@ impl Budget {
     /// Groups and alternatives cost the compiler stack. A Unicode property expands to hundreds of
     /// ranges, and ignoring case folds each of them.
     pub fn spend_on_pattern(&mut self, pattern: &str) -> Result<(), TooExpensive> {
+        // A group such as `(?i:…)`.
+        let ignores_case = regex!(r"\(\?[ms]*i[ims-]*:");
         let branches = pattern.matches(['(', '|']).count();
         let properties = pattern.matches(r"\p").count() + pattern.matches(r"\P").count();
         let folded =
-            if IGNORES_CASE.is_match(pattern) { pattern.matches(['[', '\\']).count() } else { 0 };
+            if ignores_case.is_match(pattern) { pattern.matches(['[', '\\']).count() } else { 0 };
         self.spend(pattern.len() + 20 * branches + 100 * properties + 2000 * folded)
     }
 

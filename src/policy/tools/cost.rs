@@ -8,7 +8,8 @@ use crate::{
     policy::{
         fault::Fault,
         finding::Finding,
-        rule::{Class, Rule, Severity},
+        rule::Severity,
+        rules::probed::{MODEL_SPEC_TOOLS, TOOLS_EMPTY, TOOLS_TOO_LARGE},
     },
     text::quoted,
 };
@@ -22,44 +23,6 @@ const MAX_TOKENS: usize = 50_000;
 const CONTEXT_TOKENS: usize = 200_000;
 /// They take more than OpenAI does. Any other endpoint uses OpenAI's API.
 const OTHER_ENDPOINTS: [&str; 3] = ["anthropic", "bedrock", "google"];
-
-pub(super) const TOOLS_EMPTY: Rule = Rule {
-    class: Class::Probe,
-    ..Rule::lint(
-        "tools-empty",
-        "The server has a tool",
-        "LibreChat uses only a server's tools, and a chat fails if its one server has none. This is \
-         a warning. The examples are results of `tools/list`.",
-        ["tools: []\n", "tools: [{name: now, inputSchema: {type: object, properties: {}}}]\n"],
-    )
-};
-
-pub(super) const TOOLS_TOO_LARGE: Rule = Rule {
-    class: Class::Probe,
-    ..Rule::lint(
-        "tools-too-large",
-        "The server's tools and instructions take at most 50,000 tokens",
-        "They are sent to the model with every message. This is a warning, and an error above \
-         200,000 tokens, which is the whole context of most models. A token counts as four bytes. \
-         The examples are sizes that `kubectl mcp probe -o json` prints.",
-        ["contextTokens: 80000\n", "contextTokens: 6000\n"],
-    )
-};
-
-pub(super) const MODEL_SPEC_TOOLS: Rule = Rule {
-    class: Class::Probe,
-    ..Rule::lint(
-        "model-spec-tools",
-        "The servers of one model spec have at most 128 tools together",
-        "OpenAI refuses a request with more, so every chat with that model spec fails. This is a \
-         warning, and is not given for the endpoints anthropic, bedrock and google. The examples \
-         are base configs, for servers with 98 and 79 tools.",
-        [
-            "modelSpecs: {list: [{name: ops, preset: {endpoint: openAI}, mcpServers: [jira, grafana]}]}\n",
-            "modelSpecs: {list: [{name: ops, preset: {endpoint: openAI}, mcpServers: [jira]}]}\n",
-        ],
-    )
-};
 
 pub fn tokens(bytes: usize) -> usize {
     bytes.div_ceil(BYTES_PER_TOKEN)

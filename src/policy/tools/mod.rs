@@ -15,7 +15,7 @@ mod text;
 
 pub(super) use changes::is_digest;
 pub use changes::{ANY_DIGEST, Changes, DIGEST_PREFIX};
-pub use findings::{RULES, against_approved, changed, invalid, refusal};
+pub use findings::{against_approved, changed, invalid, refusal};
 pub use names::Naming;
 pub(super) use names::{entries, unmatched};
 pub use reader::{Detail, Reader, Tool, problems};

@@ -5,14 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
     api::Tools,
-    librechat::Version,
+    librechat::{TOOL_DELIMITER, Version},
     policy::fault::Fault,
     text::{likely_meant, nearest, quoted},
 };
 
 /// The providers' limit for a tool's whole name.
 const MAX_NAME_LENGTH: usize = 64;
-const DELIMITER: &str = "_mcp_";
 /// Each suggestion compares an entry with every name.
 const MAX_SUGGESTIONS: usize = 5;
 
@@ -49,7 +48,7 @@ impl Naming<'_> {
 
     /// `name` is what LibreChat sends, before the server's name is added.
     pub(super) fn problem(self, name: &str) -> Option<String> {
-        let length = name.chars().count() + DELIMITER.len() + self.server_name.len();
+        let length = name.chars().count() + TOOL_DELIMITER.len() + self.server_name.len();
         if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
             Some("needs a name of only letters, digits, `_` and `-`, or providers refuse it".into())
         } else if length > MAX_NAME_LENGTH {
@@ -66,7 +65,7 @@ impl Naming<'_> {
 
 /// Whether LibreChat uses such a name for a purpose of its own.
 fn is_reserved(name: &str) -> bool {
-    let first = name.split(DELIMITER).next().unwrap_or(name);
+    let first = name.split(TOOL_DELIMITER).next().unwrap_or(name);
     matches!(first, "oauth" | "sys__all__sys" | "sys__server__sys")
         || name.starts_with("mcp_")
         || name.starts_with("lc_transfer_to_")
@@ -74,8 +73,8 @@ fn is_reserved(name: &str) -> bool {
 
 /// Whether LibreChat would take the tool for an OpenAPI action.
 fn is_action(name: &str) -> bool {
-    let key = format!("{name}{DELIMITER}");
-    key.find("_action_").is_some_and(|action| Some(action) < key.find(DELIMITER))
+    let key = format!("{name}{TOOL_DELIMITER}");
+    key.find("_action_").is_some_and(|action| Some(action) < key.find(TOOL_DELIMITER))
 }
 
 /// Each entry of `deny` and `ask`, with a function that gives its field.

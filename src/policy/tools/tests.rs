@@ -6,6 +6,7 @@ use serde_json::{
 };
 
 use super::*;
+use crate::policy::rules::probed::{MODEL_SPEC_TOOLS, PROBE_RULES};
 use crate::{api, librechat::Version};
 
 const DOCS: Naming = Naming { server_name: "docs", version: None };
@@ -238,7 +239,7 @@ fn says_what_servers_cost() {
 
     let counts = [("jira", 98), ("grafana", 79), ("small", 30)].into();
     let crowded = |config: &Value| cost::crowded_model_specs(&config["modelSpecs"], &counts);
-    let example = &cost::MODEL_SPEC_TOOLS.example;
+    let example = &MODEL_SPEC_TOOLS.example;
     let [failing, passing] = [example.failing, example.passing]
         .map(|yaml| crowded(&serde_saphyr::from_str(yaml).unwrap()));
     assert!(failing[0].problem.contains("`ops` has 177 tools (79 from `grafana`, 98 from `jira`)"));
@@ -301,7 +302,7 @@ fn tells_added_changed_and_removed_tools_apart_in_any_order() {
 
 #[test]
 fn the_examples_of_the_probes_rules_hold() {
-    let [invalid, changed] = [&RULES[0], &RULES[1]].map(|rule| {
+    let [invalid, changed] = [&PROBE_RULES[0], &PROBE_RULES[1]].map(|rule| {
         [rule.example.failing, rule.example.passing]
             .map(|yaml| read(&serde_saphyr::from_str(yaml).unwrap()))
     });

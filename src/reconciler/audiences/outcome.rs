@@ -31,6 +31,11 @@ impl Outcome {
         self.record.in_use().map(|(name, _)| name.clone())
     }
 
+    /// Whether there are overrides, and nothing has kept the task from changing them.
+    pub fn is_at_work(&self, job: &Job) -> bool {
+        !job.pods.is_empty() && self.any_failure().is_none() && self.written().next().is_some()
+    }
+
     pub(super) fn any_failure(&self) -> Option<&String> {
         self.failure.as_ref().or(self.failures.values().next())
     }

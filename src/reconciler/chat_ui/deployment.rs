@@ -17,8 +17,8 @@ use serde_json::Value;
 
 use super::owned::{Blocked, Owner};
 use crate::{
-    api::{CA_BUNDLE_KEY, parse_selector},
-    chat,
+    api::{CA_BUNDLE_KEY, ChatUiSpec, parse_selector},
+    chat::{self, Objects},
     reconciler::{kube::informer::Cached, reconcile_context::ReconcileContext},
     render::{
         BasePart, Config,
@@ -27,6 +27,16 @@ use crate::{
     rollout::Workload,
     runtime::{stored, tolerant::Tolerant},
 };
+
+/// The Deployment that the spec names. Call [`chat::target`] first, which reads it.
+pub fn named(ctx: &ReconcileContext, spec: &ChatUiSpec) -> Option<Arc<Deployment>> {
+    ctx.deployment(&ctx.key().sibling(&spec.deployment_ref()?.name)).found()
+}
+
+/// Its container, even without consent. Use it only to clean up after ourselves.
+pub fn former_target(ctx: &ReconcileContext, spec: &ChatUiSpec) -> Option<Target> {
+    Target::new(named(ctx, spec)?, spec.deployment_ref()?.container.as_deref()).ok()
+}
 
 /// The cluster's pods are never cached. These are listed when they are needed.
 pub async fn workload(ctx: &ReconcileContext<'_>, target: &Target) -> anyhow::Result<Workload> {

@@ -37,6 +37,7 @@ use crate::{
     api::{ChatUi, DesiredCondition, NamespacedName},
     chat::{self, status::CONFIG_RENDERED},
     policy::Reason,
+    render::deployment::{Target, is_held_by},
     rollout::Report,
     runtime::stored::Stored,
 };
@@ -150,10 +151,12 @@ async fn remove_overrides(
     audiences: &Audiences,
 ) -> anyhow::Result<bool> {
     let mut wired = None;
-    if let Ok(spec) = &chat_ui.spec
-        && let Ok(target) = ctx.read(|reader| chat::target(ctx.key(), spec, reader)).await?
-    {
-        wired = Some((deployment::workload(ctx, &target).await?, target));
+    if let Ok(spec) = &chat_ui.spec {
+        let target = ctx.read(|reader| chat::target(ctx.key(), spec, reader)).await?.ok();
+        let is_held = |it: &Target| is_held_by(&it.deployment.metadata, &ctx.key().name);
+        if let Some(it) = target.or_else(|| deployment::former_target(ctx, spec).filter(is_held)) {
+            wired = Some((deployment::workload(ctx, &it).await?, it));
+        }
     }
     let job =
         Job::new(ctx, chat_ui, wired.as_ref().map(|(workload, target)| (target, workload))).await?;

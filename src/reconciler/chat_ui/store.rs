@@ -61,6 +61,7 @@ impl<'a> Store<'a> {
                 revision = migration::revision(&objects, input.chat_ui, names, &plan.config);
                 // Its objects have been deleted, and the plan has what they held.
                 if revision.is_none()
+                    && plan.target.is_ok()
                     && Wanted::new(input, &plan, &self.outputs.salt).digest() == id
                 {
                     revision = Some(Revision { checksum: id.clone(), config: plan.config });

@@ -3,7 +3,6 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use jiff::Timestamp;
-use k8s_openapi::api::apps::v1::Deployment;
 use kube::ResourceExt;
 
 use super::{
@@ -15,7 +14,7 @@ use super::{
 };
 use crate::{
     api::{ChatUi, ChatUiSpec, REQUESTED_AT},
-    chat::{self, Input, NoTarget, Objects, Plan, status::config_rendered},
+    chat::{self, Input, NoTarget, Plan, status::config_rendered},
     reconciler::{
         audiences::{Audiences, Job},
         kube::controller::MAX_BACKOFF,
@@ -65,8 +64,12 @@ pub async fn sync(
     let job = Arc::new(job.wanting(ctx, &plan.config, allowed));
     let overrides = audiences.sync(key, &job).await?;
 
-    // A Deployment that must not have our config loses it even while nothing can be rendered.
-    let mut blocked = blocked_condition(ctx, release_unless_wired(store, plan, spec).await)?;
+    // A Deployment that must not have our config loses it even while nothing can be rendered. The
+    // overrides go first, since only its present pods may be called.
+    let mut blocked = None;
+    if !overrides.is_at_work(&job) {
+        blocked = blocked_condition(ctx, release_unless_wired(store, plan, spec).await)?;
+    }
     let rendered = config_rendered(plan, input, ctx.context.options.is_confined());
     let can_step = loaded.is_ok() && store.good().is_some();
     let not_written = match (blocked_condition(ctx, loaded)?, plan.file()) {
@@ -106,7 +109,8 @@ pub async fn sync(
     report.add_rollouts(state, &chat_ui.status);
     if report.is_written() && store.state.has_revisions {
         let running = observed.revision_ids().filter(|_| plan.target.is_ok());
-        let kept = BTreeSet::from_iter(running.chain(state.revision_ids()).cloned());
+        let kept = running.chain(observed.terminating_revision_ids()).chain(state.revision_ids());
+        let kept = BTreeSet::from_iter(kept.cloned());
         clean_up(store, &kept).await;
     }
     Ok(report)
@@ -124,15 +128,10 @@ async fn find_container(
             Some(target)
         }
         Err(NoTarget::ConsentRequired(_)) if store.state.has_revisions => {
-            let container = spec.deployment_ref().and_then(|it| it.container.as_deref());
-            named_deployment(ctx, spec).and_then(|found| Target::new(found, container).ok())
+            deployment::former_target(ctx, spec)
         }
         Err(_) => None,
     })
-}
-
-fn named_deployment(ctx: &ReconcileContext, spec: &ChatUiSpec) -> Option<Arc<Deployment>> {
-    ctx.deployment(&ctx.key().sibling(&spec.deployment_ref()?.name)).found()
 }
 
 async fn release_unless_wired(
@@ -143,7 +142,7 @@ async fn release_unless_wired(
     use NoTarget::{BaseConfigRequired, ConsentRequired, NoDeploymentRef};
     // A mistyped container name must not take a running chat's config away.
     if let Err(NoDeploymentRef | ConsentRequired(_) | BaseConfigRequired) = plan.target {
-        if let Some(found) = named_deployment(store.owner.ctx, spec) {
+        if let Some(found) = deployment::named(store.owner.ctx, spec) {
             deployment::release(store.owner.ctx, found).await?;
         }
         store.state.rollouts.set_deployment("");

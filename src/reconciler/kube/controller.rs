@@ -3,6 +3,7 @@
 use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use anyhow::{Context as _, anyhow};
+use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::{FutureExt, StreamExt};
 use kube::{
     Resource,
@@ -12,15 +13,18 @@ use parking_lot::Mutex;
 use tokio::time::{Instant, timeout};
 
 use super::informer::{Cached, Informer};
-use crate::{api::NamespacedName, reconciler::metrics::Metrics};
+use crate::{api::NamespacedName, reconciler::metrics::Metrics, runtime::is_conflict};
 
 const CONCURRENCY: u16 = 8;
 /// kube's client would wait forever on a connection that has died.
 pub const RECONCILE_TIMEOUT: Duration = Duration::from_secs(120);
 /// For work that is only a few requests.
 pub const CALL_TIMEOUT: Duration = Duration::from_secs(10);
-const MIN_BACKOFF: Duration = Duration::from_millis(100);
 pub const MAX_BACKOFF: Duration = Duration::from_secs(30);
+const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(100))
+    .with_max_delay(MAX_BACKOFF)
+    .with_max_times(16);
 /// With the back-off, this many failures in a row take about six seconds.
 const STALLED_AFTER: u32 = 7;
 
@@ -123,8 +127,7 @@ async fn reconcile<R: Reconciler>(
 }
 
 fn error_policy<R: Reconciler>(_: Arc<R::Object>, failed: &Failed, _: Arc<Worker<R>>) -> Action {
-    let doubled = MIN_BACKOFF.saturating_mul(2_u32.saturating_pow(failed.in_a_row - 1));
-    Action::requeue(doubled.min(MAX_BACKOFF))
+    Action::requeue(BACKOFF.build().nth(failed.in_a_row as usize - 1).unwrap_or(MAX_BACKOFF))
 }
 
 /// Turns a hang or a panic into an error, so that one object cannot stop the others.
@@ -136,9 +139,4 @@ pub async fn guarded<T>(
         Ok(timed) => timed.context("the API server did not answer in time").flatten(),
         Err(_) => Err(anyhow!("the reconciler panicked")),
     }
-}
-
-/// Somebody wrote between our read and our write, which is routine.
-fn is_conflict(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 409)
 }

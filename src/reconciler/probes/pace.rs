@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
+
 use super::job::Job;
 use crate::api::{McpServerStatus, REACHABLE};
 
 /// A server that has worked is reported only after this many failures in a row.
 const FAILURES_TO_REPORT: u32 = 3;
 const FIRST_RETRY: Duration = Duration::from_secs(5);
+const BACKOFF: ExponentialBuilder =
+    ExponentialBuilder::new().with_min_delay(FIRST_RETRY).without_max_delay().with_max_times(16);
 const MINUTE: Duration = Duration::from_secs(60);
 
 pub struct Pace {
@@ -41,7 +45,7 @@ impl Pace {
             0 => self.interval,
             count => {
                 let max_delay = (self.interval / 5).max(MINUTE).min(self.interval);
-                FIRST_RETRY.saturating_mul(2_u32.saturating_pow(count - 1)).min(max_delay)
+                BACKOFF.build().nth(count as usize - 1).map_or(max_delay, |it| it.min(max_delay))
             }
         };
         self.delay = delay.mul_f64(0.9 + 0.2 * fastrand::f64());

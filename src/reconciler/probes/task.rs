@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Context as _;
+use backon::{ExponentialBuilder, Retryable};
 use kube::ResourceExt;
 use tokio::{
     runtime::{Builder, Runtime},
@@ -43,8 +44,8 @@ const USUAL_SLOTS: usize = 256;
 const LARGE_SLOTS: usize = 4;
 
 const WRITES_AT_ONCE: usize = 4;
-const WRITE_ATTEMPTS: u32 = 8;
-const FIRST_WRITE_RETRY: Duration = Duration::from_millis(50);
+const WRITE_BACKOFF: ExponentialBuilder =
+    ExponentialBuilder::new().with_min_delay(Duration::from_millis(50)).with_max_times(7);
 
 /// Probes have a thread of their own, so that nothing that a server sends can delay a reconcile.
 static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
@@ -139,18 +140,11 @@ impl Task {
 
     /// Tries again if the cache is behind, or somebody else writes first.
     async fn publish(&self, shared: &Shared, news: &News<'_>) -> anyhow::Result<()> {
-        let mut attempts = 0;
-        loop {
-            let result = {
-                let _turn = shared.writes.acquire().await;
-                guarded(CALL_TIMEOUT, self.write(&shared.context, news)).await
-            };
-            attempts += 1;
-            if result.is_ok() || attempts == WRITE_ATTEMPTS {
-                return result;
-            }
-            sleep(FIRST_WRITE_RETRY * 2_u32.pow(attempts - 1)).await;
-        }
+        let attempt = || async {
+            let _turn = shared.writes.acquire().await;
+            guarded(CALL_TIMEOUT, self.write(&shared.context, news)).await
+        };
+        attempt.retry(WRITE_BACKOFF).sleep(sleep).await
     }
 
     async fn write(&self, context: &Context, news: &News<'_>) -> anyhow::Result<()> {

@@ -25,7 +25,7 @@ use self::{
     store::{Configuration, Store},
 };
 use super::certificate::ServingCertificate;
-use crate::runtime::watch::BACKOFF;
+use crate::runtime::{is_conflict, watch::BACKOFF};
 
 /// The client has no read timeout of its own.
 const RECONCILE_TIMEOUT: Duration = Duration::from_secs(30);
@@ -79,8 +79,4 @@ async fn reconcile(
         configuration.update(|bundle| rotation.repair(bundle, &ca, now)).await?;
     }
     Ok(rotation.next_pass(&ca, now))
-}
-
-fn is_conflict(error: &anyhow::Error) -> bool {
-    matches!(error.downcast_ref(), Some(kube::Error::Api(status)) if status.code == 409)
 }

@@ -108,7 +108,8 @@ fn withdrawn_consent_removes_the_overrides_and_a_block_shows_only_once_no_pod_ha
     let team = &fixture.namespace;
     let withdrawn = json!({"metadata": {"annotations": {"core.navique.com/chat-ui": null}}});
     team.patch("Deployment", "librechat", withdrawn);
-    fixture.await_holders(&[]);
+    team.wait_for("Deployment", "librechat", |it| !it["spec"].to_string().contains("NAVIQUE_MCP_"));
+    fixture.assert_holders(&[]);
     until("the record to go", || record(&fixture).is_empty());
 
     fixture.edit_chat(json!({"blockedServers": [{"namespace": team.name}]}));
