@@ -322,8 +322,10 @@ fn a_change_waits_for_its_window_and_says_until_when() {
     await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Complete");
     describe(&team, "docs", "waits");
     await_reason(&team, "ChatUI", "chat", ROLLED_OUT, "Deferred");
-    let live = await_reason(&team, "MCPServer", "docs", "Live", "Waiting");
-    assert!(live["message"].to_string().contains(&format!("T{later:02}:00:00Z")), "{live}");
+    until("the server to say until when", || {
+        let live = await_reason(&team, "MCPServer", "docs", "Live", "Waiting");
+        live["message"].to_string().contains(&format!("T{later:02}:00:00Z"))
+    });
     await_reason(&team, "MCPServer", "wiki", "Live", "Live");
     roll(&team, || set_chat(&team, &["docs", "wiki"], window(hour)));
 }

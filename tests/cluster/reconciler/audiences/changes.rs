@@ -49,7 +49,8 @@ fn a_server_that_loses_its_audience_enters_the_file_only_once_its_overrides_are_
         fixture.step();
     }
     await_live(&fixture.namespace, "docs", "Live");
-    assert!(fixture.await_hr("Waiting").contains("overrides") && !fixture.is_in_any_file());
+    until("the wait to be named", || fixture.await_hr("Waiting").contains("overrides"));
+    assert!(!fixture.is_in_any_file());
 
     fixture.api.recover();
     fixture.roll_out();
