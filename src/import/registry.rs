@@ -83,7 +83,12 @@ fn words_of(argument: &Value, environment: &Environment, notes: &mut Vec<Note>) 
 
 fn named(inputs: &Value, environment: &Environment, notes: &mut Vec<Note>) -> Map<String, Value> {
     let entry = |input: &Value| {
-        let (name, value) = (input["name"].as_str()?, value_of(input, environment));
+        let Some(name) = input["name"].as_str() else {
+            let text = "a header or a variable has no name, so it is left out";
+            notes.push(Note::general(Level::Warning, text));
+            return None;
+        };
+        let value = value_of(input, environment);
         if value.is_none() {
             let text = format!(
                 "{} is optional; to set it, give {} a value with --env-file",

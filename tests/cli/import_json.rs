@@ -208,6 +208,7 @@ fn reads_the_registrys_remotes_and_packages() {
             {"name": "X-Key", "value": "Key {crm_key}"},
             {"name": "X-Tenant", "isRequired": true},
             {"name": "X-Trace"},
+            {"isRequired": true},
          ]},
     ]});
     let (external, values) = only_server(&remotes.to_string());
@@ -217,7 +218,7 @@ fn reads_the_registrys_remotes_and_packages() {
         values,
         json!({"Authorization": "Bearer own-hunter2", "X-Key": "Key crm-hunter2", "X-Tenant": "${X_TENANT}"})
     );
-    assert_holds(&import(&remotes.to_string()).stderr, &["X-Trace"]);
+    assert_holds(&import(&remotes.to_string()).stderr, &["X-Trace", "has no name"]);
 
     let package = |kind: &str| {
         let package = json!({
