@@ -57,7 +57,7 @@ pub struct External {
     pub api_key: Option<ApiKey>,
     /// OAuth 2.0 settings. Set exactly one of `interactive` and `onBehalfOf`. Requires the license
     /// feature `mcp-oauth`.
-    pub oauth: Option<OAuth>,
+    pub oauth: Option<Box<OAuth>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize, JsonSchema)]

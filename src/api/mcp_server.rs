@@ -74,7 +74,7 @@ pub struct McpServerSpec {
     pub external: Option<External>,
     /// The process to start, in mode `stdio`. The namespace must be listed in the PlatformConfig's
     /// `security.stdioNamespaces`.
-    pub stdio: Option<Stdio>,
+    pub stdio: Option<Box<Stdio>>,
     /// ChatUIs to attach this server to. Each must allow this namespace in its
     /// `spec.allowedServers`. Listing a ChatUI permits the operator to copy the values of this
     /// server's Secrets into that ChatUI's namespace.

@@ -91,7 +91,7 @@ fn keys_of(drafts: &[Draft], applies: impl Fn(&Draft) -> bool) -> Option<String>
 }
 
 fn oauth<'a>(draft: &'a Draft) -> Option<&'a OAuth> {
-    draft.spec.external.as_ref()?.oauth.as_ref()
+    draft.spec.external.as_ref()?.oauth.as_deref()
 }
 
 fn endpoint(draft: &Draft) -> Option<Endpoint> {

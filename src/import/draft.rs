@@ -86,7 +86,7 @@ impl<'a> Draft<'a> {
         draft.describe(&server);
         if transport == Transport::Stdio {
             draft.spec.mode = Mode::Stdio;
-            draft.spec.stdio = Some(draft.stdio(server)?);
+            draft.spec.stdio = Some(draft.stdio(server)?.into());
         } else {
             draft.spec.external = Some(draft.external(server, transport)?);
         }

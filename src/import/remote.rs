@@ -57,7 +57,7 @@ impl Draft<'_> {
             proxy: proxy.first().map(|url| url.trim().to_owned()),
             proxy_secret_ref: hidden.first().map(|url| self.store("proxy", "proxy", "url", url)),
             api_key,
-            oauth,
+            oauth: oauth.map(Box::new),
             ..External::default()
         })
     }

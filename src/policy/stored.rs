@@ -66,6 +66,8 @@ impl Stored<McpServer> {
     /// Keeps of a large spec only what says where the server belongs, so that a cache of all
     /// servers stays small whatever teams store.
     pub fn abridge(&mut self) {
+        // Most servers have one entry, and the parser has made room for four.
+        self.status.chat_uis.shrink_to_fit();
         if let (Ok(spec), true) = (&mut self.spec, self.spec_bytes > Self::LARGE_BYTES) {
             let McpServerSpec { mode, catalog, server_name, chat_ui_refs, disabled, tools, .. } =
                 std::mem::take(spec);

@@ -90,7 +90,7 @@ impl<'a> Subject<'a> {
             spec,
             server_name: defaults::server_name(name, spec),
             external: spec.external.as_ref().filter(|_| spec.mode == Mode::External),
-            stdio: spec.stdio.as_ref().filter(|_| spec.mode == Mode::Stdio),
+            stdio: spec.stdio.as_deref().filter(|_| spec.mode == Mode::Stdio),
             urls: Vec::new(),
             templates: Vec::new(),
         };

@@ -40,7 +40,7 @@ pub struct ReconcileContext<'a> {
     pub context: &'a Context,
     /// Fixed for this reconcile. A change to it requeues everything.
     pub config: Arc<EffectiveConfig>,
-    dependent: Dependent,
+    dependent: Arc<Dependent>,
     requeue_after: Mutex<Option<Duration>>,
     secrets: Pinned<'a, Secret>,
     config_maps: Pinned<'a, ConfigMap>,
@@ -94,7 +94,7 @@ impl<'a> ReconcileContext<'a> {
         Self {
             context,
             config: context.effective_config(),
-            dependent,
+            dependent: dependent.into(),
             requeue_after: Mutex::default(),
             secrets: Pinned::new(&context.secrets),
             config_maps: Pinned::new(&context.config_maps),
@@ -147,7 +147,7 @@ impl<'a> ReconcileContext<'a> {
                 let reader = Reader::new(self);
                 let (result, mut unread) = (compute(&reader), reader.into_unread());
                 // A server would be requeued by every change to a Deployment's status.
-                if let Dependent::Server(_) = self.dependent {
+                if let Dependent::Server(_) = *self.dependent {
                     unread.retain(|reference| !matches!(reference, Reference::Deployment(_)));
                 }
                 if unread.is_empty() {

@@ -3,7 +3,10 @@
 //! A reconcile records a dependency before it reads it, whether or not it exists. So no change is
 //! missed, and no separate list of references has to be kept in step with the code.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use crate::api::NamespacedName;
 
@@ -39,12 +42,12 @@ impl Dependent {
 
 #[derive(Default)]
 pub struct DependencyIndex {
-    dependents: HashMap<Dependency, HashSet<Dependent>>,
-    dependencies: HashMap<Dependent, Vec<Dependency>>,
+    dependents: HashMap<Dependency, HashSet<Arc<Dependent>>>,
+    dependencies: HashMap<Arc<Dependent>, Vec<Dependency>>,
 }
 
 impl DependencyIndex {
-    pub fn record(&mut self, dependent: &Dependent, dependency: Dependency) {
+    pub fn record(&mut self, dependent: &Arc<Dependent>, dependency: Dependency) {
         if self.dependents.entry(dependency.clone()).or_default().insert(dependent.clone()) {
             self.dependencies.entry(dependent.clone()).or_default().push(dependency);
         }
@@ -61,6 +64,6 @@ impl DependencyIndex {
     }
 
     pub fn dependents_of(&self, dependency: &Dependency) -> impl Iterator<Item = &Dependent> {
-        self.dependents.get(dependency).into_iter().flatten()
+        self.dependents.get(dependency).into_iter().flatten().map(Arc::as_ref)
     }
 }
