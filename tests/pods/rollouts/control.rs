@@ -85,9 +85,10 @@ pub fn a_team_can_wait_until_its_rotation_is_live(cluster: &Cluster) {
         dev(&format!("wait mcp/wiki --timeout 3m --for jsonpath={{.status.requestedAt}}={token}"))
             .ok();
     };
-    // This includes the pods that are terminating.
+    // This includes the pods that are terminating, until their containers have ended.
     let assert_every_pod_has = |token| {
-        let pods = chat.list("pods");
+        let mut pods = chat.list("pods");
+        pods.retain(|pod| !matches!(pod["status"]["phase"].as_str(), Some("Failed" | "Succeeded")));
         assert!(pods.iter().any(is_ready));
         for pod in pods {
             assert!(pod["metadata"]["deletionTimestamp"].is_null(), "{pod}");
