@@ -166,6 +166,13 @@ impl Chat {
         pods.filter(|pod| pod["metadata"]["deletionTimestamp"].is_null()).collect()
     }
 
+    /// This includes the pods that are terminating, until their containers have ended.
+    pub fn unfinished_pods(&self) -> Vec<Value> {
+        let mut pods = self.list("pods");
+        pods.retain(|pod| !matches!(pod["status"]["phase"].as_str(), Some("Failed" | "Succeeded")));
+        pods
+    }
+
     pub fn ready_pods(&self) -> BTreeSet<String> {
         self.pods().iter().filter(|pod| is_ready(pod)).map(name_of).collect()
     }

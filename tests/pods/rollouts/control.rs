@@ -51,8 +51,8 @@ pub fn a_block_waits_for_nothing_and_takes_nothing_along(cluster: &Cluster) {
 #[track_caller]
 fn block(chat: &Chat, team: &Namespace, names: &[&str]) {
     let name = names.last().unwrap();
-    let all_pods = || BTreeSet::from_iter(chat.list("pods").iter().map(name_of));
-    let (mut history, old) = (PodHistory::record(chat), all_pods());
+    let mut history = PodHistory::record(chat);
+    let old = BTreeSet::from_iter(chat.list("pods").iter().map(name_of));
     let view = chat.view_from(chat.ready_pods().first().unwrap()).unwrap();
     assert!(view.contains(&format!("{name}.example.com")), "{view}");
     let block = |name| json!({"namespace": team.name, "name": name, "reason": "incident 4711"});
@@ -60,7 +60,9 @@ fn block(chat: &Chat, team: &Namespace, names: &[&str]) {
     chat.patch("chatui chat", json!({"spec": {"blockedServers": blocks}}));
 
     let blocked = await_live(team, name, "Blocked");
-    assert!(all_pods().is_disjoint(&old), "it is shown as blocked while a pod has it");
+    for pod in chat.unfinished_pods() {
+        assert!(!old.contains(&name_of(&pod)), "it is shown as blocked while a pod has it: {pod}");
+    }
     assert!(blocked["message"].as_str().unwrap().contains("incident 4711"), "{blocked}");
     let first_new = history.states().iter().map(name_of).find(|pod| !old.contains(pod)).unwrap();
     assert_eq!(chat.ready_pods(), [first_new.clone()].into(), "it took more than one pod start");
@@ -85,10 +87,8 @@ pub fn a_team_can_wait_until_its_rotation_is_live(cluster: &Cluster) {
         dev(&format!("wait mcp/wiki --timeout 3m --for jsonpath={{.status.requestedAt}}={token}"))
             .ok();
     };
-    // This includes the pods that are terminating, until their containers have ended.
     let assert_every_pod_has = |token| {
-        let mut pods = chat.list("pods");
-        pods.retain(|pod| !matches!(pod["status"]["phase"].as_str(), Some("Failed" | "Succeeded")));
+        let pods = chat.unfinished_pods();
         assert!(pods.iter().any(is_ready));
         for pod in pods {
             assert!(pod["metadata"]["deletionTimestamp"].is_null(), "{pod}");
