@@ -55,7 +55,7 @@ pub struct State<'a> {
 pub struct Plan {
     /// One for each of `spec.mcpRefs`, then the attached servers.
     pub members: Vec<Member>,
-    /// By namespace, how many servers are no members because of `max_surplus`.
+    /// By namespace, how many servers are missing from `members` because of `max_surplus`.
     pub omitted: BTreeMap<String, usize>,
     pub config: Config,
     /// False if the base cannot be used and there is no earlier one. Nothing is written then.

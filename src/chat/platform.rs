@@ -26,7 +26,7 @@ impl<'a> Platform<'a> {
         Facts { namespace, settings: self.settings, license: self.license }
     }
 
-    /// Whether a server that has been wired may keep this.
+    /// Whether a server that is already wired may keep `permit`.
     pub(super) fn grants(self, permit: &Permit, namespace: &str) -> bool {
         let mut both = [(self.settings, self.license)].into_iter().chain(self.retained);
         both.any(|(settings, license)| permit.is_granted(Facts { namespace, settings, license }))
@@ -52,7 +52,7 @@ impl<'a> Platform<'a> {
         self.either(server, |facts| policy::resolve(&name, spec, facts))
     }
 
-    /// They use the current facts, even if only the retained ones accept the server.
+    /// Judges by the current settings and license, even if only the retained ones accept it.
     pub fn findings(self, server: &Server) -> Vec<Finding> {
         let key = server.key();
         match &server.spec {

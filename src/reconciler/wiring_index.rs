@@ -44,7 +44,7 @@ impl WiringIndex {
     }
 
     /// Replaces a ChatUI's entries. Returns the servers for which something has changed, and the
-    /// namespaces for which [`Self::omits`] has.
+    /// namespaces for which the answer of [`Self::omits`] has changed.
     pub fn replace(
         &mut self,
         chat_ui: &NamespacedName,

@@ -138,7 +138,7 @@ impl Observed {
         self.pods.iter().flat_map(|pod| &pod.revision).chain(&self.revision)
     }
 
-    /// Those of the pods that no ReplicaSet counts any more.
+    /// The revisions of terminating pods, which no ReplicaSet counts any more.
     pub fn terminating_revision_ids(&self) -> impl Iterator<Item = &String> {
         self.pods.iter().filter(|it| it.state == PodState::Terminating).flat_map(|it| &it.revision)
     }

@@ -107,7 +107,7 @@ impl Report {
                 live: DesiredCondition::not_applicable(),
                 version: member.version.clone(),
             };
-            // Pods that we no longer wire are only good for saying what they still have.
+            // Without a target, the pods are only reported for a server that was left out.
             let pods = pods.filter(|_| plan.target.is_ok() || member.left_out.is_some());
             report.set_live(self.live(member, pods.map(|(liveness, _)| liveness), leftover));
             if !self.is_written() && report.entry.wired {
