@@ -3,7 +3,7 @@
 use super::shape::{server_name_field, server_name_problem};
 use crate::{
     api::Transport,
-    librechat::{Version, http, title},
+    librechat::{TOOL_DELIMITER, Version, http, title},
     policy::{
         defaults,
         facts::Facts,
@@ -145,7 +145,7 @@ pub const SERVER_NAME_LONG: Rule = Rule {
 fn server_name_long(server: &Subject, faults: &mut Faults) {
     let name = &server.server_name;
     if name.len() > 32 && server_name_problem(name).is_none() {
-        let room = 64 - "_mcp_".len() - name.len();
+        let room = 64 - TOOL_DELIMITER.len() - name.len();
         faults.at(
             server_name_field(server),
             format!("the server name is long, and leaves only {room} characters for a tool's name"),

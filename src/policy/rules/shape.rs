@@ -3,7 +3,7 @@
 use crate::{
     api::{Mode, Transport},
     catalog,
-    librechat::is_object_property,
+    librechat::{TOOL_DELIMITER, is_object_property},
     policy::{
         defaults,
         fault::Faults,
@@ -135,7 +135,7 @@ pub fn server_name_problem(name: &str) -> Option<&'static str> {
             "contains characters other than ASCII letters, digits, - and _"
         }
         _ if name.len() > 58 => "is longer than 58 characters",
-        _ if name.contains("_mcp_") => {
+        _ if name.contains(TOOL_DELIMITER) => {
             "contains `_mcp_`, which LibreChat uses as a separator in tool names"
         }
         _ if name.contains("_action_") || name.starts_with("action_") => {

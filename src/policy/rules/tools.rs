@@ -2,6 +2,7 @@
 
 use crate::{
     api::{McpServerSpec, Mode, OnChange},
+    librechat::TOOL_DELIMITER,
     policy::{
         fault::Faults,
         finding::Finding,
@@ -32,7 +33,9 @@ fn patterns(server: &Subject, faults: &mut Faults) {
     let Some(tools) = &server.spec.tools else { return };
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_-./*".contains(c);
     let has_suffix = |pattern: &str| {
-        pattern.strip_suffix(&*server.server_name).is_some_and(|start| start.ends_with("_mcp_"))
+        pattern
+            .strip_suffix(&*server.server_name)
+            .is_some_and(|start| start.ends_with(TOOL_DELIMITER))
     };
     for (field, pattern) in entries(tools) {
         let (problem, remedy) = if pattern.is_empty() || !pattern.chars().all(is_allowed) {
